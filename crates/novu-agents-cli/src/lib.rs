@@ -1,0 +1,53 @@
+//! The `novu-agents` command as a library, so that other packages can embed it.
+
+mod emulate;
+mod output;
+
+use std::ffi::OsString;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
+const BAD_USAGE: u8 = 2;
+
+/// Talk to people through Novu Agents, or try it all out with no account.
+#[derive(Parser)]
+#[command(name = "novu-agents", bin_name = "novu-agents", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a local Novu until interrupted
+    Emulate(emulate::Options),
+}
+
+/// Runs the command and returns its exit code: 0, 1 for a refusal or failure, 2 for bad usage.
+///
+/// The first of `args` is the program's name. This blocks and starts a runtime of its own, so do
+/// not call it from async code. It never exits the process.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let command = match Arguments::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
+        Ok(arguments) => arguments.command,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { BAD_USAGE } else { SUCCESS };
+        }
+    };
+    execute(command).unwrap_or_else(|error| {
+        output::complain(&format!("error: {error:#}"));
+        FAILURE
+    })
+}
+
+fn execute(command: Command) -> anyhow::Result<u8> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.context("cannot start the async runtime")?;
+    match command {
+        Command::Emulate(options) => runtime.block_on(emulate::run(options)),
+    }
+}

@@ -1,0 +1,40 @@
+//! Everything that the command prints goes through here, because much of it quotes other people.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use anyhow::Context;
+use serde_json::Value;
+
+/// Prints text and a newline. A reader that has gone away, as `head` does, is no error.
+pub fn say(text: &str) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match writeln!(stdout, "{}", printable(text)).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Prints one line of JSON. The escapes that `say` adds are JSON's own, so the value is unchanged.
+pub fn say_json(value: &Value) -> anyhow::Result<()> {
+    say(&value.to_string())
+}
+
+/// Prints to standard error, where a failure has nowhere left to be reported.
+pub fn complain(text: &str) {
+    let _ = writeln!(io::stderr().lock(), "{}", printable(text));
+}
+
+/// Spells out the characters that would steer a terminal or reorder a line.
+fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || (character.is_control() && character != '\n') {
+            let _ = write!(shown, "\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}

@@ -1,0 +1,104 @@
+//! Novu's error bodies.
+
+use axum::http::StatusCode;
+use serde_json::{Map, Value, json};
+
+use crate::json::timestamp;
+
+const FREE_PLAN_CONVERSATIONS: u32 = 100;
+
+#[derive(Debug, Clone)]
+pub(crate) struct ApiError {
+    pub status: u16,
+    message: String,
+    details: Box<Details>,
+}
+
+#[derive(Debug, Clone)]
+enum Details {
+    /// Sent as `ctx`, and again member by member at the top level.
+    Context(Value),
+    /// Sent as `errors`.
+    Validation(Value),
+    /// A fresh `errorId`, and no `ctx`.
+    Crash,
+}
+
+impl ApiError {
+    fn with(status: u16, message: impl Into<String>, details: Details) -> Self {
+        Self { status, message: message.into(), details: Box::new(details) }
+    }
+
+    pub fn new(status: u16, message: impl Into<String>) -> Self {
+        Self::with(status, message, Details::Context(json!({"error": reason(status), "statusCode": status})))
+    }
+
+    /// An error that says no more than its status.
+    pub fn bare(status: u16) -> Self {
+        Self::with(status, reason(status), Details::Context(json!({"statusCode": status})))
+    }
+
+    pub fn internal() -> Self {
+        Self::with(
+            500,
+            "Internal server error, contact support and provide them with the errorId",
+            Details::Crash,
+        )
+    }
+
+    pub fn rate_limit() -> Self {
+        Self::with(429, "API rate limit exceeded", Details::Context(json!({})))
+    }
+
+    pub fn plan_limit() -> Self {
+        let limit = FREE_PLAN_CONVERSATIONS;
+        let context = json!({"error": reason(402), "statusCode": 402, "limit": limit, "currentCount": limit});
+        Self::with(402, "The plan's limit of active conversations is reached", Details::Context(context))
+    }
+
+    /// A platform's 402 is `delivery_failed`, and is not this.
+    pub fn is_plan_limit(&self) -> bool {
+        matches!(&*self.details, Details::Context(context) if context["error"] == reason(402))
+    }
+
+    pub fn attachment(message: String) -> Self {
+        Self::with(400, message, Details::Context(json!({"error": "attachment_failed"})))
+    }
+
+    pub fn delivery(status: u16, message: impl Into<String>) -> Self {
+        Self::with(status, message, Details::Context(json!({"error": "delivery_failed"})))
+    }
+
+    /// The 422 for a request's fields, which all go under one key.
+    pub fn invalid_fields(messages: Vec<String>) -> Self {
+        let errors = json!({"general": {"messages": messages, "value": "No Value Recorded"}});
+        Self::with(422, "Validation Error", Details::Validation(errors))
+    }
+
+    /// The 422 for an ingest event, keyed by its path in the reply route's terms.
+    pub fn invalid_command(path: &str, messages: Vec<String>, value: &Value) -> Self {
+        let message = format!("Validation failed: {}", messages.join("; "));
+        Self::with(422, message, Details::Validation(json!({path: {"messages": messages, "value": value}})))
+    }
+
+    pub fn to_json(&self, path: &str) -> Value {
+        let mut body = match &*self.details {
+            Details::Context(context) => context.clone(),
+            _ => Value::Object(Map::new()),
+        };
+        body["statusCode"] = self.status.into();
+        body["timestamp"] = timestamp().into();
+        body["path"] = path.into();
+        body["message"] = self.message.as_str().into();
+        match &*self.details {
+            Details::Context(context) => body["ctx"] = context.clone(),
+            Details::Validation(errors) => (body["ctx"], body["errors"]) = (json!({}), errors.clone()),
+            Details::Crash => body["errorId"] = uuid::Uuid::new_v4().to_string().into(),
+        }
+        body
+    }
+}
+
+pub(super) fn reason(status: u16) -> &'static str {
+    StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or("Error")
+}

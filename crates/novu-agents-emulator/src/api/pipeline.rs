@@ -1,0 +1,186 @@
+//! The way of every request: body, authentication, rate limit, idempotency, handler. Faults strike
+//! at the stage where their real causes would.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{Html, IntoResponse, Response};
+use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use super::idempotency::{Claim, Outcome};
+use super::{ApiError, Route, body, error, ingest, reply};
+use crate::server::close_connection;
+use crate::state::{Shared, State};
+use crate::{Fault, RecordedRequest};
+
+const IDEMPOTENCY_LINK: &str = "https://docs.novu.co/api-reference/idempotency";
+
+pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -> Response {
+    let (head, incoming) = request.into_parts();
+    let Ok(bytes) = body::read(incoming).await else { return close_connection() };
+    let record = RecordedRequest::from_head(&head);
+    let body = body::parse(&head.headers, bytes.as_deref()).and_then(|body| match route {
+        Route::Unknown => Err(ApiError::new(404, format!("Cannot {} {}", record.method, record.path))),
+        _ if !shared.is_authorised(&head.headers) => Err(ApiError::new(401, "API Key not found")),
+        _ => Ok(body),
+    });
+    let progress = {
+        let mut state = shared.lock();
+        let fault = state.faults.draw();
+        let call = Call {
+            route,
+            fault,
+            path: record.path.clone(),
+            key: record
+                .idempotency_key
+                .clone()
+                .filter(|key| state.world.switches.idempotency && !key.is_empty()),
+            number: state.log.record(RecordedRequest { fault, ..record }, bytes.unwrap_or_default()),
+        };
+        call.begin(&mut state, body)
+    };
+    match progress {
+        Progress::Answered(response) => response,
+        Progress::Hung => std::future::pending().await,
+        Progress::Stalled(call, body, released) => {
+            // A task of its own, because Novu carries on when the caller gives up.
+            let rest = tokio::spawn(async move {
+                released.await.ok()?;
+                let mut state = shared.lock();
+                let response = call.handle(&mut state, &body);
+                state.log.set_status(call.number, response.status().as_u16());
+                Some(response)
+            });
+            rest.await.ok().flatten().unwrap_or_else(close_connection)
+        }
+    }
+}
+
+struct Call {
+    route: Route,
+    fault: Option<Fault>,
+    path: String,
+    /// The idempotency key, where Novu honours it.
+    key: Option<String>,
+    /// Its place in the request log.
+    number: usize,
+}
+
+enum Progress {
+    Answered(Response),
+    Hung,
+    Stalled(Call, Value, oneshot::Receiver<()>),
+}
+
+impl Call {
+    fn begin(self, state: &mut State, body: Outcome) -> Progress {
+        let response = match (self.fault, body) {
+            (Some(Fault::DropRequest), _) => return Progress::Answered(close_connection()),
+            (Some(Fault::Hang), _) => return Progress::Hung,
+            (Some(Fault::ServerError { status: status @ 501.., applied: false }), _) => gateway_error(status),
+            (_, Err(error)) => self.respond(Err(error)),
+            (_, Ok(body)) => match self.intercept(state, &body) {
+                Some(response) => response,
+                None if self.fault == Some(Fault::Stall) => {
+                    let (release, released) = oneshot::channel();
+                    state.stalled.push(release);
+                    return Progress::Stalled(self, body, released);
+                }
+                None => self.handle(state, &body),
+            },
+        };
+        let response = match self.fault {
+            Some(Fault::DropResponse) => return Progress::Answered(close_connection()),
+            Some(Fault::HangAfterApplying) => return Progress::Hung,
+            Some(Fault::ServerError { status: status @ 501.., .. }) => gateway_error(status),
+            _ => response,
+        };
+        state.log.set_status(self.number, response.status().as_u16());
+        Progress::Answered(response)
+    }
+
+    /// The response of whichever stage keeps the request from its handler.
+    fn intercept(&self, state: &mut State, body: &Value) -> Option<Response> {
+        if let Some(Fault::RateLimit { retry_after }) = self.fault {
+            let seconds = retry_after.to_string();
+            let headers = [
+                ("retry-after", seconds.as_str()),
+                ("ratelimit-reset", seconds.as_str()),
+                ("ratelimit-limit", "150"),
+                ("ratelimit-remaining", "0"),
+            ];
+            return Some((headers, self.respond(Err(ApiError::rate_limit()))).into_response());
+        }
+        if matches!(self.route, Route::Ingest) && !state.world.switches.ingest {
+            return Some(self.respond(Err(ApiError::bare(404))));
+        }
+        let key = self.key.as_deref()?;
+        if key.len() > IDEMPOTENCY_KEY_CHARS {
+            let message = format!("The idempotency key is longer than {IDEMPOTENCY_KEY_CHARS} characters");
+            return Some(self.respond(Err(ApiError::new(400, message))));
+        }
+        let refuse = |status, problem: &str| {
+            let error = ApiError::new(status, format!("Request with key {key:?} {problem}"));
+            ([("link", IDEMPOTENCY_LINK)], self.respond_with_key(Err(error)))
+        };
+        Some(match state.keys.claim(key, body) {
+            Claim::New => return None,
+            Claim::InProgress => {
+                ([("retry-after", "1")], refuse(409, "is currently being processed")).into_response()
+            }
+            Claim::DifferentBody => refuse(422, "is being reused for a different body").into_response(),
+            Claim::Replay(outcome) => {
+                ([("idempotency-replay", "true")], self.respond_with_key(outcome)).into_response()
+            }
+        })
+    }
+
+    fn handle(&self, state: &mut State, body: &Value) -> Response {
+        let mut apply = || match &self.route {
+            Route::Reply { agent_id } => reply::handle(&mut state.world, agent_id, body, self.fault),
+            Route::Ingest => ingest::handle(&mut state.world, body, self.fault),
+            Route::Unknown => Err(ApiError::bare(404)),
+        };
+        let outcome = match self.fault {
+            Some(Fault::ServerError { status: 500, applied }) => {
+                drop(applied.then(apply));
+                Err(ApiError::internal())
+            }
+            _ => apply(),
+        };
+        if let Some(key) = &self.key {
+            state.keys.store(key, &outcome);
+        }
+        self.respond_with_key(outcome)
+    }
+
+    fn respond(&self, outcome: Outcome) -> Response {
+        match outcome {
+            Ok(body) => Json(body).into_response(),
+            Err(error) => (status_code(error.status), Json(error.to_json(&self.path))).into_response(),
+        }
+    }
+
+    /// The echoed key is the only sign that idempotency is on.
+    fn respond_with_key(&self, outcome: Outcome) -> Response {
+        let mut response = self.respond(outcome);
+        if let Some(key) = self.key.as_deref().and_then(|key| HeaderValue::from_str(key).ok()) {
+            response.headers_mut().insert("idempotency-key", key);
+        }
+        response
+    }
+}
+
+/// A proxy's page, which is not JSON.
+fn gateway_error(status: u16) -> Response {
+    let page = format!("<html><body><h1>{status} {}</h1></body></html>", error::reason(status));
+    (status_code(status), Html(page)).into_response()
+}
+
+fn status_code(status: u16) -> StatusCode {
+    StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}

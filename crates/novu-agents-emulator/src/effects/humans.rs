@@ -1,0 +1,159 @@
+//! Requests to people. Novu answers 200 to every failure here but the plan's limit.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use novu_agents_protocol::limits::{HUMAN_EXTRA_ACTIONS, HUMAN_OPTIONS, HUMAN_RECIPIENTS, HUMAN_TTL_SECONDS};
+use novu_agents_protocol::text::is_space;
+use serde_json::{Value, json};
+
+use super::{Content, Effects};
+use crate::HumanRequest;
+use crate::api::ApiError;
+use crate::json::Loose;
+
+const DEFAULT_TTL_SECONDS: i64 = 86_400;
+
+pub(crate) fn is_human_kind(kind: &Value) -> bool {
+    matches!(kind.as_str(), Some("ask" | "approve" | "choose" | "tell"))
+}
+
+/// The distinct subscribers in a `to`, or `None` where Novu does not accept it.
+pub(crate) fn recipients(to: &Value) -> Option<Vec<String>> {
+    let listed = to.as_array().map_or(std::slice::from_ref(to), Vec::as_slice);
+    let ids =
+        listed.iter().map(|id| Some(id.as_str()?.trim_matches(is_space))).collect::<Option<Vec<_>>>()?;
+    let mut seen = HashSet::new();
+    let ids: Vec<_> =
+        ids.into_iter().filter(|id| !id.is_empty() && seen.insert(*id)).map(str::to_owned).collect();
+    HUMAN_RECIPIENTS.contains(&ids.len()).then_some(ids)
+}
+
+impl Effects<'_> {
+    pub(super) fn ask_human(&mut self, signal: &Value) -> Result<(), ApiError> {
+        let request_id = signal["requestId"].non_blank().unwrap_or_default();
+        let kind = signal["kind"].as_str().unwrap_or_default();
+        let card = if !self.switches.human_interactions {
+            Err("human interactions are switched off")
+        } else if request_id.is_empty() || !is_human_kind(&signal["kind"]) {
+            Err("its kind or requestId is malformed")
+        } else {
+            let server_id = format!("hi_{}", self.ledger.next_number());
+            human_card(kind, &signal["card"], signal["actionIdentifier"].non_empty().unwrap_or(&server_id))
+        };
+        match card {
+            Ok(card) => self.open_interaction(request_id, kind, signal, Some(Content::card(card))),
+            Err(reason) => self.drop_interaction(request_id, reason),
+        }
+    }
+
+    /// Posts `content` and waits for an answer. `options` holds `to`, `from` and `ttlSeconds`.
+    pub(super) fn open_interaction(
+        &mut self,
+        request_id: &str,
+        kind: &str,
+        options: &Value,
+        content: Option<Content>,
+    ) -> Result<(), ApiError> {
+        let subscriber = || Some(vec![self.thread.conversation.subscriber_id.clone()]);
+        let Some(to) = options["to"].given().map_or_else(subscriber, recipients) else {
+            return self.drop_interaction(request_id, "it needs 1 to 50 recipients");
+        };
+        let awaits_answer = kind != "tell";
+        if awaits_answer && !to.iter().all(|subscriber| self.ledger.has_room_for_request(subscriber)) {
+            return self.drop_interaction(request_id, "a recipient has 25 open requests already");
+        }
+        let message_id = match content.map(|content| self.post(content.into())).transpose() {
+            Ok(message_id) => message_id,
+            Err(error) if error.is_plan_limit() => return Err(error),
+            Err(_) => return self.drop_interaction(request_id, "its card could not be posted"),
+        };
+        let ttl_seconds = options["ttlSeconds"].as_i64().unwrap_or(DEFAULT_TTL_SECONDS);
+        let ttl_seconds = ttl_seconds.clamp(0, *HUMAN_TTL_SECONDS.end()).unsigned_abs();
+        for subscriber in to.iter().filter(|_| awaits_answer) {
+            self.ledger.add_pending_request(subscriber, Duration::from_secs(ttl_seconds));
+        }
+        self.thread.conversation.human_requests.push(HumanRequest {
+            request_id: request_id.to_owned(),
+            kind: kind.to_owned(),
+            to,
+            from: options["from"].string(),
+            ttl_seconds,
+            message_id,
+        });
+        Ok(())
+    }
+
+    fn drop_interaction(&mut self, request_id: &str, reason: &str) -> Result<(), ApiError> {
+        self.thread.note_dropped(format!("human request {request_id:?}: {reason}"));
+        Ok(())
+    }
+}
+
+/// The card that the person sees: the agent's own, or one built from its title and labels.
+fn human_card(kind: &str, card: &Value, action_id: &str) -> Result<Value, &'static str> {
+    let title = card["title"].non_blank().ok_or("its card has no title")?;
+    if card["type"] == "card" {
+        check_choice_count(kind, count_choice_buttons(card))?;
+        return Ok(card.clone());
+    }
+    let (mut buttons, choices) = match kind {
+        "approve" => {
+            (approve_and_deny(card, |verdict| format!("human:{action_id}:{verdict}")), &card["extraActions"])
+        }
+        "choose" => (Vec::new(), &card["options"]),
+        _ => (Vec::new(), &Value::Null),
+    };
+    check_choice_count(kind, choices.items().len())?;
+    for (index, choice) in choices.items().iter().enumerate() {
+        let (id, label) = match (choice.non_blank(), choice["id"].non_blank(), choice["label"].non_blank()) {
+            (Some(label), ..) => (format!("opt_{}", index + 1), label),
+            (_, Some("approve" | "deny"), _) if kind == "approve" => {
+                return Err("an extra action has a reserved id");
+            }
+            (_, Some(id), Some(label)) => (id.to_owned(), label),
+            _ => return Err("a choice has a blank id or label"),
+        };
+        buttons.push(json!({"type": "button", "id": format!("human:{action_id}:opt:{id}"), "label": label}));
+    }
+    Ok(build_card(title, card["subtitle"].non_blank(), card["body"].non_blank(), buttons))
+}
+
+fn check_choice_count(kind: &str, count: usize) -> Result<(), &'static str> {
+    match kind {
+        "approve" if count > HUMAN_EXTRA_ACTIONS => Err("it has more than 4 extra actions"),
+        "choose" if !HUMAN_OPTIONS.contains(&count) => Err("it needs 2 to 10 options"),
+        _ => Ok(()),
+    }
+}
+
+fn count_choice_buttons(element: &Value) -> usize {
+    let is_verdict =
+        element["id"].as_str().is_some_and(|id| id.ends_with(":approve") || id.ends_with(":deny"));
+    let own = usize::from(element["type"] == "button" && !is_verdict);
+    own + element["children"].items().iter().map(count_choice_buttons).sum::<usize>()
+}
+
+pub(super) fn approve_and_deny(labels: &Value, id_for: impl Fn(&str) -> String) -> Vec<Value> {
+    let button = |verdict: &str, label: Option<&str>, default: &str| json!({"type": "button", "id": id_for(verdict), "label": label.unwrap_or(default)});
+    vec![
+        button("approve", labels["approveLabel"].non_blank(), "Approve"),
+        button("deny", labels["denyLabel"].non_blank(), "Deny"),
+    ]
+}
+
+pub(super) fn build_card(
+    title: &str,
+    subtitle: Option<&str>,
+    body: Option<&str>,
+    buttons: Vec<Value>,
+) -> Value {
+    let text = body.map(|content| json!({"type": "text", "content": content}));
+    let actions = (!buttons.is_empty()).then(|| json!({"type": "actions", "children": buttons}));
+    let mut card = json!({"type": "card", "title": title});
+    if let Some(subtitle) = subtitle {
+        card["subtitle"] = subtitle.into();
+    }
+    card["children"] = text.into_iter().chain(actions).collect();
+    card
+}

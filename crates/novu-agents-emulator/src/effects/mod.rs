@@ -1,0 +1,78 @@
+//! What an agent can do to a conversation. Both routes end here.
+
+mod approvals;
+mod files;
+mod humans;
+mod messages;
+mod runs;
+mod signals;
+
+pub(crate) use humans::{is_human_kind, recipients};
+pub(crate) use messages::{Content, Post};
+
+use crate::api::ApiError;
+use crate::world::{Ledger, Switches, Thread, Typing, World};
+use crate::{ActivityKind, Fault, Status};
+
+/// One request's hold on its conversation.
+pub(crate) struct Effects<'a> {
+    pub thread: &'a mut Thread,
+    pub ledger: &'a mut Ledger,
+    switches: Switches,
+    /// Taken by the first post that it applies to.
+    fault: Option<Fault>,
+}
+
+impl<'a> Effects<'a> {
+    pub fn on(world: &'a mut World, conversation_id: &str, fault: Option<Fault>) -> Result<Self, ApiError> {
+        // Novu's database throws on anything that it cannot cast to an id.
+        if !novu_agents_protocol::text::is_database_id(conversation_id) {
+            return Err(ApiError::internal());
+        }
+        let thread = world.threads.get_mut(&conversation_id.to_ascii_lowercase());
+        let thread = thread.ok_or_else(|| ApiError::new(404, "Conversation not found"))?;
+        Ok(Self { thread, ledger: &mut world.ledger, switches: world.switches, fault })
+    }
+
+    pub fn check_agent_active(&self) -> Result<(), ApiError> {
+        if self.switches.agent_active { Ok(()) } else { Err(ApiError::new(422, "Agent is inactive")) }
+    }
+
+    pub fn start_typing(&mut self, status: Option<&str>) {
+        let status = status.unwrap_or("Thinking...");
+        self.thread.conversation.typing = match self.thread.channel.typing {
+            _ if novu_agents_protocol::text::is_blank(status) => None,
+            Typing::Text => Some(status.to_owned()),
+            Typing::Indicator => Some(String::new()),
+            Typing::Unsupported => None,
+        };
+    }
+
+    pub fn stop_typing(&mut self) {
+        self.thread.conversation.typing = None;
+    }
+
+    pub fn resolve(&mut self, summary: Option<String>) {
+        self.thread.conversation.status = Status::Resolved;
+        self.thread.is_counted = false;
+        self.thread.record(ActivityKind::Resolve { summary });
+        if let Some(id) = self.thread.first_user_message.clone()
+            && self.thread.channel.reactions
+            && self.thread.shown(&id).is_some()
+        {
+            self.react(&id, "check", true);
+        }
+    }
+
+    /// Runs `post` as something that the organisation's plan must allow, and counts.
+    fn within_plan<T>(&mut self, post: impl FnOnce(&mut Self) -> Result<T, ApiError>) -> Result<T, ApiError> {
+        if self.fault.take_if(|fault| *fault == Fault::PlanLimit).is_some() {
+            return Err(ApiError::plan_limit());
+        }
+        let posted = post(self)?;
+        if !std::mem::replace(&mut self.thread.is_counted, true) {
+            self.thread.conversation.counted_as += 1;
+        }
+        Ok(posted)
+    }
+}

@@ -1,0 +1,47 @@
+//! Reading JSON as loosely as Novu's JavaScript does.
+
+use std::time::SystemTime;
+
+use novu_agents_protocol::text::is_blank;
+use serde_json::Value;
+
+/// Views of a value that may be of any type. Indexing gives null for what is missing.
+pub(crate) trait Loose {
+    /// The value, unless it is null.
+    fn given(&self) -> Option<&Value>;
+    /// The string, unless it is empty.
+    fn non_empty(&self) -> Option<&str>;
+    /// The string, unless it holds only whitespace.
+    fn non_blank(&self) -> Option<&str>;
+    /// A copy of the string.
+    fn string(&self) -> Option<String>;
+    /// The elements of an array, and none of anything else.
+    fn items(&self) -> &[Value];
+}
+
+impl Loose for Value {
+    fn given(&self) -> Option<&Value> {
+        (!self.is_null()).then_some(self)
+    }
+
+    fn non_empty(&self) -> Option<&str> {
+        self.as_str().filter(|text| !text.is_empty())
+    }
+
+    fn non_blank(&self) -> Option<&str> {
+        self.as_str().filter(|text| !is_blank(text))
+    }
+
+    fn string(&self) -> Option<String> {
+        self.as_str().map(str::to_owned)
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The time as JavaScript's `toISOString` writes it.
+pub(crate) fn timestamp() -> String {
+    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+}

@@ -1,0 +1,59 @@
+//! The listener. It drives hyper itself, because `axum::serve` can neither close a connection
+//! without answering nor end open ones when the emulator is dropped.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::response::Response;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+
+use crate::state::Shared;
+use crate::{api, control};
+
+#[derive(Clone)]
+struct CloseConnection;
+
+/// A response that is never sent: the connection closes instead.
+pub(crate) fn close_connection() -> Response {
+    let mut response = Response::default();
+    response.extensions_mut().insert(CloseConnection);
+    response
+}
+
+/// Serves until the future is dropped, which ends every connection too.
+pub(crate) async fn serve(listener: TcpListener, shared: Arc<Shared>) {
+    let router = api::routes().nest("/_emulator", control::routes(shared.clone())).with_state(shared);
+    let mut connections = JoinSet::new();
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => drop(connections.spawn(serve_connection(stream, router.clone()))),
+            // Most likely out of file descriptors: give some connections time to end.
+            Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+        }
+        while connections.try_join_next().is_some() {}
+    }
+}
+
+async fn serve_connection(stream: TcpStream, router: Router) {
+    let _ = stream.set_nodelay(true);
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|request| {
+        let response = router.call(request);
+        async {
+            let Ok(response) = response.await;
+            match response.extensions().get::<CloseConnection>() {
+                Some(_) => Err(io::Error::from(io::ErrorKind::ConnectionAborted)),
+                None => Ok(response),
+            }
+        }
+    });
+    // A connection that breaks concerns only its caller.
+    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+}

@@ -1,0 +1,73 @@
+//! Everything that changes, behind one lock.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use axum::http::HeaderMap;
+use axum::http::header::AUTHORIZATION;
+use tokio::sync::oneshot;
+
+use crate::api::IdempotencyKeys;
+use crate::fault::Faults;
+use crate::request_log::RequestLog;
+use crate::world::{Switches, World};
+
+/// What the server's tasks and the [`Emulator`](crate::Emulator) share.
+pub(crate) struct Shared {
+    pub secret_key: String,
+    initial_switches: Switches,
+    state: Mutex<State>,
+}
+
+/// A request is recorded and applied under one hold of the lock, so whoever sees it in the log
+/// also sees its effects.
+pub(crate) struct State {
+    pub world: World,
+    pub keys: IdempotencyKeys,
+    pub faults: Faults,
+    pub log: RequestLog,
+    /// Sending applies a stalled request; dropping the sender abandons it.
+    pub stalled: Vec<oneshot::Sender<()>>,
+}
+
+impl Shared {
+    pub fn new(secret_key: String, switches: Switches) -> Self {
+        let state = State {
+            world: World::seeded(switches),
+            keys: IdempotencyKeys::default(),
+            faults: Faults::default(),
+            log: RequestLog::default(),
+            stalled: Vec::new(),
+        };
+        Self { secret_key, initial_switches: switches, state: Mutex::new(state) }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn is_authorised(&self, headers: &HeaderMap) -> bool {
+        let key = headers.get(AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"ApiKey "));
+        key == Some(self.secret_key.as_bytes())
+    }
+
+    pub async fn wait_for_requests(&self, count: usize) {
+        let mut arrived = self.lock().log.watch_count();
+        // This cannot fail: the sender lives as long as `self`.
+        let _ = arrived.wait_for(|arrived| *arrived >= count).await;
+    }
+
+    pub fn release(&self) {
+        for request in self.lock().stalled.drain(..) {
+            let _ = request.send(());
+        }
+    }
+
+    pub fn reset(&self) {
+        let mut state = self.lock();
+        state.world = World::seeded(self.initial_switches);
+        state.keys = IdempotencyKeys::default();
+        state.faults = Faults::default();
+        state.log.clear();
+        state.stalled.clear();
+    }
+}
