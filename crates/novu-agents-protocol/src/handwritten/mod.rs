@@ -1,0 +1,9 @@
+//! Types whose generated form would lose a rule, and helpers on the generated ones.
+
+mod card;
+mod content;
+mod file;
+mod reply_request;
+
+pub use content::Content;
+pub use reply_request::{Edit, Reply, ReplyAction, ReplyRequest, Typing};

@@ -1,0 +1,30 @@
+//! The data types and rules of Novu Agents. Nothing here touches the network.
+//!
+//! Applications use the `novu-agents` crate, which re-exports what they need. The rest of this
+//! crate serves its siblings, and may change in any release.
+
+#[cfg(feature = "uniffi")]
+mod ffi;
+#[rustfmt::skip]
+mod generated;
+mod handwritten;
+mod lenient;
+pub mod limits;
+pub mod replay;
+pub mod rules;
+mod string_set;
+pub mod text;
+
+pub use generated::errors::ErrorBody;
+
+/// Every data type that users see.
+pub mod types {
+    pub use crate::generated::cards::*;
+    pub use crate::generated::reply::*;
+    pub use crate::generated::signals::*;
+    pub use crate::handwritten::*;
+    pub use crate::rules::Violation;
+}
+
+#[cfg(feature = "uniffi")]
+uniffi::setup_scaffolding!();

@@ -1,0 +1,24 @@
+//! The rules that a schema cannot state. The OpenAPI document attaches each by its `x-check`.
+
+mod content;
+mod human;
+mod request;
+mod signals;
+
+pub(crate) use content::{card, content, file};
+pub(crate) use human::human_request;
+pub(crate) use request::reply_request;
+pub(crate) use signals::{metadata_key, set_metadata, trigger};
+
+use serde_json::Value;
+
+use super::shape::Object;
+
+fn text<'a>(object: &'a Object, name: &str) -> Option<&'a str> {
+    object.get(name)?.as_str()
+}
+
+/// The elements of an array, or none of anything else.
+fn elements(value: Option<&Value>) -> &[Value] {
+    value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,62 @@
+//! What makes a request valid. The rules read raw JSON, because a typed parse would hide mistakes.
+//!
+//! [`walk`] checks members and types against the table that is generated from the OpenAPI document.
+//! [`checks`] holds what a schema cannot say.
+
+pub(crate) mod checks;
+mod json;
+mod report;
+pub(crate) mod shape;
+mod walk;
+
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+pub use json::parse_json;
+pub use report::Violation;
+
+use crate::generated::shapes;
+use crate::limits;
+use crate::replay::Footprint;
+use report::{Path, Report};
+use shape::Shape;
+
+/// JSON that passed the rules, as the bytes to send. The generated routes take nothing else.
+#[derive(Clone, Debug, Serialize)]
+pub struct CheckedJson(Box<RawValue>);
+
+impl CheckedJson {
+    /// The compact JSON text.
+    pub fn as_str(&self) -> &str {
+        self.0.get()
+    }
+}
+
+/// Checks a request for the reply route, and says what it can leave behind when it fails.
+///
+/// The result means the same as `request`, in the form that the server takes: null members are
+/// left out, a card has `children`, and a human request has a `card`.
+pub fn check_reply(mut request: Value) -> Result<(CheckedJson, Footprint), Vec<Violation>> {
+    let body = check(&shapes::REPLY_REQUEST, &mut request)?;
+    Ok((body, Footprint::of_reply(&request)))
+}
+
+/// Checks only the depth and size of a body for a route that we know nothing about.
+pub fn check_raw(mut body: Value) -> Result<CheckedJson, Vec<Violation>> {
+    check(&Shape::Json, &mut body)
+}
+
+fn check(shape: &Shape, value: &mut Value) -> Result<CheckedJson, Vec<Violation>> {
+    // Everything below recurses, so depth comes first.
+    let least_size = json::least_size(value).ok_or_else(|| vec![json::too_deep()])?;
+    let mut report = Report::default();
+    walk::walk(shape, value, &Path::Root, None, &mut report);
+    let body = (least_size <= limits::BODY_BYTES)
+        .then(|| serde_json::value::to_raw_value(value).expect("a JSON value serialises"))
+        .filter(|body| body.get().len() <= limits::BODY_BYTES);
+    if body.is_none() {
+        report.violations.push(json::too_large());
+    }
+    body.filter(|_| report.violations.is_empty()).map(CheckedJson).ok_or(report.violations)
+}

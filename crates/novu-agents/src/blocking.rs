@@ -1,0 +1,60 @@
+//! The client for programs without an async runtime. Its calls panic inside one.
+
+use serde_json::Value;
+
+use crate::runtime::runtime;
+use crate::{CallOptions, ClientBuilder, Result, SentMessage};
+
+/// The blocking form of [`crate::Client`], whose documentation applies to each method.
+#[derive(Clone, Debug)]
+pub struct Client(crate::Client);
+
+impl ClientBuilder {
+    /// Checks the options, and makes a blocking client.
+    pub fn build_blocking(self) -> Result<Client> {
+        self.build().map(Client)
+    }
+}
+
+impl Client {
+    /// A client with every default, which reads `NOVU_SECRET_KEY` and `NOVU_API_URL`.
+    pub fn new() -> Result<Self> {
+        Self::builder().build_blocking()
+    }
+
+    /// Starts a client with options. End with [`ClientBuilder::build_blocking`].
+    pub fn builder() -> ClientBuilder {
+        ClientBuilder::default()
+    }
+
+    /// See [`crate::Client::send_reply`].
+    pub fn send_reply(&self, agent_id: &str, request: impl Into<Value>) -> Result<Option<SentMessage>> {
+        runtime().block_on(self.0.send_reply(agent_id, request))
+    }
+
+    /// See [`crate::Client::send_reply_with`].
+    pub fn send_reply_with(
+        &self,
+        agent_id: &str,
+        request: impl Into<Value>,
+        options: CallOptions,
+    ) -> Result<Option<SentMessage>> {
+        runtime().block_on(self.0.send_reply_with(agent_id, request, options))
+    }
+
+    /// See [`crate::Client::raw_request`].
+    pub fn raw_request(&self, method: &str, path: &str, json: Option<Value>) -> Result<Value> {
+        runtime().block_on(self.0.raw_request(method, path, json))
+    }
+
+    /// See [`crate::Client::raw_request_with`].
+    pub fn raw_request_with(
+        &self,
+        method: &str,
+        path: &str,
+        json: Option<Value>,
+        options: CallOptions,
+    ) -> Result<Value> {
+        runtime().block_on(self.0.raw_request_with(method, path, json, options))
+    }
+}

@@ -1,0 +1,180 @@
+//! The one error type, which every binding mirrors.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::{Outcome, Violation};
+
+/// The result of a call to Novu.
+pub type Result<T, E = NovuError> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An option of the client or of the call is missing or wrong.
+    Config,
+    /// The request is invalid. See [`NovuError::violations`].
+    Validation,
+    /// Novu refused the secret key.
+    Authentication,
+    /// The agent may not do this.
+    Permission,
+    /// Novu has no such agent, conversation or integration.
+    NotFound,
+    /// The request clashes with another.
+    Conflict,
+    /// The organisation has reached a limit of its plan.
+    PlanLimit,
+    /// Novu's rate limit. See [`NovuError::retry_after`].
+    RateLimit,
+    /// The message or its files did not reach the chat platform.
+    Delivery,
+    /// Any other failure that Novu or a proxy reported.
+    Api,
+    /// No connection, or one that broke.
+    Connection,
+    /// No answer in time.
+    Timeout,
+    /// The turn is over, so it can say no more.
+    TurnEnded,
+}
+
+impl ErrorKind {
+    /// The name that every language uses, such as `not_found`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Config => "config",
+            Self::Validation => "validation",
+            Self::Authentication => "authentication",
+            Self::Permission => "permission",
+            Self::NotFound => "not_found",
+            Self::Conflict => "conflict",
+            Self::PlanLimit => "plan_limit",
+            Self::RateLimit => "rate_limit",
+            Self::Delivery => "delivery",
+            Self::Api => "api",
+            Self::Connection => "connection",
+            Self::Timeout => "timeout",
+            Self::TurnEnded => "turn_ended",
+        }
+    }
+}
+
+/// A call that failed. Look at [`outcome`](Self::outcome) before trying it again.
+#[derive(Clone)]
+pub struct NovuError(pub(crate) Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
+    pub kind: ErrorKind,
+    pub outcome: Outcome,
+    pub message: String,
+    pub status: Option<u16>,
+    pub error_id: Option<String>,
+    pub retry_after: Option<Duration>,
+    pub violations: Vec<Violation>,
+}
+
+impl NovuError {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            outcome: Outcome::NotApplied,
+            message: message.into(),
+            status: None,
+            error_id: None,
+            retry_after: None,
+            violations: Vec::new(),
+        }))
+    }
+
+    pub(crate) fn config(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, message)
+    }
+
+    pub(crate) fn with_outcome(mut self, outcome: Outcome) -> Self {
+        self.0.outcome = outcome;
+        self
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Whether the call took effect in spite of failing.
+    pub fn outcome(&self) -> Outcome {
+        self.0.outcome
+    }
+
+    /// The HTTP status, if there was a response. For a delivery error it may be the platform's.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// The id to quote to Novu after a failure of its own.
+    pub fn error_id(&self) -> Option<&str> {
+        self.0.error_id.as_deref()
+    }
+
+    /// How long Novu asked us to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// Everything that is wrong with an invalid request.
+    pub fn violations(&self) -> &[Violation] {
+        &self.0.violations
+    }
+}
+
+impl fmt::Display for NovuError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.message)?;
+        formatter.write_str(match self.0.outcome {
+            Outcome::Partial => "\nThe steps before this one were applied; send only the rest again.",
+            Outcome::Unknown => "\nThe request may have taken effect; check before you send it again.",
+            _ => "",
+        })
+    }
+}
+
+impl fmt::Debug for NovuError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { kind, outcome, message, status, error_id, retry_after, violations } = &*self.0;
+        formatter
+            .debug_struct("NovuError")
+            .field("kind", kind)
+            .field("outcome", outcome)
+            .field("message", message)
+            .field("status", status)
+            .field("error_id", error_id)
+            .field("retry_after", retry_after)
+            .field("violations", violations)
+            .finish()
+    }
+}
+
+impl std::error::Error for NovuError {}
+
+impl From<Vec<Violation>> for NovuError {
+    fn from(violations: Vec<Violation>) -> Self {
+        const SHOWN: usize = 3;
+        let shown: Vec<_> = violations.iter().take(SHOWN).map(ToString::to_string).collect();
+        let rest = match violations.len().saturating_sub(SHOWN) {
+            0 => String::new(),
+            more => format!(" | and {more} more in `violations`"),
+        };
+        let mut error =
+            Self::new(ErrorKind::Validation, format!("Invalid, so not sent: {}{rest}", shown.join(" | ")));
+        error.0.violations = violations;
+        error
+    }
+}
+
+impl From<Violation> for NovuError {
+    fn from(violation: Violation) -> Self {
+        vec![violation].into()
+    }
+}

@@ -1,0 +1,205 @@
+//! The options of a client and of one call, with their defaults.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
+use novu_agents_protocol::text::excerpt;
+use url::Url;
+
+use crate::secret::Secret;
+use crate::transport::{Network, Settings, Transport};
+use crate::{Client, NovuError, Result};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_MAX_RETRIES: u32 = 4;
+/// As good as for ever, and small enough to add to a clock.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+/// Where Novu's cloud keeps an organisation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Region {
+    /// `https://api.novu.co`
+    Us,
+    /// `https://eu.api.novu.co`
+    Eu,
+}
+
+impl Region {
+    fn api_url(self) -> &'static str {
+        match self {
+            Self::Us => "https://api.novu.co",
+            Self::Eu => "https://eu.api.novu.co",
+        }
+    }
+}
+
+impl FromStr for Region {
+    type Err = NovuError;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "us" => Ok(Self::Us),
+            "eu" => Ok(Self::Eu),
+            _ => Err(NovuError::config(format!(
+                "There is no region `{}`; use `us` or `eu`.",
+                excerpt(name, 16)
+            ))),
+        }
+    }
+}
+
+/// Sets up a [`Client`]. Every option has a default.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ClientBuilder {
+    pub(crate) secret_key: Option<Secret>,
+    /// A secret until it is checked: it may hold a password, or be the key in the wrong place.
+    pub(crate) api_url: Option<Secret>,
+    pub(crate) region: Option<Region>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) max_retries: Option<u32>,
+    pub(crate) resend_when_unsure: bool,
+    pub(crate) network: Network,
+}
+
+impl ClientBuilder {
+    /// The environment's secret key. The default is `NOVU_SECRET_KEY`.
+    pub fn secret_key(self, key: impl Into<String>) -> Self {
+        Self { secret_key: Some(Secret::new(key.into())), ..self }
+    }
+
+    /// Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region.
+    pub fn api_url(self, url: impl Into<String>) -> Self {
+        Self { api_url: Some(Secret::new(url.into())), ..self }
+    }
+
+    /// Which of Novu's clouds to use, in place of [`api_url`](Self::api_url).
+    pub fn region(self, region: Region) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// How long one attempt may take. The default is 30 seconds.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// How often a request may be resent, where that is safe, within two minutes. The default is 4.
+    pub fn max_retries(self, max_retries: u32) -> Self {
+        Self { max_retries: Some(max_retries), ..self }
+    }
+
+    /// Resend even a request that may have taken effect, at the risk of posting twice.
+    pub fn resend_when_unsure(self, resend_when_unsure: bool) -> Self {
+        Self { resend_when_unsure, ..self }
+    }
+
+    /// A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
+    pub fn ca_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.network.ca_file = Some(path.into());
+        self
+    }
+
+    /// Ignores the proxy variables, for a client of an emulator in this process.
+    #[doc(hidden)]
+    pub fn bypass_proxy(mut self) -> Self {
+        self.network.bypass_proxy = true;
+        self
+    }
+
+    /// Checks the options. Nothing is sent until the first call.
+    pub fn build(self) -> Result<Client> {
+        let from_environment =
+            |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()).map(Secret::new);
+        let key = self.secret_key.or_else(|| from_environment("NOVU_SECRET_KEY"));
+        let secret_key = key.unwrap_or(Secret::new(String::new())).into_api_key()?;
+        let base_url = match (self.api_url, self.region) {
+            (Some(_), Some(_)) => {
+                return Err(NovuError::config("Give the client an API URL or a region, not both."));
+            }
+            (None, Some(region)) => region.api_url().into(),
+            (url, None) => match url.or_else(|| from_environment("NOVU_API_URL")) {
+                Some(url) => base_url(url.expose())?,
+                None => Region::Us.api_url().into(),
+            },
+        };
+        let settings = Settings {
+            secret_key,
+            base_url,
+            timeout: checked_timeout(self.timeout.unwrap_or(DEFAULT_TIMEOUT))?,
+            max_retries: self.max_retries.unwrap_or(DEFAULT_MAX_RETRIES),
+            resend_when_unsure: self.resend_when_unsure,
+        };
+        Ok(Client::over(Transport::new(settings, self.network)?))
+    }
+}
+
+/// The URL that `/v1/…` is appended to.
+fn base_url(text: &str) -> Result<String> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| {
+        NovuError::config(
+            "The API URL (or NOVU_API_URL) must start with https:// or http://, as in https://api.novu.co.",
+        )
+    })?;
+    if !url.username().is_empty()
+        || url.password().is_some()
+        || url.query().is_some()
+        || url.fragment().is_some()
+    {
+        return Err(NovuError::config(
+            "The API URL (or NOVU_API_URL) has a user, a query or a fragment; remove it.",
+        ));
+    }
+    let path = url.path().trim_end_matches('/');
+    Ok(format!("{}{}", url.origin().ascii_serialization(), path.strip_suffix("/v1").unwrap_or(path)))
+}
+
+pub(crate) fn checked_timeout(timeout: Duration) -> Result<Duration> {
+    if timeout.is_zero() {
+        return Err(NovuError::config("A timeout must be a number above zero."));
+    }
+    Ok(timeout.min(LONGEST_TIMEOUT))
+}
+
+/// The options of one call.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CallOptions {
+    pub(crate) idempotency_key: Option<String>,
+    pub(crate) timeout: Option<Duration>,
+}
+
+impl CallOptions {
+    /// No options yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The `Idempotency-Key` to send in place of a random one. Novu ignores it unless idempotency
+    /// is turned on for the organisation.
+    pub fn idempotency_key(self, key: impl Into<String>) -> Self {
+        Self { idempotency_key: Some(key.into()), ..self }
+    }
+
+    /// How long one attempt of this call may take.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    pub(crate) fn checked_key(&self) -> Result<Option<&str>> {
+        let fits_a_header = |key: &str| {
+            (1..=IDEMPOTENCY_KEY_CHARS).contains(&key.len())
+                && key.trim() == key
+                && key.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ')
+        };
+        match self.idempotency_key.as_deref() {
+            Some(key) if !fits_a_header(key) => Err(NovuError::config(
+                "An idempotency key must be 1 to 255 printable ASCII characters, with no space at either end.",
+            )),
+            key => Ok(key),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One request and its response, through the generated routes.
+
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use http::header::{ACCEPT, AUTHORIZATION};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use novu_agents_protocol::rules::CheckedJson;
+use progenitor_client::{ByteStream, ClientHooks, Error, OperationInfo, ResponseValue};
+use tokio::time::{Instant, timeout_at};
+
+use crate::routes;
+
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+/// Far above any page that Novu serves. It bounds what a wrong URL can make us hold.
+const RESPONSE_BYTES: usize = 64 * 1024 * 1024;
+
+pub(crate) type RouteResult = Result<ResponseValue<ByteStream>, Error<()>>;
+
+/// The headers that the generated routes leave to us.
+#[derive(Clone, Debug)]
+pub(crate) struct Attempt {
+    authorization: HeaderValue,
+    idempotency_key: Option<HeaderValue>,
+}
+
+impl Attempt {
+    pub(super) fn new(authorization: HeaderValue, idempotency_key: Option<&String>) -> Self {
+        let idempotency_key = idempotency_key.map(|key| key.try_into().expect("a key is printable ASCII"));
+        Self { authorization, idempotency_key }
+    }
+}
+
+impl ClientHooks<Attempt> for routes::Client {
+    async fn exec(
+        &self,
+        mut request: reqwest::Request,
+        _: &OperationInfo,
+    ) -> reqwest::Result<reqwest::Response> {
+        let headers = request.headers_mut();
+        // The generator's own convention, which means nothing to Novu.
+        headers.remove("api-version");
+        headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+        headers.insert(AUTHORIZATION, self.inner.authorization.clone());
+        headers.extend(self.inner.idempotency_key.clone().map(|key| (IDEMPOTENCY_KEY, key)));
+        self.client.execute(request).await
+    }
+}
+
+impl routes::Client {
+    /// A route that the OpenAPI document does not have.
+    pub(crate) async fn raw(&self, method: &Method, path: &str, body: Option<&CheckedJson>) -> RouteResult {
+        let mut request = self.client.request(method.clone(), format!("{}{path}", self.baseurl));
+        if let Some(body) = body {
+            request = request.json(body);
+        }
+        let response = self.exec(request.build()?, &OperationInfo { operation_id: "raw_request" }).await?;
+        Ok(ResponseValue::stream(response))
+    }
+}
+
+pub(super) struct Response {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Result<Vec<u8>, Broken>,
+}
+
+impl Response {
+    pub fn echoes(&self, key: &str) -> bool {
+        self.headers.get(IDEMPOTENCY_KEY).is_some_and(|echo| echo == key)
+    }
+}
+
+/// Why there is no response, or no whole body.
+pub(super) enum Broken {
+    TimedOut(Duration),
+    TooLarge,
+    Network(reqwest::Error),
+    /// The generated route could not form a request.
+    NotBuilt(String),
+}
+
+pub(super) async fn exchange(
+    call: impl Future<Output = RouteResult>,
+    timeout: Duration,
+) -> Result<Response, Broken> {
+    let deadline = Instant::now() + timeout;
+    let response = match timeout_at(deadline, call).await.map_err(|_| Broken::TimedOut(timeout))? {
+        Ok(response) => response,
+        Err(Error::UnexpectedResponse(response)) => ResponseValue::stream(response),
+        Err(Error::CommunicationError(error)) => return Err(Broken::Network(error)),
+        Err(other) => return Err(Broken::NotBuilt(other.to_string())),
+    };
+    let (status, headers) = (response.status(), response.headers().clone());
+    tracing::debug!(status = status.as_u16(), "response");
+    let body =
+        timeout_at(deadline, read(response.into_inner())).await.unwrap_or(Err(Broken::TimedOut(timeout)));
+    Ok(Response { status, headers, body })
+}
+
+async fn read(mut stream: ByteStream) -> Result<Vec<u8>, Broken> {
+    let mut body = Vec::new();
+    while let Some(chunk) = stream.next().await {
+        body.extend_from_slice(&chunk.map_err(Broken::Network)?);
+        if body.len() > RESPONSE_BYTES {
+            return Err(Broken::TooLarge);
+        }
+    }
+    Ok(body)
+}

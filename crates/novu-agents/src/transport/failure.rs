@@ -1,0 +1,195 @@
+//! Reads an attempt's result: what it means for a resend, and what to tell the caller.
+
+use std::error::Error;
+use std::time::Duration;
+
+use http::header::RETRY_AFTER;
+use http::{HeaderMap, StatusCode};
+use novu_agents_protocol::ErrorBody;
+use novu_agents_protocol::replay::Failure;
+use novu_agents_protocol::text::excerpt;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Settings;
+use super::attempt::{Broken, Response};
+use crate::{ErrorKind, NovuError, Violation};
+
+const QUOTED_CHARS: usize = 300;
+
+pub(super) struct Failed {
+    pub failure: Failure,
+    pub error: NovuError,
+}
+
+pub(super) fn interpret(
+    exchange: Result<Response, Broken>,
+    is_write: bool,
+    settings: &Settings,
+) -> Result<Value, Failed> {
+    let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, settings))?;
+    let body = match body {
+        Ok(body) => body,
+        // The status is proof enough that a write succeeded.
+        Err(_) if status.is_success() && is_write => Vec::new(),
+        Err(broken) => return Err(no_response(broken, settings)),
+    };
+    let text = String::from_utf8_lossy(&body);
+    match serde_json::from_str(&text) {
+        Ok(json) if status.is_success() => Ok(json),
+        Err(_) if status.is_success() && (is_write || text.is_empty()) => Ok(Value::Null),
+        json => Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), settings)),
+    }
+}
+
+fn no_response(broken: Broken, settings: &Settings) -> Failed {
+    let url = &settings.base_url;
+    let (failure, kind, message) = match broken {
+        Broken::TimedOut(timeout) => (
+            Failure::NoResponse,
+            ErrorKind::Timeout,
+            format!("{url} did not answer within the timeout of {timeout:?}."),
+        ),
+        Broken::TooLarge => {
+            (Failure::Rejected, ErrorKind::Api, format!("{url} sent over 64 MiB. Check the API URL."))
+        }
+        Broken::NotBuilt(cause) => {
+            (Failure::Refused, ErrorKind::Config, format!("Cannot form the request: {cause}."))
+        }
+        Broken::Network(error) => {
+            let error = error.without_url();
+            let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+            let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+            if !error.is_connect() {
+                (
+                    Failure::NoResponse,
+                    ErrorKind::Connection,
+                    format!("The connection to {url} broke: {cause}."),
+                )
+            } else if cause.contains("certificate") {
+                let advice = "If a private authority signed it, name that authority's file as the CA file or in SSL_CERT_FILE";
+                (Failure::Refused, ErrorKind::Connection, format!("Cannot trust {url}: {cause}. {advice}."))
+            } else {
+                let kind = if error.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Connection };
+                let advice = "Check the API URL, the network and any proxy variables";
+                (Failure::NotConnected, kind, format!("Cannot connect to {url}: {cause}. {advice}."))
+            }
+        }
+    };
+    Failed { failure, error: NovuError::new(kind, message) }
+}
+
+fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, settings: &Settings) -> Failed {
+    let quote = |text: &str| excerpt(&settings.secret_key.redact(text), QUOTED_CHARS);
+    let body = ErrorBody::deserialize(&json).ok().filter(|_| json.is_object()).unwrap_or_default();
+    let server_message = match body.message.as_ref().unwrap_or(&json) {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let is_replay = headers.contains_key("idempotency-replay");
+    let (failure, kind, advice) = diagnose(status.as_u16(), &body, &server_message, is_replay);
+
+    let violations = server_violations(&body, quote);
+    let details: Vec<_> = violations.iter().take(3).map(|violation| violation.message.as_str()).collect();
+    let said = if details.is_empty() { quote(&server_message) } else { details.join("; ") };
+    let said = if said.is_empty() { status.canonical_reason().unwrap_or("no reason") } else { &said };
+    let subject = if kind == ErrorKind::Delivery { "Delivery failed with" } else { "Novu answered" };
+    let error_id = body.error_id.as_deref().map(quote);
+    let reference = error_id.as_ref().map(|id| format!(" (error id {id})")).unwrap_or_default();
+
+    let message =
+        format!("{subject} {}: {}{reference}. {advice}", status.as_u16(), said.trim_end_matches('.'));
+    let mut error = NovuError::new(kind, message.trim_end());
+    error.0.status = Some(status.as_u16());
+    error.0.error_id = error_id;
+    error.0.retry_after =
+        headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok()).map(Duration::from_secs);
+    error.0.violations = violations;
+    Failed { failure, error }
+}
+
+fn diagnose(
+    status: u16,
+    body: &ErrorBody,
+    message: &str,
+    is_replay: bool,
+) -> (Failure, ErrorKind, &'static str) {
+    use ErrorKind as Kind;
+    use Failure::*;
+    match (status, body.error.as_deref().unwrap_or_default()) {
+        // These statuses are the platform's own: Slack's 401 says nothing of the secret key.
+        (429, "delivery_failed") => {
+            (PostRateLimited, Kind::Delivery, "The chat platform's rate limit was reached; slow down.")
+        }
+        // With 409, Telegram had taken the first part of a long message.
+        (408 | 409 | 500.., "delivery_failed") => (PostUnsure, Kind::Delivery, "The chat platform failed."),
+        (_, "delivery_failed") => {
+            (PostRefused, Kind::Delivery, "The chat platform refused; check the content and the integration.")
+        }
+        (_, "attachment_failed") => {
+            (PostRefused, Kind::Delivery, "Check the files, and that this channel takes files.")
+        }
+        (200..300, _) => (Refused, Kind::Api, "That is not JSON; check the API URL."),
+        (300..400, _) => (
+            Refused,
+            Kind::Api,
+            "Redirects are not followed with the secret key; set the API URL to the final address.",
+        ),
+        (400, _) if message.contains("exceeds 64KB") => {
+            (MetadataTooLarge, Kind::Validation, "Delete some metadata, or store less.")
+        }
+        (400, _) => (Rejected, Kind::Validation, ""),
+        (401, _) => (
+            Refused,
+            Kind::Authentication,
+            "Check the secret key, and that the region or API URL is the key's own.",
+        ),
+        (402, _) => (
+            PlanLimit,
+            Kind::PlanLimit,
+            "A new conversation needs a larger plan, or the next billing period.",
+        ),
+        (403, _) if body.code.as_deref() == Some("agent_paused") => {
+            (Refused, Kind::Permission, "Resume the agent in Novu.")
+        }
+        (403, _) => (Refused, Kind::Permission, "Check that the conversation belongs to this agent."),
+        (404, _) => {
+            (Refused, Kind::NotFound, "Check the ids, and that the secret key is of their environment.")
+        }
+        (409, _) if message.contains("currently being processed") => (InProgress, Kind::Conflict, ""),
+        (409, _) if body.limit.is_some() => {
+            (Refused, Kind::PlanLimit, "Remove something, or ask Novu to raise the limit.")
+        }
+        (409, _) => (Refused, Kind::Conflict, ""),
+        (413, _) => (Refused, Kind::Validation, "Shorten the request, or send large files by URL."),
+        (422, _) if message.contains("different body") => {
+            (Refused, Kind::Conflict, "Use a new idempotency key for a new request.")
+        }
+        (422, _) if body.errors.as_ref().is_some_and(|errors| errors.get("general").is_some()) => {
+            (Refused, Kind::Validation, "")
+        }
+        (422, _) if body.errors.is_some() => (Rejected, Kind::Validation, ""),
+        (422, _) => {
+            (Rejected, Kind::Api, "Check in Novu that the agent is active and its integration is connected.")
+        }
+        (429, _) => (RateLimited, Kind::RateLimit, "Send fewer requests, or allow more retries."),
+        // Any stored 5xx replays as a plain 500, a platform's failure included.
+        (500.., _) if is_replay => (PostUnsure, Kind::Api, ""),
+        (408 | 500.., _) => (ServerFailed, Kind::Api, ""),
+        _ => (Refused, Kind::Api, "Check the API URL."),
+    }
+}
+
+/// Novu also returns each rejected value, which may be large or private, so it is left out.
+fn server_violations(body: &ErrorBody, quote: impl Fn(&str) -> String) -> Vec<Violation> {
+    let members = body.errors.iter().filter_map(Value::as_object).flatten();
+    let messages = members.flat_map(|(name, error)| {
+        error["messages"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(move |message| Some((name, message.as_str()?)))
+    });
+    let path = |name: &str| if name == "general" { "$".into() } else { format!("$.{}", quote(name)) };
+    messages.map(|(name, message)| Violation::new("server", path(name), quote(message))).collect()
+}

@@ -1,0 +1,122 @@
+//! Where every request leaves the process, and the loop that decides whether it leaves again.
+
+mod attempt;
+mod failure;
+pub(crate) mod path;
+mod pool;
+mod tls;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use http::HeaderValue;
+use novu_agents_protocol::replay::{Failure, Footprint, Leeway, Repeat};
+use serde_json::Value;
+use tokio::time::Instant;
+use uuid::Uuid;
+
+pub(crate) use attempt::{Attempt, RouteResult};
+pub(crate) use pool::Network;
+
+use crate::options::checked_timeout;
+use crate::secret::Secret;
+use crate::{CallOptions, Outcome, Result, routes};
+use failure::Failed;
+use pool::Pool;
+
+/// No attempt starts later than this after the first.
+const RETRY_BUDGET: Duration = Duration::from_secs(120);
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
+
+pub(crate) struct Settings {
+    pub secret_key: Secret,
+    pub base_url: String,
+    pub timeout: Duration,
+    pub max_retries: u32,
+    pub resend_when_unsure: bool,
+}
+
+pub(crate) struct Transport {
+    pub settings: Settings,
+    authorization: HeaderValue,
+    pool: Pool,
+    /// Novu shows that idempotency is on only by echoing the key.
+    server_honours_keys: AtomicBool,
+}
+
+impl Transport {
+    pub fn new(settings: Settings, network: Network) -> Result<Self> {
+        Ok(Self {
+            authorization: settings.secret_key.authorization("ApiKey"),
+            pool: Pool::new(network, settings.timeout)?,
+            server_honours_keys: AtomicBool::new(false),
+            settings,
+        })
+    }
+
+    /// Calls `route` until it succeeds or may not be repeated, and returns the response's JSON.
+    pub async fn send<Call>(
+        &self,
+        footprint: Footprint,
+        options: &CallOptions,
+        route: impl Fn(routes::Client) -> Call,
+    ) -> Result<Value>
+    where
+        Call: Future<Output = RouteResult>,
+    {
+        let timeout = checked_timeout(options.timeout.unwrap_or(self.settings.timeout))?;
+        let mut key = options.checked_key()?.map_or_else(|| Uuid::new_v4().to_string(), String::from);
+        let started = Instant::now();
+        let mut outcome = Outcome::NotApplied;
+        let mut retries = 0;
+        loop {
+            let is_write = footprint.repeat != Repeat::Read;
+            let attempt = Attempt::new(self.authorization.clone(), is_write.then_some(&key));
+            let routes =
+                routes::Client::new_with_client(&self.settings.base_url, self.pool.client()?, attempt);
+            let exchange = attempt::exchange(route(routes), timeout).await;
+            let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
+            if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success()) && is_write {
+                self.server_honours_keys.store(echoed, Ordering::Relaxed);
+            }
+            let Failed { failure, error } = match failure::interpret(exchange, is_write, &self.settings) {
+                Ok(json) => return Ok(json),
+                Err(failed) => failed,
+            };
+            // A later attempt cannot take back what an earlier one may have done.
+            outcome = outcome.max(footprint.outcome(failure));
+
+            let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
+            let in_budget =
+                retries < self.settings.max_retries && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
+            if !in_budget || !footprint.may_resend(failure, self.leeway()) {
+                return Err(error.with_outcome(outcome));
+            }
+            if echoed && failure != Failure::InProgress {
+                key = next_key(&key);
+            }
+            retries += 1;
+            tracing::info!(retry = retries, ?delay, "resending after: {error}");
+            tokio::time::sleep(delay).await;
+        }
+    }
+
+    fn leeway(&self) -> Leeway {
+        Leeway {
+            server_honours_keys: self.server_honours_keys.load(Ordering::Relaxed),
+            resend_when_unsure: self.settings.resend_when_unsure,
+        }
+    }
+}
+
+fn backoff(retries: u32) -> Duration {
+    let ceiling = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
+    ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
+}
+
+/// Novu replays a key's error for a day, so a resend needs another key. It derives from the last one,
+/// so that a caller who repeats the call with a key of their own meets the same keys again.
+fn next_key(key: &str) -> String {
+    Uuid::new_v5(&Uuid::NAMESPACE_OID, key.as_bytes()).to_string()
+}

@@ -1,0 +1,44 @@
+//! The project's own chores: `cargo xtask --help`.
+
+mod generate;
+mod spec;
+mod spec_diff;
+mod suites;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Generate the Rust types and routes, then the bindings' types, from openapi/agents.yaml
+    Generate {
+        /// Write nothing, and fail if a generated file is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// List where our routes and members differ from a copy of Novu's OpenAPI document
+    SpecDiff {
+        /// Novu's document, as JSON or YAML
+        file: PathBuf,
+    },
+    /// Set up what the tests need inside the checkout, and run every language's tests
+    Test(suites::Selection),
+    /// Run every language's format, lint and type checks
+    Lint(suites::Selection),
+}
+
+/// The checkout's top folder.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask sits in crates/")
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Generate { check } => generate::run(check),
+        Task::SpecDiff { file } => spec_diff::run(&file),
+        Task::Test(selection) => suites::run(&selection, |suite| suite.test),
+        Task::Lint(selection) => suites::run(&selection, |suite| suite.lint),
+    }
+}

@@ -1,0 +1,10 @@
+use anyhow::{Result, bail};
+use xshell::Shell;
+
+use super::{Build, Suite};
+
+pub const SUITE: Suite = Suite { name: "node", tools: &["node"], lint: test, test };
+
+fn test(shell: &Shell) -> Result<()> {
+    bail!("no tests yet for {}", Build::run(shell)?.library("novu_agents").display())
+}
