@@ -1,7 +1,12 @@
 //! The `novu-agents` command as a library, so that other packages can embed it.
 
+mod demo;
 mod emulate;
 mod output;
+mod payload;
+mod reply;
+mod transcript;
+mod validate;
 
 use std::ffi::OsString;
 
@@ -22,6 +27,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch an agent answer a user, against a built-in Novu
+    Demo,
+    /// Check a reply request, and send nothing
+    Validate(validate::Options),
+    /// Check a reply request and send it, with NOVU_SECRET_KEY and NOVU_API_URL
+    Reply(reply::Options),
     /// Run a local Novu until interrupted
     Emulate(emulate::Options),
 }
@@ -33,9 +44,14 @@ enum Command {
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let command = match Arguments::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
         Ok(arguments) => arguments.command,
-        Err(error) => {
-            let _ = error.print();
-            return if error.use_stderr() { BAD_USAGE } else { SUCCESS };
+        // The message quotes the arguments, so clap must not print it by itself.
+        Err(error) if error.use_stderr() => {
+            output::complain(error.to_string().trim_end());
+            return BAD_USAGE;
+        }
+        Err(help_or_version) => {
+            let _ = help_or_version.print();
+            return SUCCESS;
         }
     };
     execute(command).unwrap_or_else(|error| {
@@ -47,7 +63,13 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
 fn execute(command: Command) -> anyhow::Result<u8> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context("cannot start the async runtime")?;
-    match command {
+    let code = match command {
+        Command::Demo => runtime.block_on(demo::run()),
+        Command::Validate(options) => validate::run(&options),
+        Command::Reply(options) => runtime.block_on(reply::run(options)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),
-    }
+    };
+    // Dropping the runtime would wait for a name look-up that has already timed out.
+    runtime.shutdown_background();
+    code
 }

@@ -1,0 +1,72 @@
+//! `novu-agents reply`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use novu_agents::{CallOptions, Client, NovuError, SentMessage};
+use serde_json::{Value, json};
+
+use crate::{FAILURE, SUCCESS, output, payload, validate};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The agent's identifier, such as helpdesk
+    agent: String,
+    /// The request in Novu's JSON, or - for standard input
+    file: PathBuf,
+    /// Print the sent message's ids, null or {"error": {…}} as JSON
+    #[arg(long)]
+    json: bool,
+    /// Send this Idempotency-Key in place of a random one
+    #[arg(long, value_name = "KEY")]
+    idempotency_key: Option<String>,
+    /// How long one attempt may take [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 2.5")
+}
+
+pub async fn run(options: Options) -> anyhow::Result<u8> {
+    let result = match payload::read(&options.file)? {
+        Ok(request) => send(&options, request).await,
+        Err(violation) => Err(violation.into()),
+    };
+    match &result {
+        Ok(sent) if options.json => output::say_json(&json!(sent))?,
+        Ok(Some(sent)) => output::say(&format!("Sent. The message's id is {}", sent.message_id))?,
+        Ok(None) => output::say("Sent. Novu returned no message id.")?,
+        Err(error) if options.json => output::say_json(&json!({"error": to_json(error)}))?,
+        Err(error) if error.violations().is_empty() => output::complain(&format!("error: {error}")),
+        Err(error) => {
+            output::complain(&format!("error: the request has {}", validate::describe(error.violations())))
+        }
+    }
+    Ok(if result.is_ok() { SUCCESS } else { FAILURE })
+}
+
+async fn send(options: &Options, request: Value) -> novu_agents::Result<Option<SentMessage>> {
+    let mut call = CallOptions::new();
+    if let Some(key) = &options.idempotency_key {
+        call = call.idempotency_key(key);
+    }
+    if let Some(timeout) = options.timeout {
+        call = call.timeout(timeout);
+    }
+    Client::new()?.send_reply_with(&options.agent, request, call).await
+}
+
+fn to_json(error: &NovuError) -> Value {
+    json!({
+        "kind": error.kind().as_str(),
+        "outcome": error.outcome().as_str(),
+        "message": error.to_string(),
+        "status": error.status(),
+        "errorId": error.error_id(),
+        "retryAfter": error.retry_after().map(|wait| wait.as_secs_f64()),
+        "violations": error.violations(),
+    })
+}
