@@ -1,0 +1,61 @@
+import type { CoreClient } from "./addon.js";
+import { call, callAsync } from "./call.js";
+import type { SentMessage } from "./generated/index.js";
+import { toJsonText, toText } from "./json.js";
+import { type CallOptions, type ClientOptions, readCallOptions, readClientOptions } from "./options.js";
+import type { ReplyRequest } from "./request.js";
+
+/** A client of one Novu environment. Make one and share it: it pools connections and needs no closing. */
+export class Client {
+  /** The API URL that the client settled on. */
+  readonly apiUrl: string;
+  readonly #core: CoreClient;
+
+  /**
+   * Checks the options. Nothing is sent until the first call.
+   * @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong.
+   */
+  constructor(options: ClientOptions = {}) {
+    const checked = readClientOptions(options);
+    this.#core = call((core) => new core.Client(checked, `node/${process.versions.node}`));
+    this.apiUrl = this.#core.apiUrl();
+  }
+
+  /**
+   * Checks a request and sends it to the reply route.
+   * @returns The message, if one was posted or edited.
+   * @throws {NovuError} Whose `outcome` says whether the request took effect all the same.
+   */
+  async sendReply(
+    agentId: string,
+    request: ReplyRequest,
+    options?: CallOptions,
+  ): Promise<SentMessage | undefined> {
+    const checked = readCallOptions(options);
+    const id = toText("agentId", agentId);
+    const body = toJsonText(request);
+    const sent = await callAsync(checked?.signal, (cancellation) =>
+      this.#core.sendReply(id, body, checked, cancellation),
+    );
+    return sent === null ? undefined : JSON.parse(sent);
+  }
+
+  /**
+   * Calls a route that this client has no method for. Only a `GET` is taken to be safe to repeat.
+   * @param method `GET`, `POST`, `PUT`, `PATCH` or `DELETE`.
+   * @param path Starts with `/v1/`, and may have a query.
+   * @param json The body, if any. No rule but those on size and depth applies to it.
+   * @returns The response's whole JSON.
+   * @throws {NovuError} Whose `outcome` says whether the request took effect all the same.
+   */
+  async rawRequest(method: string, path: string, json?: unknown, options?: CallOptions): Promise<unknown> {
+    const checked = readCallOptions(options);
+    const verb = toText("method", method);
+    const route = toText("path", path);
+    const body = json === undefined ? undefined : toJsonText(json);
+    const response = await callAsync(checked?.signal, (cancellation) =>
+      this.#core.rawRequest(verb, route, body, checked, cancellation),
+    );
+    return JSON.parse(response);
+  }
+}

@@ -1,0 +1,5 @@
+// ESM borrows the CommonJS build, so a process has one `NovuError` however it loads the package.
+// The values are named because `export *` would also export `__esModule`.
+
+export type * from "./index.js";
+export { Client, cards, NovuError, OutgoingFile, validateReply } from "./index.js";

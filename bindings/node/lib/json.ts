@@ -1,0 +1,137 @@
+// Turns the caller's values into text for the addon, and refuses any that would change on the way.
+
+import { types } from "node:util";
+import { addon } from "./addon.js";
+import { refuse } from "./call.js";
+
+const BROKEN_TEXT = "half of a surrogate pair; cut text between whole characters, or call `toWellFormed()`";
+
+/** Like `JSON.stringify`, but what that would alter or drop in silence is a `validation` error. */
+export function toJsonText(value: unknown): string {
+  return JSON.stringify(new Snapshot().take(value));
+}
+
+/** Checks an argument that crosses as a string. */
+export function toText(name: string, value: unknown): string {
+  if (typeof value !== "string") refuse("wrong-type", name, "must be a string");
+  if (!value.isWellFormed()) refuse("json-value", name, `holds ${BROKEN_TEXT}`);
+  return value;
+}
+
+/** Copies a value to plain data. Each getter and `toJSON` runs once, so what is checked is what is sent. */
+class Snapshot {
+  readonly #limits = addon();
+  readonly #ancestors: object[] = [];
+  readonly #keys: (string | number)[] = [];
+  #values = 0;
+  #characters = 0;
+
+  take(given: unknown): unknown {
+    const value = typeof given === "object" || typeof given === "bigint" ? this.#unwrap(given) : given;
+    switch (typeof value) {
+      case "string":
+        this.#count(0, value.length);
+        return value.isWellFormed() ? value : this.#refuse(`holds ${BROKEN_TEXT}`);
+      case "number":
+        return Number.isFinite(value) ? value : this.#refuseAs(String(value), "use a finite number or null");
+      case "boolean":
+        return value;
+      case "object":
+        return value === null ? null : this.#container(value);
+      case "undefined":
+        return this.#refuseAs("undefined", "use null or leave it out");
+      case "bigint":
+        return this.#refuseAs("a BigInt", "use a number or a string");
+      default:
+        return this.#refuseAs(`a ${typeof value}`, "leave it out");
+    }
+  }
+
+  /** Honours `toJSON`, but not where it garbles: that of a Buffer, and of an invalid Date. */
+  #unwrap(value: object | bigint | null): unknown {
+    const toJSON = (value as { toJSON?: unknown } | null)?.toJSON;
+    if (typeof toJSON !== "function" || ArrayBuffer.isView(value)) return value;
+    if (types.isDate(value) && Number.isNaN(value.getTime())) {
+      this.#refuseAs("an invalid Date", "use a valid one or null");
+    }
+    return toJSON.call(value, String(this.#keys.at(-1) ?? ""));
+  }
+
+  #container(value: object): unknown {
+    if (this.#ancestors.includes(value)) this.#refuse("contains itself; break the cycle");
+    if (this.#ancestors.push(value) >= this.#limits.JSON_DEPTH) {
+      refuse("json-depth", "$", `is nested ${this.#limits.JSON_DEPTH} levels deep or more; flatten it`);
+    }
+    const copy = Array.isArray(value) ? this.#array(value) : this.#object(value as Record<string, unknown>);
+    this.#ancestors.pop();
+    return copy;
+  }
+
+  #array(elements: unknown[]): unknown[] {
+    const { length } = elements;
+    this.#count(length, 0);
+    const copy = new Array(length);
+    for (let index = 0; index < length; index++) {
+      this.#keys.push(index);
+      copy[index] = this.take(elements[index]);
+      this.#keys.pop();
+    }
+    return copy;
+  }
+
+  #object(members: Record<string, unknown>): object {
+    if (Object.getPrototypeOf(members) !== Object.prototype) this.#refuseBuiltIn(members);
+    const copy: Record<string, unknown> = {};
+    for (const key of Object.keys(members)) {
+      const member = members[key];
+      this.#count(1, key.length);
+      if (member === undefined) continue;
+      this.#keys.push(key);
+      if (!key.isWellFormed()) this.#refuse(`has a name that holds ${BROKEN_TEXT}`);
+      const value = this.take(member);
+      // Assigning to this one name would set the prototype, and lose the member.
+      if (key === "__proto__") Object.defineProperty(copy, key, { value, enumerable: true });
+      else copy[key] = value;
+      this.#keys.pop();
+    }
+    return copy;
+  }
+
+  /** An instance of the caller's own class is its fields. A Map and its like keep their data out of sight. */
+  #refuseBuiltIn(value: object): void {
+    if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) {
+      this.#refuseAs("binary data", "use base64 text, or `OutgoingFile.fromBytes` for a file");
+    }
+    const tag = Object.prototype.toString.call(value).slice("[object ".length, -1);
+    if (tag !== "Object" && tag !== "Module") {
+      const fix = tag === "Promise" ? "await it first" : "convert it to a plain object, array or value";
+      this.#refuseAs(`an instance of ${tag}`, fix);
+    }
+  }
+
+  /** Gives up on what cannot fit, such as one array that appears a billion times. The core has the exact limit. */
+  #count(values: number, characters: number): void {
+    this.#values += values;
+    this.#characters += characters;
+    const { BODY_BYTES, JSON_TEXT_BYTES } = this.#limits;
+    // With its comma, a value takes at least two bytes.
+    if (2 * this.#values > BODY_BYTES || this.#characters > JSON_TEXT_BYTES) {
+      const limit = `${BODY_BYTES / 2 ** 20} MiB as JSON, the most that Novu takes`;
+      refuse("body-size", "$", `is over ${limit}; shorten it, or send large files by URL`);
+    }
+  }
+
+  #refuseAs(what: string, fix: string): never {
+    return this.#refuse(`is ${what}, which JSON cannot hold; ${fix}`);
+  }
+
+  #refuse(message: string): never {
+    return refuse("json-value", `$${this.#keys.map(pathStep).join("")}`, message);
+  }
+}
+
+function pathStep(key: string | number): string {
+  if (typeof key === "number") return `[${key}]`;
+  if (/^\w{1,64}$/.test(key)) return `.${key}`;
+  return `[${JSON.stringify(key.length > 64 ? `${key.slice(0, 64)}…` : key)}]`;
+}

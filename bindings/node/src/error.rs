@@ -1,0 +1,11 @@
+//! Errors on their way to JavaScript, where `lib/errors.ts` makes a `NovuError` of them.
+
+use novu_agents::NovuError;
+use novu_agents::bindings::error_json;
+
+/// Node-API carries only a message, so the error's members travel in it as JSON after this mark.
+const MARK: &str = "NovuError:";
+
+pub(crate) fn to_js(error: impl Into<NovuError>) -> napi::Error {
+    napi::Error::from_reason(format!("{MARK}{}", error_json(&error.into())))
+}
