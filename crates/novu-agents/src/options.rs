@@ -111,8 +111,6 @@ impl ClientBuilder {
 
     /// Checks the options. Nothing is sent until the first call.
     pub fn build(self) -> Result<Client> {
-        let from_environment =
-            |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()).map(Secret::new);
         let key = self.secret_key.or_else(|| from_environment("NOVU_SECRET_KEY"));
         let secret_key = key.unwrap_or(Secret::new(String::new())).into_api_key()?;
         let base_url = match (self.api_url, self.region) {
@@ -134,6 +132,12 @@ impl ClientBuilder {
         };
         Ok(Client::over(Transport::new(settings, self.network)?))
     }
+}
+
+/// A value that is not Unicode still counts as set, or the key would go to the default URL.
+fn from_environment(name: &str) -> Option<Secret> {
+    let value = std::env::var_os(name)?.to_string_lossy().into_owned();
+    (!value.trim().is_empty()).then(|| Secret::new(value))
 }
 
 /// The URL that `/v1/…` is appended to.

@@ -14,9 +14,9 @@ impl Secret {
         Self(text)
     }
 
-    /// Takes a secret key as people paste it: with whitespace around it, or with its header's prefix.
+    /// Takes a secret key as people paste it: with whitespace, a byte-order mark or its header's prefix.
     pub fn into_api_key(self) -> Result<Self> {
-        let key = match self.0.split_whitespace().collect::<Vec<_>>()[..] {
+        let key = match self.0.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
             [prefix, key] if prefix.eq_ignore_ascii_case("ApiKey") => key,
             [key] if !key.eq_ignore_ascii_case("ApiKey") => key,
             [] | [_] => {

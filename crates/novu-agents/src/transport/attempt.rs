@@ -1,5 +1,7 @@
 //! One request and its response, through the generated routes.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -22,12 +24,19 @@ pub(crate) type RouteResult = Result<ResponseValue<ByteStream>, Error<()>>;
 pub(crate) struct Attempt {
     authorization: HeaderValue,
     idempotency_key: Option<HeaderValue>,
+    /// Only the route knows its method, so this is set as the request leaves.
+    is_keyed: Arc<AtomicBool>,
 }
 
 impl Attempt {
     pub(super) fn new(authorization: HeaderValue, idempotency_key: Option<&String>) -> Self {
         let idempotency_key = idempotency_key.map(|key| key.try_into().expect("a key is printable ASCII"));
-        Self { authorization, idempotency_key }
+        Self { authorization, idempotency_key, is_keyed: Arc::default() }
+    }
+
+    /// Whether Novu's idempotency, where it is on, covers the request: it does only POST and PATCH.
+    pub(super) fn is_keyed(&self) -> bool {
+        self.is_keyed.load(Ordering::Relaxed)
     }
 }
 
@@ -37,6 +46,8 @@ impl ClientHooks<Attempt> for routes::Client {
         mut request: reqwest::Request,
         _: &OperationInfo,
     ) -> reqwest::Result<reqwest::Response> {
+        let is_covered = matches!(*request.method(), Method::POST | Method::PATCH);
+        self.inner.is_keyed.store(is_covered && self.inner.idempotency_key.is_some(), Ordering::Relaxed);
         let headers = request.headers_mut();
         // The generator's own convention, which means nothing to Novu.
         headers.remove("api-version");

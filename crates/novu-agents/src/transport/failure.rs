@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use http::header::RETRY_AFTER;
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
 use novu_agents_protocol::ErrorBody;
 use novu_agents_protocol::replay::Failure;
@@ -32,12 +32,23 @@ pub(super) fn interpret(
         Ok(body) => body,
         // The status is proof enough that a write succeeded.
         Err(_) if status.is_success() && is_write => Vec::new(),
-        Err(broken) => return Err(no_response(broken, settings)),
+        Err(broken) => {
+            let Failed { failure, mut error } = no_response(broken, settings);
+            error.0.status = Some(status.as_u16());
+            // The lost body may have been any error, so a write must assume the worst of them.
+            return Err(Failed { failure: if is_write { Failure::PostUnsure } else { failure }, error });
+        }
     };
+    // A wrong URL or a proxy's sign-in page answers 200 too, and the write would be lost in silence.
+    let is_web_page = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
     let text = String::from_utf8_lossy(&body);
     match serde_json::from_str(&text) {
         Ok(json) if status.is_success() => Ok(json),
-        Err(_) if status.is_success() && (is_write || text.is_empty()) => Ok(Value::Null),
+        Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
+        Err(_) if status.is_success() && is_write => {
+            let page = refusal(status, &headers, text.trim().into(), settings);
+            Err(Failed { failure: Failure::PostUnsure, ..page })
+        }
         json => Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), settings)),
     }
 }

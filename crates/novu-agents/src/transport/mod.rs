@@ -73,11 +73,16 @@ impl Transport {
         loop {
             let is_write = footprint.repeat != Repeat::Read;
             let attempt = Attempt::new(self.authorization.clone(), is_write.then_some(&key));
-            let routes =
-                routes::Client::new_with_client(&self.settings.base_url, self.pool.client()?, attempt);
+            let routes = routes::Client::new_with_client(
+                &self.settings.base_url,
+                self.pool.client()?,
+                attempt.clone(),
+            );
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
-            if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success()) && is_write {
+            if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
+                && attempt.is_keyed()
+            {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
             let Failed { failure, error } = match failure::interpret(exchange, is_write, &self.settings) {
@@ -90,7 +95,7 @@ impl Transport {
             let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
             let in_budget =
                 retries < self.settings.max_retries && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
-            if !in_budget || !footprint.may_resend(failure, self.leeway()) {
+            if !in_budget || !footprint.may_resend(failure, self.leeway(&attempt)) {
                 return Err(error.with_outcome(outcome));
             }
             if echoed && failure != Failure::InProgress {
@@ -102,9 +107,9 @@ impl Transport {
         }
     }
 
-    fn leeway(&self) -> Leeway {
+    fn leeway(&self, attempt: &Attempt) -> Leeway {
         Leeway {
-            server_honours_keys: self.server_honours_keys.load(Ordering::Relaxed),
+            server_honours_keys: attempt.is_keyed() && self.server_honours_keys.load(Ordering::Relaxed),
             resend_when_unsure: self.settings.resend_when_unsure,
         }
     }

@@ -5,12 +5,14 @@ use crate::Violation;
 const ID_BYTES: usize = 1024;
 const PATH_BYTES: usize = 8192;
 
-/// The generated routes escape an id, but a URL parser still resolves `.` and `..`.
+/// The generated routes escape an id, but a URL parser still resolves `.` and `..`, and reads `\` as `/`.
 pub(crate) fn check_id(name: &str, id: &str) -> Result<(), Violation> {
     let message = match id {
         "" => "is empty; give it a value",
-        "." | ".." => "would change the route; use the identifier that Novu shows",
         _ if id.len() > ID_BYTES => "is too long to be an identifier; use the one that Novu shows",
+        _ if matches!(id, "." | "..") || id.contains('\\') => {
+            "would change the route; use the identifier that Novu shows"
+        }
         _ => return Ok(()),
     };
     Err(Violation::new("path-id", name, message))
