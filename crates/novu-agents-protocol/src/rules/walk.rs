@@ -132,6 +132,23 @@ fn describe(value: &Value) -> String {
     }
 }
 
+/// `prototype`, and what every JavaScript object inherits.
+const DROPPED_NAMES: [&str; 13] = [
+    "prototype",
+    "__proto__",
+    "constructor",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "toString",
+    "valueOf",
+    "__defineGetter__",
+    "__defineSetter__",
+    "__lookupGetter__",
+    "__lookupSetter__",
+];
+
 /// Free-form JSON goes out as given, but Novu's JavaScript does not keep all of it.
 fn warn_of_losses(value: &Value, path: &Path) {
     const EXACT_INTEGERS: u128 = 1 << 53;
@@ -149,8 +166,7 @@ fn warn_of_losses(value: &Value, path: &Path) {
         Value::Object(members) => {
             for (name, member) in members {
                 let path = path.member(name);
-                if matches!(name.as_str(), "__proto__" | "constructor" | "prototype" | "toString" | "valueOf")
-                {
+                if DROPPED_NAMES.contains(&name.as_str()) {
                     tracing::warn!("{path}: Novu drops a member of this name; rename it to keep it");
                 }
                 warn_of_losses(member, &path);

@@ -6,7 +6,7 @@ use super::{elements, text};
 use crate::limits::{BODY_BYTES, FILES_PER_MESSAGE, INLINE_FILE_BYTES};
 use crate::rules::report::{Path, Report, listed};
 use crate::rules::shape::Object;
-use crate::text::{base64_size, is_blank, is_web_url};
+use crate::text::{base64_size, is_blank, is_space, is_web_url};
 
 const KINDS: [&str; 3] = ["markdown", "card", "toolApprovalCard"];
 
@@ -56,7 +56,11 @@ fn all_files(files: &[Value], path: &Path, report: &mut Report) {
 
 /// The decoded size of data that is acceptable by itself, else 0.
 fn inline_size(data: &str, path: &Path, report: &mut Report) -> usize {
-    let size = if data.len() > BODY_BYTES { Some(data.len()) } else { base64_size(data) };
+    const MOST_CHARS: usize = INLINE_FILE_BYTES.div_ceil(3) * 4;
+    // Data that could not fit however it were encoded is too large first of all.
+    let is_too_long = data.len() > BODY_BYTES
+        || data.len() > MOST_CHARS && data.chars().filter(|c| !is_space(*c)).count() > MOST_CHARS;
+    let size = if is_too_long { Some(data.len()) } else { base64_size(data) };
     let (rule, message) = match size {
         Some(size) if size <= INLINE_FILE_BYTES => return size,
         Some(_) => ("file-inline-size", "is over 5 MiB, the most that Novu takes inline; send it by `url`"),

@@ -21,13 +21,16 @@ const ACTIONS: [&str; 10] = [
 ];
 
 pub(crate) fn reply_request(request: &mut Object, path: &Path, report: &mut Report) {
-    conversation_id(request, path, report);
+    conversation_ref(request, path, report);
     combination(request, path, report);
     approval_card(request, path, report);
+    if let Some(approval) = request.get("toolApprovalRequest") {
+        action_ids(approval, &path.member("toolApprovalRequest"), report);
+    }
     signals::metadata_size(elements(request.get("signals")), &path.member("signals"), report);
 }
 
-fn conversation_id(object: &Object, path: &Path, report: &mut Report) {
+pub(crate) fn conversation_ref(object: &mut Object, path: &Path, report: &mut Report) {
     if text(object, "conversationId").is_some_and(|id| !id.is_empty() && !is_database_id(id)) {
         let message = "must be 24 hexadecimal digits; use the conversation's id, not its `conv_…` identifier";
         report.add("conversation-id-format", &path.member("conversationId"), message);
@@ -61,6 +64,15 @@ fn combination(request: &Object, path: &Path, report: &mut Report) {
     {
         let message = format!("goes only with `typing`; send {} in another request", listed(others, "and"));
         report.add("edit-exclusive", &path.member("edit"), message);
+    }
+}
+
+fn action_ids(approval: &Value, path: &Path, report: &mut Report) {
+    for (given, missing) in [("approveActionId", "denyActionId"), ("denyActionId", "approveActionId")] {
+        if !approval[given].is_null() && approval[missing].is_null() {
+            let message = format!("is missing, and Novu drops `{given}` without it; give both or neither");
+            report.add("required", &path.member(missing), message);
+        }
     }
 }
 

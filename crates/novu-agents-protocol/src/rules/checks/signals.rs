@@ -29,7 +29,7 @@ pub(crate) fn metadata_key(signal: &mut Object, path: &Path, report: &mut Report
 }
 
 /// Refuses signals that overflow the metadata by themselves. What is already stored, only Novu knows.
-pub(super) fn metadata_size(signals: &[Value], path: &Path, report: &mut Report) {
+pub(crate) fn metadata_size(signals: &[Value], path: &Path, report: &mut Report) {
     let mut stored = HashMap::new();
     for signal in signals.iter().filter(|signal| signal["type"] == "metadata") {
         match (signal["action"].as_str(), signal["key"].as_str()) {
@@ -51,12 +51,17 @@ pub(super) fn metadata_size(signals: &[Value], path: &Path, report: &mut Report)
 
 pub(crate) fn trigger(signal: &mut Object, path: &Path, report: &mut Report) {
     let is_blank_subscriber = |recipient: &Value| recipient["subscriberId"].as_str().is_some_and(is_blank);
+    let is_untyped_topic =
+        |recipient: &Value| !recipient["topicKey"].is_null() && recipient["type"].is_null();
     let message = match signal.get("to") {
         Some(Value::Array(list)) if list.is_empty() => {
             "is empty; leave it out to notify the conversation's subscriber"
         }
         Some(Value::Array(list)) if list.iter().any(is_blank_subscriber) => {
             "has a blank `subscriberId`; fill it in"
+        }
+        Some(Value::Array(list)) if list.iter().any(is_untyped_topic) => {
+            r#"has a topic without its type; add `"type": "Topic"`"#
         }
         Some(one) if is_blank_subscriber(one) => "has a blank `subscriberId`; fill it in",
         Some(one) if !one["topicKey"].is_null() => "is a topic on its own; put it in an array",
