@@ -1,0 +1,10 @@
+//! The rules and the data types, judged by the conformance cases and the OpenAPI document.
+
+mod advice;
+mod arbitrary;
+mod conformance;
+mod limits;
+mod meaning;
+mod rules;
+mod support;
+mod typed;

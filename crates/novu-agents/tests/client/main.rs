@@ -1,0 +1,15 @@
+//! The client, against a scripted server and the emulator.
+
+#[cfg(feature = "blocking")]
+mod blocking;
+mod errors;
+mod example;
+mod never_twice;
+mod options;
+mod raw;
+mod requests;
+mod resend;
+mod responses;
+#[path = "../support/mod.rs"]
+mod support;
+mod tls;

@@ -1,0 +1,51 @@
+//! What the test binaries of this crate share.
+
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+pub mod logs;
+pub mod server;
+pub mod tls;
+
+use novu_agents::{Client, ClientBuilder, ErrorKind, NovuError, Outcome};
+use novu_agents_emulator::Emulator;
+use serde_json::{Value, json};
+
+pub const KEY: &str = "4f9d1c7be2a8460f93b5d07c6e1a2f38";
+pub const CONVERSATION: &str = "6710f3a2c4b5d6e7f8091a2b";
+
+/// A client of `url` that nothing in the environment can send elsewhere.
+pub fn builder(url: &str) -> ClientBuilder {
+    logs::install();
+    Client::builder().secret_key(KEY).api_url(url).bypass_proxy()
+}
+
+pub fn emulator_client(novu: &Emulator) -> ClientBuilder {
+    builder(novu.url()).secret_key(novu.secret_key())
+}
+
+/// A request with these actions and well-formed ids.
+pub fn request(mut actions: Value) -> Value {
+    actions["conversationId"] = CONVERSATION.into();
+    actions["integrationIdentifier"] = "slack".into();
+    actions
+}
+
+/// A request that would double if it were applied twice.
+pub fn message() -> Value {
+    request(json!({ "reply": { "markdown": "Hello" } }))
+}
+
+/// A request that is safe to repeat.
+pub fn edit() -> Value {
+    request(json!({ "edit": { "messageId": "1", "content": { "markdown": "Hello" } } }))
+}
+
+pub fn verdict(error: &NovuError) -> (ErrorKind, Outcome) {
+    (error.kind(), error.outcome())
+}
+
+#[track_caller]
+pub fn assert_mentions(text: impl ToString, fragment: &str) {
+    let text = text.to_string();
+    assert!(text.contains(fragment), "no `{fragment}` in: {text}");
+}
