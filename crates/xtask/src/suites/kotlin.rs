@@ -1,10 +1,46 @@
-use anyhow::{Result, bail};
-use xshell::Shell;
+//! The Kotlin package and its example.
 
-use super::{Build, Suite};
+use anyhow::Result;
+use xshell::{Cmd, Shell, cmd};
 
-pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn"], lint: test, test };
+use super::swift::uniffi;
+use super::{Suite, target_folder};
+
+pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn", "java"], lint, test };
+
+const KTLINT_VERSION: &str = "1.8.0";
+const HAND_WRITTEN: [&str; 3] =
+    ["bindings/kotlin/src/main", "bindings/kotlin/src/test", "examples/kotlin/src"];
+
+fn lint(shell: &Shell) -> Result<()> {
+    let folder = target_folder().join("ktlint");
+    let ktlint = folder.join(format!("ktlint-cli-{KTLINT_VERSION}-all.jar"));
+    if !ktlint.exists() {
+        maven(shell)
+            .args(["--quiet", "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy"])
+            .arg(format!("-Dartifact=com.pinterest.ktlint:ktlint-cli:{KTLINT_VERSION}:jar:all"))
+            .arg(format!("-DoutputDirectory={}", folder.display()))
+            .run()?;
+    }
+    Ok(cmd!(shell, "java -XX:TieredStopAtLevel=1 -jar {ktlint} --relative {HAND_WRITTEN...}").run()?)
+}
 
 fn test(shell: &Shell) -> Result<()> {
-    bail!("no tests yet for {}", Build::run(shell)?.library("novu_agents").display())
+    let build = uniffi::build(shell, "kotlin")?;
+    // The compiler would leave the classes of deleted sources behind.
+    shell.remove_path("bindings/kotlin/target")?;
+    maven(shell).args(["--file", "bindings/kotlin", "install"]).run()?;
+    // The example uses the installed jar, as any project would.
+    uniffi::run_example(
+        &build,
+        maven(shell).args(["--quiet", "--file", "examples/kotlin", "compile", "exec:java"]),
+    )
+}
+
+fn maven(shell: &Shell) -> Cmd<'_> {
+    let repository = target_folder().join("maven");
+    // A short build ends before the JVM's optimising compiler pays for itself.
+    let options = shell.var("MAVEN_OPTS").unwrap_or_default() + " -XX:TieredStopAtLevel=1 -XX:+UseParallelGC";
+    cmd!(shell, "mvn --batch-mode --no-transfer-progress -Dmaven.repo.local={repository}")
+        .env("MAVEN_OPTS", options)
 }

@@ -1,10 +1,45 @@
-use anyhow::{Result, bail};
-use xshell::Shell;
+//! The Swift package and its example.
 
-use super::{Build, Suite};
+#[path = "uniffi.rs"]
+pub(super) mod uniffi;
 
-pub const SUITE: Suite = Suite { name: "swift", tools: &["swift"], lint: test, test };
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use super::Suite;
+
+pub const SUITE: Suite = Suite { name: "swift", tools: &["swift"], lint, test };
+
+fn lint(shell: &Shell) -> Result<()> {
+    let mut files = hand_written(shell, Path::new("bindings/swift"))?;
+    files.extend(hand_written(shell, Path::new("examples/swift"))?);
+    Ok(cmd!(shell, "swift-format lint --strict --parallel {files...}").quiet().run()?)
+}
 
 fn test(shell: &Shell) -> Result<()> {
-    bail!("no tests yet for {}", Build::run(shell)?.library("novu_agents").display())
+    let build = uniffi::build(shell, "swift")?;
+    let folder = &build.folder;
+    let link = |command: &str, package: &str| {
+        cmd!(
+            shell,
+            "swift {command} --package-path {package} -Xlinker -L{folder} -Xlinker -rpath -Xlinker {folder}"
+        )
+    };
+    // The tests with huge values would starve those with timeouts.
+    link("test", "bindings/swift").arg("--no-parallel").run()?;
+    uniffi::run_example(&build, link("run", "examples/swift/reply"))
+}
+
+fn hand_written(shell: &Shell, folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in shell.read_dir(folder)? {
+        if path.is_dir() && !path.ends_with("generated") && !path.ends_with(".build") {
+            files.extend(hand_written(shell, &path)?);
+        } else if path.extension().is_some_and(|extension| extension == "swift") {
+            files.push(path);
+        }
+    }
+    Ok(files)
 }

@@ -1,0 +1,85 @@
+package dev.novuagents
+
+import dev.novuagents.ffi.NativeClient
+import dev.novuagents.ffi.NativeRequest
+import kotlinx.coroutines.CancellationException
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.ensureActive
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonElement
+
+/**
+ * A client of one Novu environment. Make one and share it between coroutines and threads.
+ *
+ * Calls throw [NovuException]. Cancelling the coroutine stops a call and its retries; a request that had
+ * already left may still take effect.
+ *
+ * @constructor Checks the options. Nothing is sent until the first call.
+ */
+class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
+    private val native = callNative { NativeClient(options.toNative(), "kotlin/${KotlinVersion.CURRENT}") }
+    private val apiUrl = native.apiUrl()
+
+    /**
+     * Checks a request and sends it to the reply route.
+     *
+     * @return The message, if one was posted or edited.
+     */
+    suspend fun sendReply(
+        agentId: String,
+        request: ReplyRequest,
+        options: CallOptions = CallOptions(),
+    ): SentMessage? = send(agentId, request.toNative(), options)
+
+    /**
+     * Checks Novu's own JSON for a request and sends it to the reply route.
+     *
+     * @return The message, if one was posted or edited.
+     */
+    suspend fun sendReply(
+        agentId: String,
+        json: JsonElement,
+        options: CallOptions = CallOptions(),
+    ): SentMessage? = send(agentId, json.toNative(), options)
+
+    /**
+     * Calls a route that this client has no method for, and returns the response's whole JSON.
+     *
+     * [path] starts with `/v1/` and may have a query. The body is checked for size only, and only a `GET`
+     * is taken to be safe to repeat.
+     */
+    suspend fun rawRequest(
+        method: String,
+        path: String,
+        json: JsonElement? = null,
+        options: CallOptions = CallOptions(),
+    ): JsonElement {
+        Walk("method").visit(method)
+        Walk("path").visit(path)
+        val body = json?.toCheckedText()
+        val response = call { native.rawRequest(method, path, body, options.toNative(), cancellation = null) }
+        return Json.parseToJsonElement(response)
+    }
+
+    /** Frees the connections once the calls under way have ended. Later calls fail. */
+    override fun close() = native.close()
+
+    /** Names the API URL, and never the secret key. */
+    override fun toString(): String = "Client(apiUrl=$apiUrl)"
+
+    private suspend fun send(agentId: String, request: NativeRequest, options: CallOptions): SentMessage? {
+        Walk("agentId").visit(agentId)
+        return call { native.sendReply(agentId, request, options.toNative(), cancellation = null) }
+    }
+
+    private suspend fun <T> call(block: suspend () -> T): T {
+        // UniFFI starts a call before it looks for cancellation.
+        currentCoroutineContext().ensureActive()
+        try {
+            return callNative { block() }
+        } catch (error: IllegalStateException) {
+            if (error is CancellationException || !native.uniffiIsDestroyed) throw error
+            throw NovuException(ErrorKind.CONFIG, "This client is closed; make a new one.")
+        }
+    }
+}

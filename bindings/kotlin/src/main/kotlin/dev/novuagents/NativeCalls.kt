@@ -1,0 +1,34 @@
+package dev.novuagents
+
+import dev.novuagents.ffi.Failure
+import dev.novuagents.ffi.NativeException
+import dev.novuagents.ffi.NativeRequest
+import kotlinx.serialization.json.JsonElement
+import kotlin.time.Duration.Companion.milliseconds
+import dev.novuagents.ffi.InternalException as Panic
+
+/** Every call into Rust goes through here, which gives its errors their public form. */
+internal inline fun <T> callNative(call: () -> T): T = try {
+    call()
+} catch (error: NativeException.Failed) {
+    throw error.failure.toException()
+} catch (panic: Panic) {
+    val message = "novu-agents failed unexpectedly: ${panic.message}. Please report this."
+    throw NovuException(ErrorKind.API, message, Outcome.UNKNOWN)
+}
+
+internal fun Failure.toException() = NovuException(
+    kind = ErrorKind(kind),
+    message = message,
+    outcome = Outcome(outcome),
+    status = status?.toInt(),
+    errorId = errorId,
+    retryAfter = retryAfterMillis?.milliseconds,
+    violations = violations,
+)
+
+internal fun ReplyRequest.toNative(): NativeRequest = NativeRequest.Typed(also { Walk().visit(it) })
+
+internal fun JsonElement.toNative(): NativeRequest = NativeRequest.Json(toCheckedText())
+
+internal fun JsonElement.toCheckedText(): String = also { Walk().visit(it) }.toString()

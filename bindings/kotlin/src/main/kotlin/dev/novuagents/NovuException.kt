@@ -1,0 +1,24 @@
+package dev.novuagents
+
+import kotlin.time.Duration
+
+/**
+ * A call that failed. Look at [outcome] before trying it again.
+ *
+ * @property kind What sort of thing went wrong.
+ * @property message The cause and the fix.
+ * @property outcome Whether the call took effect in spite of failing.
+ * @property status The HTTP status, if there was a response. For a delivery error it may be the platform's.
+ * @property errorId The id to quote to Novu after a failure of its own.
+ * @property retryAfter How long Novu asked us to wait.
+ * @property violations Everything that is wrong with an invalid request.
+ */
+class NovuException internal constructor(
+    val kind: ErrorKind,
+    override val message: String,
+    val outcome: Outcome = Outcome.NOT_APPLIED,
+    val status: Int? = null,
+    val errorId: String? = null,
+    val retryAfter: Duration? = null,
+    val violations: List<Violation> = emptyList(),
+) : RuntimeException(message)

@@ -1,0 +1,42 @@
+package dev.novuagents
+
+import dev.novuagents.ffi.inlineFileLimit
+import dev.novuagents.ffi.nativeFileFromBytes
+import dev.novuagents.ffi.nativeFileFromPath
+
+/**
+ * A file that travels inside the request. Its media type follows from [filename].
+ *
+ * @throws NovuException when [bytes] is empty or over 5 MiB.
+ */
+fun OutgoingFile.Companion.fromBytes(filename: String, bytes: ByteArray): OutgoingFile {
+    Walk("filename").visit(filename)
+    // One byte past the limit is enough to refuse a file, however long it is.
+    val enough = inlineFileLimit().toInt() + 1
+    return callNative {
+        nativeFileFromBytes(
+            filename,
+            if (bytes.size >
+                enough
+            ) {
+                bytes.copyOf(enough)
+            } else {
+                bytes
+            },
+        )
+    }
+}
+
+/**
+ * Reads a file now, blocking the thread, and names the attachment after it.
+ *
+ * @throws NovuException when it cannot be read, is empty or is over 5 MiB.
+ */
+fun OutgoingFile.Companion.fromPath(path: String): OutgoingFile {
+    Walk("path").visit(path)
+    return callNative { nativeFileFromPath(path) }
+}
+
+/** A file that Novu downloads from a public URL. */
+fun OutgoingFile.Companion.fromUrl(filename: String, url: String): OutgoingFile =
+    OutgoingFile(filename, url = url)

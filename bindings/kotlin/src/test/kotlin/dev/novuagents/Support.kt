@@ -1,0 +1,78 @@
+package dev.novuagents
+
+import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.runBlocking
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonElement
+import kotlinx.serialization.json.JsonObject
+import kotlinx.serialization.json.jsonArray
+import kotlinx.serialization.json.jsonObject
+import kotlinx.serialization.json.jsonPrimitive
+import java.net.URI
+import java.net.http.HttpClient
+import java.net.http.HttpRequest
+import java.net.http.HttpResponse
+import kotlin.test.assertEquals
+import kotlin.test.assertFailsWith
+
+const val AGENT = "helpdesk"
+const val CONVERSATION = "6710f3a2c4b5d6e7f8091a2b"
+const val INTEGRATION = "slack-helpdesk"
+
+private val http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()
+
+/** A `novu-agents emulate` process. */
+class Emulator(process: Process) {
+    private val details = parse(process.inputStream.bufferedReader().readLine())
+    val url = details["url"].text
+    val secretKey = details["secretKey"].text
+
+    /** Never retries. */
+    val client = Client(ClientOptions(secretKey = secretKey, apiUrl = url, maxRetries = 0))
+
+    fun control(path: String, post: String? = null): HttpResponse<String> {
+        val request = HttpRequest.newBuilder(URI("$url/_emulator/$path"))
+        request.headers("Authorization", "ApiKey $secretKey", "Content-Type", "application/json")
+        post?.let { request.POST(HttpRequest.BodyPublishers.ofString(it)) }
+        return http.send(request.build(), HttpResponse.BodyHandlers.ofString())
+    }
+
+    fun inject(fault: String) = assertEquals(200, control("faults", fault).statusCode())
+
+    fun requests() = parse(control("requests").body())["requests"].jsonArray
+
+    fun messages() = parse(control("conversations/$CONVERSATION").body())["messages"].jsonArray
+}
+
+fun withEmulator(body: suspend CoroutineScope.(Emulator) -> Unit) {
+    val process = ProcessBuilder(System.getenv("NOVU_AGENTS_BIN"), "emulate", "--json", "--port", "0").start()
+    try {
+        val novu = Emulator(process)
+        novu.client.use { runBlocking { body(novu) } }
+    } finally {
+        process.destroyForcibly().waitFor()
+    }
+}
+
+fun parse(text: String) = Json.parseToJsonElement(text)
+
+operator fun JsonElement.get(name: String) = jsonObject.getValue(name)
+
+val JsonElement.text get() = jsonPrimitive.content
+
+val List<Violation>.places get() = map { "${it.rule} ${it.path}" }
+
+fun request(reply: Reply) = ReplyRequest(CONVERSATION, INTEGRATION, reply)
+
+/** Novu's own JSON for a request with these actions. */
+fun wire(actions: JsonElement): JsonElement {
+    val ids = parse("""{"conversationId": "$CONVERSATION", "integrationIdentifier": "$INTEGRATION"}""")
+    return JsonObject(ids.jsonObject + actions.jsonObject)
+}
+
+val hello = request(Reply("Hello"))
+
+/** Safe to repeat, so the client retries it. */
+val correction = ReplyRequest(CONVERSATION, INTEGRATION, Edit("m1", Content.Markdown("Goodbye")))
+
+inline fun failure(call: () -> Unit) = assertFailsWith<NovuException>(block = call)

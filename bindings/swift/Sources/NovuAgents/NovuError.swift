@@ -1,0 +1,99 @@
+import Foundation
+
+/// A call that failed. Look at ``outcome`` before trying it again.
+public struct NovuError: Error, Hashable, Sendable {
+    /// What sort of thing went wrong.
+    public let kind: ErrorKind
+    /// Whether the call took effect in spite of failing.
+    public let outcome: Outcome
+    /// The cause and the fix.
+    public let message: String
+    /// The HTTP status, if there was a response. For a delivery error it may be the platform's.
+    public private(set) var status: Int?
+    /// The id to quote to Novu after a failure of its own.
+    public private(set) var errorId: String?
+    /// How long Novu asked us to wait.
+    public private(set) var retryAfter: Duration?
+    /// Everything that is wrong with an invalid request.
+    public private(set) var violations: [Violation] = []
+
+    init(_ failure: Failure) {
+        kind = ErrorKind(rawValue: failure.kind)
+        outcome = Outcome(rawValue: failure.outcome)
+        message = failure.message
+        status = failure.status.map(Int.init)
+        errorId = failure.errorId
+        retryAfter = failure.retryAfterMillis.map { .milliseconds($0) }
+        violations = failure.violations
+    }
+
+    /// A panic in Rust, which may have come before or after the request left.
+    init(bug: String) {
+        kind = .api
+        outcome = .unknown
+        message = "novu-agents failed unexpectedly: \(bug). Please report this."
+    }
+}
+
+extension NovuError: CustomStringConvertible, LocalizedError {
+    /// The message.
+    public var description: String { message }
+    /// The message.
+    public var errorDescription: String? { message }
+}
+
+/// What sort of thing went wrong. Later versions may add kinds.
+public struct ErrorKind: RawRepresentable, Hashable, Sendable, CustomStringConvertible {
+    /// The name that every language uses, such as `not_found`.
+    public let rawValue: String
+    /// The name that every language uses.
+    public var description: String { rawValue }
+
+    /// Makes a kind from its name.
+    public init(rawValue: String) { self.rawValue = rawValue }
+
+    /// An option of the client or of the call is missing or wrong.
+    public static let config = Self(rawValue: "config")
+    /// The request is invalid.
+    public static let validation = Self(rawValue: "validation")
+    /// Novu refused the secret key.
+    public static let authentication = Self(rawValue: "authentication")
+    /// The agent may not do this.
+    public static let permission = Self(rawValue: "permission")
+    /// Novu has no such agent, conversation or integration.
+    public static let notFound = Self(rawValue: "not_found")
+    /// The request clashes with another.
+    public static let conflict = Self(rawValue: "conflict")
+    /// The organisation has reached a limit of its plan.
+    public static let planLimit = Self(rawValue: "plan_limit")
+    /// Novu's rate limit.
+    public static let rateLimit = Self(rawValue: "rate_limit")
+    /// The message or its files did not reach the chat platform.
+    public static let delivery = Self(rawValue: "delivery")
+    /// Any other failure that Novu or a proxy reported.
+    public static let api = Self(rawValue: "api")
+    /// No connection, or one that broke.
+    public static let connection = Self(rawValue: "connection")
+    /// No answer in time.
+    public static let timeout = Self(rawValue: "timeout")
+    /// The turn is over, so it can say no more.
+    public static let turnEnded = Self(rawValue: "turn_ended")
+}
+
+/// Whether a call that failed took effect.
+public struct Outcome: RawRepresentable, Hashable, Sendable, CustomStringConvertible {
+    /// The name that every language uses, such as `not_applied`.
+    public let rawValue: String
+    /// The name that every language uses.
+    public var description: String { rawValue }
+
+    /// Makes an outcome from its name.
+    public init(rawValue: String) { self.rawValue = rawValue }
+
+    /// Nothing lasting happened, so it is safe to send again.
+    public static let notApplied = Self(rawValue: "not_applied")
+    /// Some of it happened before the step that failed.
+    public static let partial = Self(rawValue: "partial")
+    /// Any or all of it may have happened.
+    public static let unknown = Self(rawValue: "unknown")
+}

@@ -1,0 +1,109 @@
+//! The client and its calls.
+
+use std::sync::Arc;
+
+use novu_agents::bindings::{self, ClientOptions, parse_json};
+use novu_agents::{Client, ReplyRequest, SentMessage, Violation};
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::task::{Cancellation, run};
+
+#[derive(uniffi::Record)]
+pub struct NativeOptions {
+    secret_key: Option<String>,
+    api_url: Option<String>,
+    region: Option<String>,
+    timeout_seconds: Option<f64>,
+    max_retries: Option<f64>,
+    resend_when_unsure: bool,
+    ca_file: Option<String>,
+}
+
+#[derive(uniffi::Record)]
+pub struct NativeCallOptions {
+    idempotency_key: Option<String>,
+    timeout_seconds: Option<f64>,
+}
+
+impl From<NativeCallOptions> for novu_agents::CallOptions {
+    fn from(options: NativeCallOptions) -> Self {
+        bindings::call_options(options.idempotency_key, options.timeout_seconds)
+    }
+}
+
+/// A request for the reply route, in either of the forms that users may give.
+#[derive(uniffi::Enum)]
+#[expect(clippy::large_enum_variant, reason = "it is moved once")]
+pub enum NativeRequest {
+    Typed { request: ReplyRequest },
+    Json { text: String },
+}
+
+impl NativeRequest {
+    fn into_json(self) -> std::result::Result<Value, Violation> {
+        match self {
+            Self::Typed { request } => Ok(request.into()),
+            Self::Json { text } => parse_json(&text),
+        }
+    }
+}
+
+#[uniffi::export]
+fn native_validate_reply(request: NativeRequest) -> Result<Vec<Violation>> {
+    Ok(novu_agents::validate_reply(request.into_json()?))
+}
+
+#[derive(uniffi::Object)]
+pub struct NativeClient(Client);
+
+#[uniffi::export]
+impl NativeClient {
+    /// `host` goes into the user agent.
+    #[uniffi::constructor]
+    fn new(options: NativeOptions, host: String) -> Result<Self> {
+        let options = ClientOptions {
+            secret_key: options.secret_key,
+            api_url: options.api_url,
+            region: options.region,
+            timeout_seconds: options.timeout_seconds,
+            max_retries: options.max_retries,
+            resend_when_unsure: options.resend_when_unsure,
+            ca_file: options.ca_file.map(Into::into),
+        };
+        Ok(Self(options.build(&host)?))
+    }
+
+    fn api_url(&self) -> String {
+        bindings::api_url(&self.0).into()
+    }
+
+    async fn send_reply(
+        &self,
+        agent_id: String,
+        request: NativeRequest,
+        options: NativeCallOptions,
+        cancellation: Option<Arc<Cancellation>>,
+    ) -> Result<Option<SentMessage>> {
+        let (client, request) = (self.0.clone(), request.into_json()?);
+        run(
+            cancellation,
+            async move { Ok(client.send_reply_with(&agent_id, request, options.into()).await?) },
+        )
+        .await
+    }
+
+    /// Takes and returns JSON text.
+    async fn raw_request(
+        &self,
+        method: String,
+        path: String,
+        json: Option<String>,
+        options: NativeCallOptions,
+        cancellation: Option<Arc<Cancellation>>,
+    ) -> Result<String> {
+        let (client, json) = (self.0.clone(), json.as_deref().map(parse_json).transpose()?);
+        let call = async move { Ok(client.raw_request_with(&method, &path, json, options.into()).await?) };
+        Ok(run(cancellation, call).await?.to_string())
+    }
+}

@@ -1,0 +1,53 @@
+//! Runs a call on the core's runtime, for no longer than the host waits for it.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use novu_agents::bindings::runtime;
+use tokio::sync::watch;
+use tokio::task::AbortHandle;
+
+use crate::error::{NativeError, Result};
+
+/// Stops a call from Swift, whose tasks do not drop a Rust future when they are cancelled. Kotlin's do.
+#[derive(Default, uniffi::Object)]
+pub struct Cancellation(watch::Sender<bool>);
+
+#[uniffi::export]
+impl Cancellation {
+    #[uniffi::constructor]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn cancel(&self) {
+        self.0.send_replace(true);
+    }
+}
+
+struct AbortOnDrop(AbortHandle);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+pub async fn run<T: Send + 'static>(
+    cancellation: Option<Arc<Cancellation>>,
+    call: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    let cancellation = cancellation.unwrap_or_default();
+    let mut is_cancelled = cancellation.0.subscribe();
+    if *is_cancelled.borrow() {
+        return Err(NativeError::Cancelled);
+    }
+    let task = runtime().spawn(call);
+    let _abort = AbortOnDrop(task.abort_handle());
+    tokio::select! {
+        // A result that is in hand says more than a cancellation does.
+        biased;
+        finished = task => finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())),
+        () = is_cancelled.changed().map(drop) => Err(NativeError::Cancelled),
+    }
+}
