@@ -1,0 +1,131 @@
+"""The two clients. They differ only in how they wait for the core."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cache
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, cast
+
+import novu_agents
+
+from . import _native
+from ._errors import Violation
+from ._wire import read
+
+if TYPE_CHECKING:
+    from .generated import ReplyRequest, SentMessage
+
+
+def validate_reply(request: ReplyRequest | Mapping[str, Any]) -> list[Violation]:
+    """Everything that is wrong with a request for `send_reply`. Nothing is sent."""
+    return [Violation(**violation) for violation in _native.validate_reply(request)]
+
+
+class _BaseClient:
+    def __init__(
+        self,
+        *,
+        secret_key: str | None = None,
+        api_url: str | None = None,
+        region: Literal["us", "eu"] | None = None,
+        timeout: float | None = None,
+        max_retries: int | None = None,
+        resend_when_unsure: bool = False,
+        ca_file: str | PathLike[str] | None = None,
+    ) -> None:
+        """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
+
+        :param secret_key: The environment's secret key. The default is `NOVU_SECRET_KEY`.
+        :param api_url: Where Novu is. The default is `NOVU_API_URL`, or else the US region.
+        :param region: Which of Novu's clouds to use, in place of `api_url`.
+        :param timeout: How many seconds one attempt may take. The default is 30.
+        :param max_retries: How often a request may be resent, where that is safe. The default is 4.
+        :param resend_when_unsure: Resend what may have taken effect, at the risk of posting twice.
+        :param ca_file: A PEM file of certificates to trust in place of the system's.
+        """
+        self._core = _native.Client(
+            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file
+        )
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(api_url={self._core.api_url!r})"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A client holds a secret key, so it cannot be pickled or copied. Make another.")
+
+
+class Client(_BaseClient):
+    """A client of one Novu environment. Threads may share it, and it survives a fork."""
+
+    def send_reply(
+        self,
+        agent_id: str,
+        request: ReplyRequest | Mapping[str, Any],
+        *,
+        idempotency_key: str | None = None,
+        timeout: float | None = None,
+    ) -> SentMessage | None:
+        """Checks a request and sends it. Returns the message, if one was posted or edited.
+
+        :param agent_id: The agent's identifier.
+        :param request: A `ReplyRequest`, or a dict in Novu's own JSON. Either may hold the other's parts.
+        :param idempotency_key: Sent in place of a random one.
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return _sent_message(self._core.send_reply(agent_id, request, idempotency_key, timeout).wait())
+
+    def raw_request(
+        self,
+        method: str,
+        path: str,
+        json: object = None,
+        *,
+        idempotency_key: str | None = None,
+        timeout: float | None = None,
+    ) -> Any:
+        """Calls a route that has no method here, and returns the response's whole JSON.
+
+        `path` starts with `/v1/` and may have a query. Only a `GET` is taken to be safe to repeat.
+        """
+        return self._core.raw_request(method, path, json, idempotency_key, timeout).wait()
+
+
+class AsyncClient(_BaseClient):
+    """`Client` for asyncio. It belongs to no event loop, and cancelling a call ends its retries."""
+
+    async def send_reply(
+        self,
+        agent_id: str,
+        request: ReplyRequest | Mapping[str, Any],
+        *,
+        idempotency_key: str | None = None,
+        timeout: float | None = None,
+    ) -> SentMessage | None:
+        """Checks a request and sends it. See `Client.send_reply`."""
+        call = self._core.send_reply(agent_id, request, idempotency_key, timeout)
+        return _sent_message(await _runner()(call))
+
+    async def raw_request(
+        self,
+        method: str,
+        path: str,
+        json: object = None,
+        *,
+        idempotency_key: str | None = None,
+        timeout: float | None = None,
+    ) -> Any:
+        """Calls a route that has no method here. See `Client.raw_request`."""
+        return await _runner()(self._core.raw_request(method, path, json, idempotency_key, timeout))
+
+
+def _sent_message(json: object) -> SentMessage | None:
+    return cast("SentMessage | None", read(novu_agents.SentMessage, json))
+
+
+@cache
+def _runner() -> Callable[[_native.Call], Awaitable[Any]]:
+    # asyncio takes longer to import than all of this package.
+    from ._asyncio import run
+
+    return run

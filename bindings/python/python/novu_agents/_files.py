@@ -1,0 +1,37 @@
+"""The ways to make an `OutgoingFile`, whose generated class inherits them."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TypeVar, cast
+
+from . import _native
+from ._wire import read
+
+_File = TypeVar("_File", bound="FileHelpers")
+
+
+class FileHelpers:
+    __slots__ = ()
+
+    @classmethod
+    def from_bytes(cls: type[_File], filename: str, data: bytes | bytearray | memoryview) -> _File:
+        """A file that travels inside the request. Its media type follows from `filename`.
+
+        Raises `ValidationError` when `data` is empty or over 5 MiB.
+        """
+        content = data if isinstance(data, bytes) else memoryview(data).tobytes()
+        return cast(_File, read(cls, _native.file_from_bytes(filename, content)))
+
+    @classmethod
+    def from_path(cls: type[_File], path: str | PathLike[str]) -> _File:
+        """Reads a file now, and names the attachment after it.
+
+        Raises `ValidationError` when it cannot be read, is empty or is over 5 MiB.
+        """
+        return cast(_File, read(cls, _native.file_from_path(path)))
+
+    @classmethod
+    def from_url(cls: type[_File], filename: str, url: str) -> _File:
+        """A file that Novu downloads from a public URL."""
+        return cast(_File, read(cls, {"filename": filename, "url": url}))

@@ -1,0 +1,60 @@
+//! A Rust future as a Python object. One method of the core serves both the sync and the async client.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use novu_agents::bindings::runtime;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use crate::error::{Error, Result};
+
+/// How long Ctrl-C can go unnoticed.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// A future's result. The thread that asked for it turns it into a Python value.
+pub type Output = Box<dyn FnOnce(Python<'_>) -> PyResult<Py<PyAny>> + Send>;
+
+/// Work that has not started. Either `wait` for it, or hand it to a `Mailbox`.
+#[pyclass(frozen, module = "novu_agents._native")]
+pub struct Call(Mutex<Option<BoxFuture<'static, Output>>>);
+
+impl Call {
+    /// `future` runs without the GIL, so it must not touch Python.
+    pub fn new<T>(future: impl Future<Output = novu_agents::Result<T>> + Send + 'static) -> Self
+    where
+        T: for<'py> IntoPyObject<'py> + Send + 'static,
+    {
+        let future = AssertUnwindSafe(future).catch_unwind().map(|caught| -> Output {
+            let result: Result<T> = caught.map_err(Error::from_panic).and_then(|result| Ok(result?));
+            Box::new(|py| result?.into_py_any(py))
+        });
+        Self(Mutex::new(Some(future.boxed())))
+    }
+
+    pub fn take(&self) -> PyResult<BoxFuture<'static, Output>> {
+        let future = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        future.ok_or_else(|| PyRuntimeError::new_err("this call has already started"))
+    }
+}
+
+#[pymethods]
+impl Call {
+    /// Runs on this thread with the GIL released. An exception from a signal handler drops the work.
+    fn wait(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        let mut future = self.take()?;
+        // Asked for under the GIL, so that no other thread can fork while the runtime's lock is held.
+        let runtime = runtime();
+        loop {
+            let interval = async { tokio::time::timeout(SIGNAL_INTERVAL, &mut future).await };
+            match py.detach(|| runtime.block_on(interval)) {
+                Ok(output) => return output(py),
+                Err(_) => py.check_signals()?,
+            }
+        }
+    }
+}

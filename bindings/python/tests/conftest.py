@@ -1,0 +1,47 @@
+import asyncio
+
+import pytest
+
+from novu_agents import AsyncClient, Client
+from support import running_emulator
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    with running_emulator() as emulator:
+        yield emulator
+
+
+@pytest.fixture
+def novu(emulator):
+    emulator.control("POST", "/reset")
+    return emulator
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch, emulator):
+    monkeypatch.setenv("NOVU_API_URL", emulator.url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.delenv("NOVU_SECRET_KEY", raising=False)
+
+
+@pytest.fixture
+def client(novu):
+    return Client(**novu.options)
+
+
+class Awaiting:
+    """An `AsyncClient` behind the interface of `Client`."""
+
+    def __init__(self, **options):
+        self._client = AsyncClient(**options)
+
+    def __getattr__(self, name):
+        return lambda *args, **options: asyncio.run(getattr(self._client, name)(*args, **options))
+
+
+@pytest.fixture(params=[Client, Awaiting], ids=["sync", "async"])
+def connect(request, novu):
+    """Makes a client of the emulator. The test runs once for each kind."""
+    return lambda **options: request.param(**novu.options | options)

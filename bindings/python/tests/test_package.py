@@ -1,0 +1,54 @@
+"""What users get: the wheel, the examples and the README."""
+
+import os
+import re
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from support import ROOT, finish, start_script
+
+EXAMPLES = {
+    "reply.py": ["Your parcel **left the depot** at one.", None],
+    "reply_async.py": ["The receipt is attached."],
+}
+
+
+@pytest.mark.skipif(
+    "NOVU_AGENTS_WHEEL" not in os.environ, reason="`cargo xtask test python` builds the wheel"
+)
+def test_the_wheel_works_alone_outside_the_checkout(novu, tmp_path):
+    wheel = os.environ["NOVU_AGENTS_WHEEL"]
+    assert "-cp310-abi3-" in wheel
+    venv.create(tmp_path / "env", symlinks=os.name == "posix")
+    python = tmp_path / "env" / ("bin/python" if os.name == "posix" else "Scripts/python.exe")
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-index", wheel], check=True
+    )
+    script = """
+        import importlib.metadata, pathlib, sys, novu_agents
+        folder = pathlib.Path(novu_agents.__file__).parent
+        assert folder.is_relative_to(sys.prefix) and (folder / "py.typed").exists()
+        assert importlib.metadata.requires("novu-agents") is None
+        reply = novu_agents.Content(card=novu_agents.cards.card(title="Installed"))
+        novu_agents.Client().send_reply(AGENT, HELLO | {"reply": reply})
+    """
+    finish(start_script(novu, script, python, cwd=tmp_path))
+    assert novu.conversation()["messages"][0]["card"]["title"] == "Installed"
+
+
+@pytest.mark.parametrize(
+    "example", sorted((ROOT / "examples/python").glob("*.py")), ids=lambda path: path.name
+)
+def test_an_example_runs(example, novu):
+    finish(start_script(novu, f"import runpy; runpy.run_path({str(example)!r}, run_name='__main__')"))
+    assert novu.texts() == EXAMPLES[example.name]
+
+
+def test_the_readmes_samples_run(novu, tmp_path):
+    readme = (ROOT / "bindings/python/README.md").read_text(encoding="utf-8")
+    (tmp_path / "report.pdf").write_bytes(b"%PDF")
+    finish(start_script(novu, "\n".join(re.findall(r"```python\n(.*?)```", readme, re.S)), cwd=tmp_path))
+    assert [received["status"] for received in novu.requests()] == [200] * readme.count(".send_reply(")
