@@ -3,8 +3,6 @@ package dev.novuagents
 import dev.novuagents.ffi.NativeClient
 import dev.novuagents.ffi.NativeRequest
 import kotlinx.coroutines.CancellationException
-import kotlinx.coroutines.currentCoroutineContext
-import kotlinx.coroutines.ensureActive
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
 
@@ -73,10 +71,8 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
     }
 
     private suspend fun <T> call(block: suspend () -> T): T {
-        // UniFFI starts a call before it looks for cancellation.
-        currentCoroutineContext().ensureActive()
         try {
-            return callNative { block() }
+            return awaitNative(block)
         } catch (error: IllegalStateException) {
             if (error is CancellationException || !native.uniffiIsDestroyed) throw error
             throw NovuException(ErrorKind.CONFIG, "This client is closed; make a new one.")

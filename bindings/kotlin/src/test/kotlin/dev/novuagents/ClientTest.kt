@@ -7,6 +7,7 @@ import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitAll
 import kotlinx.coroutines.cancel
 import kotlinx.coroutines.launch
+import kotlinx.coroutines.runBlocking
 import kotlin.test.Test
 import kotlin.test.assertContains
 import kotlin.test.assertEquals
@@ -121,6 +122,19 @@ class ClientTest {
         novu.control("faults/release", "{}")
         assertNotNull(call.await())
         assertEquals(ErrorKind.CONFIG, failure { novu.client.sendReply(AGENT, hello) }.kind)
+    }
+
+    @Test
+    fun `a caller with no dispatcher may block after a call`() = withEmulator { novu ->
+        novu.inject("""{"type": "stall"}""")
+        val caller = async(Dispatchers.Unconfined) {
+            novu.client.sendReply(AGENT, hello)
+            runBlocking { novu.client.sendReply(AGENT, hello) }
+        }
+        novu.control("requests?waitFor=1&timeoutMs=30000")
+        novu.control("faults/release", "{}")
+        caller.await()
+        assertEquals(2, novu.messages().size)
     }
 
     @Test
