@@ -7,7 +7,10 @@
 #   x-handwritten  Rust has a hand-written type in place of this one
 #   x-open         a set of strings that Novu adds to: other values are allowed
 #   x-case         a union member's name in code, where its `type` or schema name will not do
+#   x-sent         callers give us this object, although no request holds it as it is
 #   x-read         Novu sends this object, so a missing or mistyped optional member is tolerated
+#   x-defaulted    a required member of such an object that is read as empty when it is missing or mistyped
+#   x-name         what code calls a member of such an object, where not as on the wire
 #
 # A member whose `enum` has one value is a tag: code fills it in, and unions are told apart by it.
 # Add new members last. Their order is the order of arguments in Swift and Kotlin.
@@ -120,6 +123,45 @@ paths:
                 type: object
                 properties:
                   data: { allOf: [{ $ref: "#/components/schemas/SentMessage" }], nullable: true }
+        4XX: { $ref: "#/components/responses/Refused" }
+        5XX: { $ref: "#/components/responses/Failed" }
+
+  /v1/agents/events/ingest:
+    post:
+      operationId: ingestEvents
+      summary: Apply events to a conversation, in order
+      description: >-
+        The first event that fails ends the request, and the error does not say which it was. Many malformed
+        events, and any of an unknown type, are skipped with a 200. A repeated `message` or `custom` event is
+        skipped; a repeated trigger, human request, approval request, tool result or `resolve` happens again.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/IngestRequest" }
+            examples:
+              message:
+                value:
+                  events:
+                    - version: 1
+                      conversationId: 6710f3a2c4b5d6e7f8091a2b
+                      agentId: helpdesk
+                      runId: run_1
+                      turnId: turn_1
+                      sequence: 1
+                      timestamp: "2026-03-02T08:15:00.000Z"
+                      event: { type: message, role: assistant, messageId: msg_1, content: { markdown: Found it. } }
+      responses:
+        "200":
+          description: Applied, unless `abortTurn` says that the user stopped the turn.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  data: { allOf: [{ $ref: "#/components/schemas/IngestResult" }], nullable: true }
         4XX: { $ref: "#/components/responses/Refused" }
         5XX: { $ref: "#/components/responses/Failed" }
 
@@ -707,6 +749,795 @@ components:
     ButtonStyle: { description: A button's colour., type: string, enum: [primary, danger, default] }
     ButtonActionType: { description: Whether a click is an action or opens a dialog., type: string, enum: [action, modal] }
     ColumnAlignment: { description: Where a column's text sits., type: string, enum: [left, center, right] }
+
+    ConversationRef:
+      x-topic: turns
+      x-sent: true
+      x-check: conversation_ref
+      description: Names a conversation, so that a turn can speak in it later. It is plain data, and holds no secret.
+      type: object
+      additionalProperties: false
+      required: [agentId, conversationId]
+      properties:
+        agentId: { description: The agent's identifier (its slug)., type: string, minLength: 1 }
+        conversationId: { description: "The conversation's 24-digit hexadecimal id, not its `conv_…` identifier.", type: string, minLength: 1 }
+        platform: { description: "Where the conversation is. Without it, a stream posts its text once, at the end.", allOf: [{ $ref: "#/components/schemas/Platform" }] }
+        integrationIdentifier: { description: The integration that carries the conversation. Only the reply route needs it., type: string }
+        threadId: { description: "The platform's thread. It tells a Telegram group, which takes fewer edits, from a private chat.", type: string }
+
+    Platform:
+      x-open: true
+      description: A chat platform.
+      type: string
+      enum: [slack, teams, whatsapp, telegram, email, web_chat, sendblue, photon_imessage]
+
+    ToolCall:
+      x-sent: true
+      description: A call of one of your tools.
+      type: object
+      additionalProperties: false
+      required: [id, name]
+      properties:
+        id: { description: Your id for this call., type: string, minLength: 1 }
+        name: { description: The tool's name., type: string, minLength: 1 }
+        input: { description: The call's arguments., type: object, additionalProperties: true }
+
+    Message:
+      x-topic: deliveries
+      x-read: true
+      description: What a user wrote.
+      type: object
+      required: [text, platformMessageId, author, timestamp, attachments]
+      properties:
+        text: { x-defaulted: true, description: "The text, which may be empty.", type: string }
+        platformMessageId: { x-defaulted: true, description: "The platform's id, for reactions and quotes.", type: string }
+        author: { x-defaulted: true, description: Who wrote it., allOf: [{ $ref: "#/components/schemas/Author" }] }
+        timestamp: { x-defaulted: true, description: "When, in ISO 8601.", type: string }
+        attachments: { x-defaulted: true, description: Its files., type: array, items: { $ref: "#/components/schemas/Attachment" } }
+        markdown: { description: "The text with its formatting, where it has any.", type: string }
+        replyTo: { description: "The message that it quotes, on WhatsApp and Telegram.", allOf: [{ $ref: "#/components/schemas/ReplyTo" }] }
+
+    Author:
+      x-read: true
+      description: A person as the platform knows them.
+      type: object
+      required: [userId, fullName, userName]
+      properties:
+        userId: { x-defaulted: true, description: The platform's id for them., type: string }
+        fullName: { x-defaulted: true, description: Their name., type: string }
+        userName: { x-defaulted: true, description: Their handle., type: string }
+        isBot: { description: "Whether it is a bot, if the platform knows.", type: boolean }
+        email: { description: Their email address., type: string }
+        isSystem: { description: Whether the platform itself wrote., type: boolean }
+
+    Attachment:
+      x-read: true
+      description: A file that a user sent.
+      type: object
+      required: [type]
+      properties:
+        type: { x-defaulted: true, description: What sort of file it is., allOf: [{ $ref: "#/components/schemas/AttachmentType" }] }
+        url: { description: "Where to download it, for 15 minutes.", type: string }
+        name: { description: "The file's name, as the user gave it.", type: string }
+        mimeType: { description: The media type., type: string }
+        size: { description: The length in bytes., type: integer }
+
+    AttachmentType:
+      x-open: true
+      description: A sort of attachment. Novu's guide says `document` for what arrives as `file`.
+      type: string
+      enum: [image, file, video, audio, document]
+
+    ReplyTo:
+      x-read: true
+      description: A quoted message.
+      type: object
+      required: [messageId]
+      properties:
+        messageId: { description: The platform's id of the message., type: string }
+
+    Action:
+      x-read: true
+      description: A click on a button, or a choice in a select.
+      type: object
+      required: [id]
+      properties:
+        id: { x-name: actionId, x-defaulted: true, description: The control's id., type: string }
+        value: { description: "The button's value, or the chosen option's.", type: string }
+        sourceMessageId: { description: The platform's id of the card., type: string }
+
+    Reaction:
+      x-read: true
+      description: An emoji that a user added or removed.
+      type: object
+      required: [messageId, emoji, added]
+      properties:
+        messageId: { x-defaulted: true, description: The platform's id of the message., type: string }
+        emoji: { x-defaulted: true, description: The emoji., allOf: [{ $ref: "#/components/schemas/Emoji" }] }
+        added: { x-defaulted: true, description: False when it was removed., type: boolean }
+        message: { description: "The message, if Novu has it.", allOf: [{ $ref: "#/components/schemas/Message" }] }
+
+    Emoji:
+      x-read: true
+      description: An emoji.
+      type: object
+      required: [name]
+      properties:
+        name: { x-defaulted: true, description: "A name such as `thumbs_up`.", type: string }
+
+    Conversation:
+      x-read: true
+      description: A conversation as it was when Novu sent the event.
+      type: object
+      required: [identifier, status, metadata, messageCount, createdAt, lastActivityAt]
+      properties:
+        identifier: { x-defaulted: true, description: "Its public `conv_…` identifier.", type: string }
+        status: { x-defaulted: true, description: Whether it is open., allOf: [{ $ref: "#/components/schemas/ConversationStatus" }] }
+        metadata: { x-defaulted: true, description: What the agent has stored on it., type: object, additionalProperties: true }
+        messageCount: { x-defaulted: true, description: How many messages it has., type: integer }
+        createdAt: { x-defaulted: true, description: "When it began, in ISO 8601.", type: string }
+        lastActivityAt: { x-defaulted: true, description: "When something last happened, in ISO 8601.", type: string }
+
+    ConversationStatus:
+      x-open: true
+      description: Whether a conversation is open.
+      type: string
+      enum: [active, resolved]
+
+    Subscriber:
+      x-read: true
+      description: A person as Novu knows them.
+      type: object
+      required: [subscriberId]
+      properties:
+        subscriberId: { description: Your id for the person., type: string }
+        firstName: { description: The given name., type: string }
+        lastName: { description: The family name., type: string }
+        email: { description: An email address., type: string }
+        phone: { description: A telephone number., type: string }
+        avatar: { description: A picture's URL., type: string }
+        locale: { description: "A locale such as `en_GB`.", type: string }
+        data: { description: Your own facts about the person., type: object, additionalProperties: true }
+
+    WorkflowNotification:
+      x-read: true
+      description: The workflow message that a conversation answers.
+      type: object
+      required: [id, workflowId, messageId, platformMessageId, sentAt, body, payload]
+      properties:
+        id: { x-defaulted: true, description: The notification's id., type: string }
+        workflowId: { x-defaulted: true, description: The workflow's identifier., type: string }
+        messageId: { x-defaulted: true, description: Novu's id of the message., type: string }
+        platformMessageId: { x-defaulted: true, description: The platform's id of the message., type: string }
+        sentAt: { x-defaulted: true, description: "When it was sent, in ISO 8601.", type: string }
+        body: { x-defaulted: true, description: Its text., type: string }
+        payload: { x-defaulted: true, description: The workflow's input., type: object, additionalProperties: true }
+
+    HumanResponse:
+      x-read: true
+      description: The answer to a human request.
+      type: object
+      required: [requestId, interactionId, kind, status, expired]
+      properties:
+        requestId: { x-defaulted: true, description: The id that the asking verb returned., type: string }
+        interactionId: { x-defaulted: true, description: Novu's id of the request., type: string }
+        kind: { x-defaulted: true, description: What was asked for., allOf: [{ $ref: "#/components/schemas/HumanKind" }] }
+        status: { x-defaulted: true, description: How it ended., allOf: [{ $ref: "#/components/schemas/HumanStatus" }] }
+        expired: { x-defaulted: true, description: Whether nobody answered in time., type: boolean }
+        text: { description: "The answer to `ask`.", type: string }
+        optionId: { description: "`approve`, `deny` or the chosen option's id.", type: string }
+        respondedBy: { description: The name of who answered., type: string }
+        respondedBySubscriberId: { description: Their subscriber id., type: string }
+
+    HumanStatus:
+      x-open: true
+      description: How a human request ended.
+      type: string
+      enum: [answered, approved, denied, expired, canceled, delivered]
+
+    PlatformContext:
+      x-read: true
+      description: Where on its platform a conversation is.
+      type: object
+      required: [threadId, channelId, isDM]
+      properties:
+        threadId: { x-defaulted: true, description: The platform's thread., type: string }
+        channelId: { x-defaulted: true, description: The platform's channel., type: string }
+        isDM: { x-defaulted: true, description: Whether it is a direct message., type: boolean }
+        message: { description: The platform's own form of the message., nullable: true }
+        email: { description: "For email: the `domain`, `route` and `rootMessageId`.", type: object, additionalProperties: true }
+
+    HistoryEntry:
+      x-read: true
+      description: One thing that happened in a conversation.
+      type: object
+      required: [role, type, content, createdAt]
+      properties:
+        role: { x-defaulted: true, description: Who did it., allOf: [{ $ref: "#/components/schemas/HistoryRole" }] }
+        type: { x-defaulted: true, description: What sort of thing it is., allOf: [{ $ref: "#/components/schemas/HistoryEntryType" }] }
+        content: { x-defaulted: true, description: Its text., type: string }
+        createdAt: { x-defaulted: true, description: "When, in ISO 8601.", type: string }
+        senderName: { description: The name of who did it., type: string }
+        richContent: { description: "Any of `attachments`, `markdown`, `card`, `files` and `humanInteraction`.", type: object, additionalProperties: true }
+        signalData: { description: "A signal's `type` and `payload`.", type: object, additionalProperties: true }
+        toolData: { description: "The facts of a tool call, approval or result.", allOf: [{ $ref: "#/components/schemas/ToolData" }] }
+
+    HistoryRole:
+      x-open: true
+      description: Who did something. A `platform_user` is a person who is not linked to a subscriber.
+      type: string
+      enum: [subscriber, platform_user, agent, system]
+
+    HistoryEntryType:
+      x-open: true
+      description: A sort of history entry.
+      type: string
+      enum: [message, edit, signal, tool_approval_request, tool_approval_decision, tool_result, human_interaction_request, human_interaction_response]
+
+    ToolData:
+      x-read: true
+      description: What a history entry knows of a tool call.
+      type: object
+      properties:
+        toolCallId: { description: The call's id., type: string }
+        toolName: { description: The tool's name., type: string }
+        approvalId: { description: The approval request's id., type: string }
+        input: { description: The call's arguments., type: object, additionalProperties: true }
+        approved: { description: The user's decision., type: boolean }
+        output: { description: What the tool returned., nullable: true }
+        mcpServerName: { description: The MCP server that has the tool., type: string }
+        truncated: { description: Whether Novu cut the data short., type: boolean }
+
+    BridgePayload:
+      x-topic: bridge
+      x-read: true
+      description: What Novu posts to an agent's bridge, signed in the `novu-signature` header.
+      type: object
+      required: [event, agentId, conversationId, deliveryId, timestamp, conversation, history, platform, platformContext]
+      properties:
+        event: { description: "Which handler it is for, such as `onMessage`.", type: string }
+        agentId: { description: The agent's identifier., type: string }
+        conversationId: { description: The conversation's 24-digit hexadecimal id., type: string }
+        deliveryId: { description: "With `timestamp`, it identifies one dispatch and its retries.", type: string }
+        timestamp: { x-defaulted: true, description: "When Novu dispatched it, in ISO 8601.", type: string }
+        version: { description: Always 1., type: integer }
+        replyUrl: { description: The reply route., type: string }
+        eventsUrl: { description: "The ingest route, unless the server is too old to have one.", type: string }
+        integrationIdentifier: { description: The integration that carries the conversation., type: string }
+        message: { description: "The message that was written, edited or deleted.", allOf: [{ $ref: "#/components/schemas/Message" }] }
+        previousMessage: { description: An edited message as it was., allOf: [{ $ref: "#/components/schemas/Message" }] }
+        action: { description: The click., allOf: [{ $ref: "#/components/schemas/Action" }] }
+        reaction: { description: The reaction., allOf: [{ $ref: "#/components/schemas/Reaction" }] }
+        humanResponse: { description: The answer to a human request., allOf: [{ $ref: "#/components/schemas/HumanResponse" }] }
+        conversation: { x-defaulted: true, description: The conversation., allOf: [{ $ref: "#/components/schemas/Conversation" }] }
+        subscriber: { description: "The user, if they are linked to a subscriber.", allOf: [{ $ref: "#/components/schemas/Subscriber" }] }
+        subscriberAccess: { description: "`open` or `restricted`.", type: string }
+        context: { description: What was bound when the channel was connected., type: object, additionalProperties: true }
+        notification: { description: The workflow message that the conversation answers., allOf: [{ $ref: "#/components/schemas/WorkflowNotification" }] }
+        history: { x-defaulted: true, description: "The newest entries, oldest first, with the message being delivered.", type: array, items: { $ref: "#/components/schemas/HistoryEntry" } }
+        platform: { x-defaulted: true, description: Where the conversation is., allOf: [{ $ref: "#/components/schemas/Platform" }] }
+        platformContext: { x-defaulted: true, description: Where on that platform., allOf: [{ $ref: "#/components/schemas/PlatformContext" }] }
+
+    IngestRequest:
+      x-topic: events
+      description: Events of one agent in one conversation.
+      type: object
+      additionalProperties: false
+      required: [events]
+      properties:
+        events: { description: At least one event., type: array, items: { $ref: "#/components/schemas/Envelope" } }
+
+    IngestResult:
+      x-read: true
+      description: What ingest says of a batch that it did not refuse.
+      type: object
+      properties:
+        abortTurn: { description: "The user stopped the turn, so the batch was dropped.", type: boolean }
+
+    Envelope:
+      description: An event, and where it belongs.
+      type: object
+      additionalProperties: false
+      required: [version, conversationId, agentId, runId, turnId, sequence, timestamp, event]
+      properties:
+        version: { description: Always 1., type: integer }
+        conversationId: { description: The conversation's 24-digit hexadecimal id., type: string }
+        agentId: { description: The agent's identifier., type: string }
+        runId: { description: Unique in the environment., type: string }
+        turnId: { description: "A delivery's id, which lets the user stop the turn, or any other string.", type: string }
+        sequence: { description: "With `runId`, it identifies a custom event. It orders nothing.", type: integer }
+        timestamp: { description: When the event happened., type: string }
+        event: { description: The event., allOf: [{ $ref: "#/components/schemas/AgentEvent" }] }
+
+    AgentEvent:
+      description: Something that happens in a conversation.
+      oneOf:
+        - $ref: "#/components/schemas/MessageEvent"
+        - $ref: "#/components/schemas/ChannelEditEvent"
+        - $ref: "#/components/schemas/ChannelDeleteEvent"
+        - $ref: "#/components/schemas/ChannelReactionEvent"
+        - $ref: "#/components/schemas/ChannelTypingEvent"
+        - $ref: "#/components/schemas/SignalEvent"
+        - $ref: "#/components/schemas/ResolveEvent"
+        - $ref: "#/components/schemas/ToolUseStartEvent"
+        - $ref: "#/components/schemas/ToolUseDoneEvent"
+        - $ref: "#/components/schemas/ToolUseResultEvent"
+        - $ref: "#/components/schemas/ToolApprovalRequestEvent"
+        - $ref: "#/components/schemas/RunStartEvent"
+        - $ref: "#/components/schemas/RunFinishEvent"
+        - $ref: "#/components/schemas/RunErrorEvent"
+        - $ref: "#/components/schemas/CustomEvent"
+        - $ref: "#/components/schemas/ProviderEvent"
+        - $ref: "#/components/schemas/ConnectionErrorEvent"
+        - $ref: "#/components/schemas/MessageStartEvent"
+        - $ref: "#/components/schemas/MessageDeltaEvent"
+        - $ref: "#/components/schemas/MessageEndEvent"
+        - $ref: "#/components/schemas/ThinkingStartEvent"
+        - $ref: "#/components/schemas/ThinkingDeltaEvent"
+        - $ref: "#/components/schemas/ThinkingEndEvent"
+        - $ref: "#/components/schemas/ToolUseDeltaEvent"
+        - $ref: "#/components/schemas/StepStartEvent"
+        - $ref: "#/components/schemas/StepEndEvent"
+        - $ref: "#/components/schemas/SourceEvent"
+        - $ref: "#/components/schemas/ToolApprovalResponseEvent"
+        - $ref: "#/components/schemas/McpConnectionRequestEvent"
+        - $ref: "#/components/schemas/McpConnectionResultEvent"
+
+    MessageEvent:
+      description: Posts a message. A second one with the same id is skipped.
+      type: object
+      additionalProperties: false
+      required: [type, messageId, role, content]
+      properties:
+        type: { type: string, enum: [message] }
+        messageId: { description: An id that the sender makes up. It must be unique in the environment., type: string }
+        role: { description: "Who speaks. Ingest refuses `user`.", allOf: [{ $ref: "#/components/schemas/MessageRole" }] }
+        content: { description: Markdown or a card., allOf: [{ $ref: "#/components/schemas/Content" }] }
+        files: { description: Attachments., type: array, items: { $ref: "#/components/schemas/EventFile" } }
+        quoteReply: { description: The message that this one answers., allOf: [{ $ref: "#/components/schemas/QuotedMessage" }] }
+        streamed: { description: Whether it was also streamed over the bridge's response., type: boolean }
+
+    ChannelEditEvent:
+      description: Replaces a message's content. An unknown id is skipped.
+      type: object
+      additionalProperties: false
+      required: [type, messageId, content]
+      properties:
+        type: { type: string, enum: [channel.edit] }
+        messageId: { description: The message's id., type: string }
+        content: { description: Markdown or a card., allOf: [{ $ref: "#/components/schemas/Content" }] }
+        files: { description: Attachments., type: array, items: { $ref: "#/components/schemas/EventFile" } }
+
+    ChannelDeleteEvent:
+      description: Deletes a message.
+      type: object
+      additionalProperties: false
+      required: [type, messageId]
+      properties:
+        type: { type: string, enum: [channel.delete] }
+        messageId: { description: The message's id., type: string }
+
+    ChannelReactionEvent:
+      description: Adds or removes a reaction.
+      type: object
+      additionalProperties: false
+      required: [type, messageId, emoji, op]
+      properties:
+        type: { type: string, enum: [channel.reaction] }
+        messageId: { description: The message's id., type: string }
+        emoji: { description: The emoji's name., type: string }
+        op: { description: Which of the two., allOf: [{ $ref: "#/components/schemas/ReactionOp" }] }
+
+    ChannelTypingEvent:
+      description: Starts or stops the typing indicator.
+      type: object
+      additionalProperties: false
+      required: [type, state]
+      properties:
+        type: { type: string, enum: [channel.typing] }
+        state: { description: Which of the two., allOf: [{ $ref: "#/components/schemas/TypingState" }] }
+        status: { description: The text that Slack shows., type: string }
+
+    SignalEvent:
+      description: Changes metadata, triggers a workflow or asks a person.
+      type: object
+      additionalProperties: false
+      required: [type, signal]
+      properties:
+        type: { type: string, enum: [signal] }
+        signal: { description: The effect., allOf: [{ $ref: "#/components/schemas/Signal" }] }
+
+    ResolveEvent:
+      description: Marks the conversation as resolved.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, enum: [resolve] }
+        summary: { description: How it ended., type: string }
+
+    ToolUseStartEvent:
+      description: Adds a running step to the plan card.
+      type: object
+      additionalProperties: false
+      required: [type, toolUseId, toolName]
+      properties:
+        type: { type: string, enum: [tool-use-start] }
+        toolUseId: { description: The tool call's id., type: string }
+        toolName: { description: The tool's name., type: string }
+        source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
+
+    ToolUseDoneEvent:
+      description: Says that a tool call's input is complete.
+      type: object
+      additionalProperties: false
+      required: [type, toolUseId, toolName]
+      properties:
+        type: { type: string, enum: [tool-use-done] }
+        toolUseId: { description: The tool call's id., type: string }
+        toolName: { description: The tool's name., type: string }
+        input: { description: The call's arguments., type: object, additionalProperties: true }
+        source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
+
+    ToolUseResultEvent:
+      description: Records what a tool returned.
+      type: object
+      additionalProperties: false
+      required: [type, toolUseId, content]
+      properties:
+        type: { type: string, enum: [tool-use-result] }
+        toolUseId: { description: The tool call's id., type: string }
+        content: { description: The result. Novu keeps its text and JSON parts., type: array, items: { $ref: "#/components/schemas/ResultPart" } }
+        isError: { description: Whether the tool failed., type: boolean }
+
+    ToolApprovalRequestEvent:
+      description: Asks the user to approve a tool call.
+      type: object
+      additionalProperties: false
+      required: [type, approvalId, toolUseId, toolName]
+      properties:
+        type: { type: string, enum: [tool-approval-request] }
+        approvalId: { description: The request's id., type: string }
+        toolUseId: { description: The tool call's id., type: string }
+        toolName: { description: The tool's name., type: string }
+        input: { description: The call's arguments., type: object, additionalProperties: true }
+        source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
+        approveActionId: { description: The id of the button that approves. Novu sets it., type: string }
+        denyActionId: { description: The id of the button that denies. Novu sets it., type: string }
+        trustToolActionId: { description: The id of the button that always allows the tool. Novu sets it., type: string }
+        trustServerActionId: { description: The id of the button that always allows the server. Novu sets it., type: string }
+        deliverCard: { description: Whether to post Novu's default card., type: boolean }
+        messageId: { description: The message that shows the request., type: string }
+        ttlSeconds: { description: How long the request stays open., type: integer }
+        to: { description: Who may decide., allOf: [{ $ref: "#/components/schemas/Addressees" }] }
+        from: { description: Who is asking., type: string }
+
+    RunStartEvent:
+      description: Shows web chat clients that the agent is at work.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, enum: [run-start] }
+
+    RunFinishEvent:
+      description: Stops typing and closes the conversation's plan card.
+      type: object
+      additionalProperties: false
+      required: [type, outcome]
+      properties:
+        type: { type: string, enum: [run-finish] }
+        outcome: { description: How the run ended., allOf: [{ $ref: "#/components/schemas/RunOutcome" }] }
+        finishReason: { description: Why the model stopped., allOf: [{ $ref: "#/components/schemas/FinishReason" }] }
+        usage: { description: What the model consumed., allOf: [{ $ref: "#/components/schemas/Usage" }] }
+        approvals: { description: What a paused run waits for., type: array, items: { $ref: "#/components/schemas/PendingApproval" } }
+
+    RunErrorEvent:
+      description: Posts Novu's notice of a failure, and ends the run.
+      type: object
+      additionalProperties: false
+      required: [type, message]
+      properties:
+        type: { type: string, enum: [run-error] }
+        message: { description: What went wrong. Web chat clients can read it., type: string }
+        code: { description: "A reason such as `session_expired`.", type: string }
+
+    CustomEvent:
+      description: Your own event, for web chat clients. It is skipped when `data` is over 64 KiB.
+      type: object
+      additionalProperties: false
+      required: [type, name, data]
+      properties:
+        type: { type: string, enum: [custom] }
+        name: { description: The event's name., type: string }
+        data: { description: Any JSON value., nullable: true }
+
+    ProviderEvent:
+      description: A model provider's own event, passed live to web chat clients.
+      type: object
+      additionalProperties: false
+      required: [type, provider, event, data]
+      properties:
+        type: { type: string, enum: [provider-event] }
+        provider: { description: The provider's name., type: string }
+        event: { description: The event's name., type: string }
+        data: { description: Any JSON value., nullable: true }
+
+    ConnectionErrorEvent:
+      description: A managed agent could not reach an MCP server.
+      type: object
+      additionalProperties: false
+      required: [type, source, serverName, reason, message]
+      properties:
+        type: { type: string, enum: [connection.error] }
+        source: { description: "Always `mcp`.", type: string }
+        serverName: { description: The server's name., type: string }
+        reason: { description: What failed., allOf: [{ $ref: "#/components/schemas/ConnectionErrorReason" }] }
+        message: { description: The details., type: string }
+
+    MessageStartEvent:
+      description: Opens a streamed message. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, messageId]
+      properties:
+        type: { type: string, enum: [message-start] }
+        messageId: { description: The message's id., type: string }
+
+    MessageDeltaEvent:
+      description: Extends a streamed message. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, messageId, delta]
+      properties:
+        type: { type: string, enum: [message-delta] }
+        messageId: { description: The message's id., type: string }
+        delta: { description: The next piece of text., type: string }
+
+    MessageEndEvent:
+      description: Closes a streamed message. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, messageId]
+      properties:
+        type: { type: string, enum: [message-end] }
+        messageId: { description: The message's id., type: string }
+        content: { description: The whole content., allOf: [{ $ref: "#/components/schemas/Content" }] }
+        files: { description: Attachments., type: array, items: { $ref: "#/components/schemas/EventFile" } }
+
+    ThinkingStartEvent:
+      description: Opens a stretch of thinking. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, thinkingId]
+      properties:
+        type: { type: string, enum: [thinking-start] }
+        thinkingId: { description: The stretch of thinking., type: string }
+
+    ThinkingDeltaEvent:
+      description: Extends a stretch of thinking. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, thinkingId, delta]
+      properties:
+        type: { type: string, enum: [thinking-delta] }
+        thinkingId: { description: The stretch of thinking., type: string }
+        delta: { description: The next piece of text., type: string }
+
+    ThinkingEndEvent:
+      description: Closes a stretch of thinking. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, thinkingId]
+      properties:
+        type: { type: string, enum: [thinking-end] }
+        thinkingId: { description: The stretch of thinking., type: string }
+
+    ToolUseDeltaEvent:
+      description: Extends a tool call's input. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, toolUseId, delta]
+      properties:
+        type: { type: string, enum: [tool-use-delta] }
+        toolUseId: { description: The tool call's id., type: string }
+        delta: { description: The next piece of text., type: string }
+
+    StepStartEvent:
+      description: Opens a step of a run. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, enum: [step-start] }
+        name: { description: The step's name., type: string }
+        index: { description: The step's position., type: integer }
+
+    StepEndEvent:
+      description: Closes a step of a run. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, enum: [step-end] }
+        name: { description: The step's name., type: string }
+        index: { description: The step's position., type: integer }
+        usage: { description: What the model consumed., allOf: [{ $ref: "#/components/schemas/Usage" }] }
+
+    SourceEvent:
+      description: Cites a source for a message. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, messageId, sourceType]
+      properties:
+        type: { type: string, enum: [source] }
+        messageId: { description: The message's id., type: string }
+        sourceType: { description: What is cited., allOf: [{ $ref: "#/components/schemas/SourceType" }] }
+        url: { description: Where it is., type: string }
+        title: { description: Its title., type: string }
+        filename: { description: A document's name., type: string }
+
+    ToolApprovalResponseEvent:
+      description: The decision on a tool call. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, approvalId, decision]
+      properties:
+        type: { type: string, enum: [tool-approval-response] }
+        approvalId: { description: The request's id., type: string }
+        decision: { description: The decision., allOf: [{ $ref: "#/components/schemas/ApprovalVerdict" }] }
+        reason: { description: Why., type: string }
+        automatic: { description: "Whether a rule decided, not a person.", type: boolean }
+
+    McpConnectionRequestEvent:
+      description: Asks the user to authorise an MCP server. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, actionId, mcpId, displayName, authorizeUrl]
+      properties:
+        type: { type: string, enum: [mcp-connection-request] }
+        actionId: { description: The request's id., type: string }
+        mcpId: { description: The MCP server's id., type: string }
+        displayName: { description: The server's name., type: string }
+        authorizeUrl: { description: Where to authorise it., type: string }
+        authorizeUrlWithAutoApprove: { description: "The same, also approving its tools.", type: string }
+
+    McpConnectionResultEvent:
+      description: How that authorisation ended. Ingest discards it.
+      type: object
+      additionalProperties: false
+      required: [type, actionId, mcpId, status]
+      properties:
+        type: { type: string, enum: [mcp-connection-result] }
+        actionId: { description: The request's id., type: string }
+        mcpId: { description: The MCP server's id., type: string }
+        status: { description: The result., allOf: [{ $ref: "#/components/schemas/McpConnectionOutcome" }] }
+        message: { description: The details., type: string }
+
+    EventFile:
+      description: An attachment. It needs `data` or `url`.
+      type: object
+      additionalProperties: false
+      required: [fileId]
+      properties:
+        fileId: { description: "An id, which stands in for a missing name.", type: string }
+        name: { description: The name that the user sees., type: string }
+        mediaType: { description: The media type., type: string }
+        data: { description: The bytes in base64., type: string }
+        url: { description: A public URL., type: string }
+
+    QuotedMessage:
+      description: A message to quote. WhatsApp and Telegram show the quote.
+      type: object
+      additionalProperties: false
+      required: [messageId]
+      properties:
+        messageId: { description: The platform's id of the message., type: string }
+
+    Usage:
+      description: Tokens that a model consumed.
+      type: object
+      additionalProperties: false
+      properties:
+        inputTokens: { description: Tokens read., type: integer }
+        outputTokens: { description: Tokens written., type: integer }
+        totalTokens: { description: Both together., type: integer }
+
+    PendingApproval:
+      description: A tool call that waits for a decision.
+      type: object
+      additionalProperties: false
+      required: [approvalId, toolUseId, toolName]
+      properties:
+        approvalId: { description: The request's id., type: string }
+        toolUseId: { description: The tool call's id., type: string }
+        toolName: { description: The tool's name., type: string }
+        input: { description: The call's arguments., type: object, additionalProperties: true }
+        source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
+        approveActionId: { description: The id of the button that approves. Novu sets it., type: string }
+        denyActionId: { description: The id of the button that denies. Novu sets it., type: string }
+        trustToolActionId: { description: The id of the button that always allows the tool. Novu sets it., type: string }
+        trustServerActionId: { description: The id of the button that always allows the server. Novu sets it., type: string }
+
+    ToolSource:
+      description: Where a tool comes from.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { description: What sort of tool it is., allOf: [{ $ref: "#/components/schemas/ToolSourceType" }] }
+        serverName: { description: "For `mcp`, the server's name.", type: string }
+
+    ResultPart:
+      description: A piece of a tool's result.
+      oneOf:
+        - $ref: "#/components/schemas/TextResult"
+        - $ref: "#/components/schemas/JsonResult"
+        - $ref: "#/components/schemas/CitationResult"
+        - $ref: "#/components/schemas/MediaResult"
+        - $ref: "#/components/schemas/OpaqueResult"
+
+    TextResult:
+      description: Text, which becomes the preview.
+      type: object
+      additionalProperties: false
+      required: [type, text]
+      properties:
+        type: { type: string, enum: [text] }
+        text: { description: The text., type: string }
+
+    JsonResult:
+      description: A value, which becomes the output.
+      type: object
+      additionalProperties: false
+      required: [type, value]
+      properties:
+        type: { type: string, enum: [json] }
+        value: { description: Any JSON value., nullable: true }
+
+    CitationResult:
+      description: A page that the tool read.
+      type: object
+      additionalProperties: false
+      required: [type, url]
+      properties:
+        type: { type: string, enum: [citation] }
+        url: { description: Where it is., type: string }
+        title: { description: Its title., type: string }
+        excerpts: { description: Passages from it., type: array, items: { type: string } }
+
+    MediaResult:
+      description: A file that the tool made.
+      type: object
+      additionalProperties: false
+      required: [type, mediaType, data]
+      properties:
+        type: { type: string, enum: [media] }
+        mediaType: { description: The media type., type: string }
+        data: { description: The bytes in base64., type: string }
+        name: { description: The file's name., type: string }
+
+    OpaqueResult:
+      x-case: Opaque
+      description: A part in a provider's own form.
+      type: object
+      additionalProperties: false
+      required: [type, providerType, data]
+      properties:
+        type: { type: string, enum: [unknown] }
+        providerType: { description: The provider's name for it., type: string }
+        data: { description: The part., type: object, additionalProperties: true }
+
+    MessageRole: { description: Who wrote a message., type: string, enum: [user, assistant] }
+    ReactionOp: { description: What to do with a reaction., type: string, enum: [add, remove] }
+    TypingState: { description: The typing indicator., type: string, enum: ["on", "off"] }
+    RunOutcome: { description: How a run ended., type: string, enum: [completed, paused, aborted] }
+    FinishReason: { description: Why a model stopped., type: string, enum: [stop, length, refused, other] }
+    ConnectionErrorReason: { description: Why an MCP server failed., type: string, enum: [authentication, connection] }
+    SourceType: { description: What is cited., type: string, enum: [url, document] }
+    ApprovalVerdict: { description: A decision on a tool call., type: string, enum: [approved, denied] }
+    McpConnectionOutcome: { description: How an authorisation ended., type: string, enum: [connected, failed] }
+    ToolSourceType: { description: A sort of tool., type: string, enum: [builtin, custom, mcp] }
 
     ErrorBody:
       x-topic: errors

@@ -40,3 +40,7 @@
     - "only Novu's: POST /v1/agents/{}/integrations"
     - "only Novu's: PATCH /v1/agents/{}/integrations/{}"
     - "only Novu's: DELETE /v1/agents/{}/integrations/{}"
+
+- reason: Novu hides the ingest route from its document.
+  differences:
+    - "only ours: POST /v1/agents/events/ingest"

@@ -3,6 +3,9 @@
 //! Applications use the `novu-agents` crate, which re-exports what they need. The rest of this
 //! crate serves its siblings, and may change in any release.
 
+pub mod channels;
+pub mod delivery;
+pub mod effect;
 #[cfg(feature = "uniffi")]
 mod ffi;
 #[rustfmt::skip]
@@ -10,18 +13,24 @@ mod generated;
 mod handwritten;
 mod lenient;
 pub mod limits;
+pub mod markdown;
 pub mod replay;
 pub mod rules;
+pub mod signature;
 mod string_set;
 pub mod text;
 
 pub use generated::errors::ErrorBody;
+pub use lenient::parse_response;
 
 /// Every data type that users see.
 pub mod types {
+    pub use crate::delivery::{LlmMessage, ToolDecision};
     pub use crate::generated::cards::*;
+    pub use crate::generated::deliveries::*;
     pub use crate::generated::reply::*;
     pub use crate::generated::signals::*;
+    pub use crate::generated::turns::*;
     pub use crate::handwritten::*;
     pub use crate::rules::Violation;
 }

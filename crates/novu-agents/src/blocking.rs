@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use crate::runtime::runtime;
-use crate::{CallOptions, ClientBuilder, Result, SentMessage};
+use crate::turn::OwnTurn;
+use crate::{CallOptions, ClientBuilder, ConversationRef, NovuError, Result, SentMessage, Turn, TurnOptions};
 
 /// The blocking form of [`crate::Client`], whose documentation applies to each method.
 #[derive(Clone, Debug)]
@@ -40,6 +41,29 @@ impl Client {
         options: CallOptions,
     ) -> Result<Option<SentMessage>> {
         runtime().block_on(self.0.send_reply_with(agent_id, request, options))
+    }
+
+    /// See [`crate::Client::turn`]. In place of awaiting a verb, call [`wait`](crate::Pending::wait) on it.
+    pub fn turn<T, E: From<NovuError>>(
+        &self,
+        conversation: ConversationRef,
+        body: impl FnOnce(&Turn) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.turn_with(conversation, TurnOptions::new(), body)
+    }
+
+    /// See [`crate::Client::turn_with`].
+    pub fn turn_with<T, E: From<NovuError>>(
+        &self,
+        conversation: ConversationRef,
+        options: TurnOptions,
+        body: impl FnOnce(&Turn) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let own = runtime().block_on(async {
+            OwnTurn::open(&self.0, serde_json::json!(conversation), options.key.into())
+        })?;
+        let result = body(own.turn());
+        runtime().block_on(own.end_with(result))
     }
 
     /// See [`crate::Client::raw_request`].

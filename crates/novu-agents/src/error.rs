@@ -8,6 +8,9 @@ use crate::{Outcome, Violation};
 /// The result of a call to Novu.
 pub type Result<T, E = NovuError> = std::result::Result<T, E>;
 
+/// Any error of your own code.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -61,6 +64,22 @@ impl ErrorKind {
     }
 }
 
+/// An effect of a turn that failed while nobody was waiting for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FailedEffect {
+    /// The verb, such as `trigger` or `metadata.set`.
+    pub verb: String,
+    /// The workflow, key or id that it was about, if any.
+    pub subject: String,
+    /// What sort of thing went wrong.
+    pub kind: ErrorKind,
+    /// Whether it took effect in spite of failing.
+    pub outcome: Outcome,
+    /// The cause.
+    pub message: String,
+}
+
 /// A call that failed. Look at [`outcome`](Self::outcome) before trying it again.
 #[derive(Clone)]
 pub struct NovuError(pub(crate) Box<Details>);
@@ -74,6 +93,7 @@ pub(crate) struct Details {
     pub error_id: Option<String>,
     pub retry_after: Option<Duration>,
     pub violations: Vec<Violation>,
+    pub failed_effects: Vec<FailedEffect>,
 }
 
 impl NovuError {
@@ -86,6 +106,7 @@ impl NovuError {
             error_id: None,
             retry_after: None,
             violations: Vec::new(),
+            failed_effects: Vec::new(),
         }))
     }
 
@@ -127,13 +148,18 @@ impl NovuError {
     pub fn violations(&self) -> &[Violation] {
         &self.0.violations
     }
+
+    /// In a turn, each queued effect that has failed.
+    pub fn failed_effects(&self) -> &[FailedEffect] {
+        &self.0.failed_effects
+    }
 }
 
 impl fmt::Display for NovuError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0.message)?;
         formatter.write_str(match self.0.outcome {
-            Outcome::Partial => "\nThe steps before this one were applied; send only the rest again.",
+            Outcome::Partial => "\nOther steps were applied; send only what failed again.",
             Outcome::Unknown => "\nThe request may have taken effect; check before you send it again.",
             _ => "",
         })
@@ -142,7 +168,8 @@ impl fmt::Display for NovuError {
 
 impl fmt::Debug for NovuError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, outcome, message, status, error_id, retry_after, violations } = &*self.0;
+        let Details { kind, outcome, message, status, error_id, retry_after, violations, failed_effects } =
+            &*self.0;
         formatter
             .debug_struct("NovuError")
             .field("kind", kind)
@@ -152,6 +179,7 @@ impl fmt::Debug for NovuError {
             .field("error_id", error_id)
             .field("retry_after", retry_after)
             .field("violations", violations)
+            .field("failed_effects", failed_effects)
             .finish()
     }
 }

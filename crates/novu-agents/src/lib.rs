@@ -15,9 +15,11 @@
 pub mod bindings;
 #[cfg(feature = "blocking")]
 pub mod blocking;
+mod bridge;
 mod client;
 mod error;
 mod options;
+mod per_process;
 #[rustfmt::skip]
 #[allow(dead_code)]
 #[path = "generated/routes.rs"]
@@ -25,10 +27,24 @@ mod routes;
 #[cfg(feature = "blocking")]
 mod runtime;
 mod secret;
+mod sync;
 mod transport;
+mod turn;
 
+pub use bridge::{
+    Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, HandlerError, ResponseBody,
+    SUPPRESS,
+};
 pub use client::{Client, validate_reply};
-pub use error::{ErrorKind, NovuError, Result};
+pub use error::{BoxError, ErrorKind, FailedEffect, NovuError, Result};
 pub use novu_agents_protocol::replay::Outcome;
 pub use novu_agents_protocol::types::*;
 pub use options::{CallOptions, ClientBuilder, Region};
+pub use turn::{
+    ApprovalCard, MessageHandle, Metadata, OutgoingMessage, Pending, Question, StreamWriter, Turn,
+    TurnOptions,
+};
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/compile_fail.md")]
+struct CompileFail;

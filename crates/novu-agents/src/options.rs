@@ -113,19 +113,18 @@ impl ClientBuilder {
     pub fn build(self) -> Result<Client> {
         let key = self.secret_key.or_else(|| from_environment("NOVU_SECRET_KEY"));
         let secret_key = key.unwrap_or(Secret::new(String::new())).into_api_key()?;
-        let base_url = match (self.api_url, self.region) {
+        let own_url = match (self.api_url, self.region) {
             (Some(_), Some(_)) => {
                 return Err(NovuError::config("Give the client an API URL or a region, not both."));
             }
-            (None, Some(region)) => region.api_url().into(),
-            (url, None) => match url.or_else(|| from_environment("NOVU_API_URL")) {
-                Some(url) => base_url(url.expose())?,
-                None => Region::Us.api_url().into(),
-            },
+            (None, Some(_)) => None,
+            (url, None) => url.or_else(|| from_environment("NOVU_API_URL")),
         };
+        let own_url = own_url.map(|url| base_url(url.expose())).transpose()?;
         let settings = Settings {
             secret_key,
-            base_url,
+            has_own_url: own_url.is_some(),
+            base_url: own_url.unwrap_or_else(|| self.region.unwrap_or(Region::Us).api_url().into()),
             timeout: checked_timeout(self.timeout.unwrap_or(DEFAULT_TIMEOUT))?,
             max_retries: self.max_retries.unwrap_or(DEFAULT_MAX_RETRIES),
             resend_when_unsure: self.resend_when_unsure,

@@ -1,22 +1,15 @@
 //! The runtime for callers who have none: the blocking client and the bindings.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::LazyLock;
 
 use tokio::runtime::{Builder, Runtime};
 
+use crate::per_process::PerProcess;
+
 /// This process's runtime. A forked child gets its own, because threads do not survive a fork.
-///
-/// A runtime is never dropped: at exit that would wait for its tasks, and in a child for its threads.
 pub fn runtime() -> &'static Runtime {
-    static CURRENT: RwLock<Option<(u32, &Runtime)>> = RwLock::new(None);
-    let process = std::process::id();
-    let ours = |current: &Option<(u32, &'static Runtime)>| current.filter(|(owner, _)| *owner == process);
-    if let Some((_, runtime)) = ours(&CURRENT.read().unwrap_or_else(PoisonError::into_inner)) {
-        return runtime;
-    }
-    let mut current = CURRENT.write().unwrap_or_else(PoisonError::into_inner);
-    let started = ours(&current).unwrap_or_else(|| (process, Box::leak(Box::new(start()))));
-    current.insert(started).1
+    static RUNTIME: LazyLock<PerProcess<Runtime>> = LazyLock::new(|| PerProcess::new(start()));
+    RUNTIME.get_or_make(start)
 }
 
 /// The work is waiting on sockets, which one thread does with the fewest wake-ups.

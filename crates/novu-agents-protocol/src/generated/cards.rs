@@ -855,7 +855,7 @@ impl SelectOption {
     }
 }
 /// A paragraph's emphasis.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct TextStyle(::std::borrow::Cow<'static, str>);
 impl TextStyle {
     /// `plain`
@@ -869,7 +869,7 @@ crate::string_set::conversions!(TextStyle);
 #[cfg(feature = "uniffi")]
 crate::ffi::string_backed!(TextStyle);
 /// A button's colour.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct ButtonStyle(::std::borrow::Cow<'static, str>);
 impl ButtonStyle {
     /// `primary`
@@ -883,7 +883,7 @@ crate::string_set::conversions!(ButtonStyle);
 #[cfg(feature = "uniffi")]
 crate::ffi::string_backed!(ButtonStyle);
 /// Whether a click is an action or opens a dialog.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct ButtonActionType(::std::borrow::Cow<'static, str>);
 impl ButtonActionType {
     /// `action`
@@ -895,7 +895,7 @@ crate::string_set::conversions!(ButtonActionType);
 #[cfg(feature = "uniffi")]
 crate::ffi::string_backed!(ButtonActionType);
 /// Where a column's text sits.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct ColumnAlignment(::std::borrow::Cow<'static, str>);
 impl ColumnAlignment {
     /// `left`

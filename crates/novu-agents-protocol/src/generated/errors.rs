@@ -11,50 +11,50 @@ pub struct ErrorBody {
         rename = "statusCode",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub status_code: ::std::option::Option<i64>,
     /// When it failed.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub timestamp: ::std::option::Option<::std::string::String>,
     /// The request's path and query.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub path: ::std::option::Option<::std::string::String>,
     /// What went wrong: a string as a rule, but any JSON is allowed.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub message: ::std::option::Option<::serde_json::Value>,
     /// The reason phrase, `attachment_failed` or `delivery_failed`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub error: ::std::option::Option<::std::string::String>,
     /// After validation, `{messages, value}` for each member or for `general`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub errors: ::std::option::Option<::serde_json::Value>,
     /// The id to quote to Novu after a 500.
     #[serde(rename = "errorId", skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub error_id: ::std::option::Option<::std::string::String>,
     /// A reason such as `agent_paused`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub code: ::std::option::Option<::std::string::String>,
     /// The limit that was reached.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub limit: ::std::option::Option<i64>,
     /// The usage that reached it.
     #[serde(
         rename = "currentCount",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub current_count: ::std::option::Option<i64>,
     /// More facts. Each is repeated at the top level.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub ctx: ::std::option::Option<::serde_json::Value>,
 }
 impl ErrorBody {

@@ -406,7 +406,7 @@ pub struct SentMessage {
         rename = "platformThreadId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
-    #[serde(deserialize_with = "crate::lenient::or_default")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub platform_thread_id: ::std::option::Option<::std::string::String>,
 }

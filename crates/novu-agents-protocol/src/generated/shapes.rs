@@ -383,3 +383,24 @@ pub(crate) static TEXT_STYLE: Shape = Shape::OneOf(&["plain", "bold", "muted"]);
 pub(crate) static BUTTON_STYLE: Shape = Shape::OneOf(&["primary", "danger", "default"]);
 pub(crate) static BUTTON_ACTION_TYPE: Shape = Shape::OneOf(&["action", "modal"]);
 pub(crate) static COLUMN_ALIGNMENT: Shape = Shape::OneOf(&["left", "center", "right"]);
+pub(crate) static CONVERSATION_REF: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("agentId", &Shape::Id),
+        Member::required("conversationId", &Shape::Id),
+        Member::optional("platform", &PLATFORM),
+        Member::optional("integrationIdentifier", &Shape::Text),
+        Member::optional("threadId", &Shape::Text),
+    ],
+    check: Some(checks::conversation_ref),
+});
+pub(crate) static PLATFORM: Shape = Shape::Id;
+pub(crate) static TOOL_CALL: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("id", &Shape::Id),
+        Member::required("name", &Shape::Id),
+        Member::optional("input", &Shape::JsonObject),
+    ],
+    check: None,
+});

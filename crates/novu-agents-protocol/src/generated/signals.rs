@@ -285,11 +285,15 @@ impl<'de> Deserialize<'de> for Recipient {
                 return Ok(Self::Topic(case));
             }
         }
-        if let Ok(case) = <String>::deserialize(&value) {
-            return Ok(Self::Id(case));
+        if value["type"].is_null() {
+            if let Ok(case) = <String>::deserialize(&value) {
+                return Ok(Self::Id(case));
+            }
         }
-        if let Ok(case) = <SubscriberRecipient>::deserialize(&value) {
-            return Ok(Self::Subscriber(case));
+        if value["type"].is_null() {
+            if let Ok(case) = <SubscriberRecipient>::deserialize(&value) {
+                return Ok(Self::Subscriber(case));
+            }
         }
         Ok(Self::Unknown(value))
     }
@@ -598,7 +602,7 @@ impl Serialize for HumanRequest {
     }
 }
 /// Free text (`ask`), yes or no (`approve`), one option (`choose`), or no answer (`tell`).
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct HumanKind(::std::borrow::Cow<'static, str>);
 impl HumanKind {
     /// `ask`
@@ -642,8 +646,10 @@ impl<'de> Deserialize<'de> for HumanCard {
                 return Ok(Self::Card(case));
             }
         }
-        if let Ok(case) = <HumanPrompt>::deserialize(&value) {
-            return Ok(Self::Prompt(case));
+        if value["type"].is_null() {
+            if let Ok(case) = <HumanPrompt>::deserialize(&value) {
+                return Ok(Self::Prompt(case));
+            }
         }
         Ok(Self::Unknown(value))
     }

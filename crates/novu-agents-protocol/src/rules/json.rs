@@ -16,12 +16,14 @@ pub fn parse_json(text: &str) -> Result<Value, Violation> {
     })
 }
 
-pub(super) fn too_deep() -> Violation {
+/// The violation for JSON that is nested too deeply.
+pub fn too_deep() -> Violation {
     let message = format!("is nested {} levels deep or more; flatten it", limits::JSON_DEPTH);
     Violation::new("json-depth", "$", message)
 }
 
-pub(super) fn too_large() -> Violation {
+/// The violation for a body that is too large.
+pub fn too_large() -> Violation {
     let message = "is over 8 MiB as JSON, the most that Novu takes; shorten it, or send large files by URL";
     Violation::new("body-size", "$", message)
 }

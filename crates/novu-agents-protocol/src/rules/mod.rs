@@ -13,13 +13,13 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub use json::parse_json;
-pub use report::Violation;
+pub use json::{parse_json, too_deep, too_large};
+pub use report::{Path, Violation};
 
 use crate::generated::shapes;
 use crate::limits;
 use crate::replay::Footprint;
-use report::{Path, Report};
+use report::Report;
 use shape::Shape;
 
 /// JSON that passed the rules, as the bytes to send. The generated routes take nothing else.
@@ -30,6 +30,15 @@ impl CheckedJson {
     /// The compact JSON text.
     pub fn as_str(&self) -> &str {
         self.0.get()
+    }
+
+    /// For a value whose parts have all passed the rules. Only its size is left to check.
+    pub(crate) fn of_checked_parts(value: &impl Serialize) -> Result<Self, Vec<Violation>> {
+        let body = serde_json::value::to_raw_value(value).expect("our types serialise");
+        if body.get().len() > limits::BODY_BYTES {
+            return Err(vec![json::too_large()]);
+        }
+        Ok(Self(body))
     }
 }
 
@@ -47,16 +56,22 @@ pub fn check_raw(mut body: Value) -> Result<CheckedJson, Vec<Violation>> {
     check(&Shape::Json, &mut body)
 }
 
-fn check(shape: &Shape, value: &mut Value) -> Result<CheckedJson, Vec<Violation>> {
+/// Checks one signal outside a request.
+pub(crate) fn check_signal(signal: &mut Value) -> Result<(), Vec<Violation>> {
+    check(&shapes::SIGNAL, signal)?;
+    let mut report = Report::default();
+    checks::metadata_size(std::slice::from_ref(signal), &Path::Root.member("value"), &mut report);
+    if report.violations.is_empty() { Ok(()) } else { Err(report.violations) }
+}
+
+pub(crate) fn check(shape: &Shape, value: &mut Value) -> Result<CheckedJson, Vec<Violation>> {
     // Everything below recurses, so depth comes first.
     let least_size = json::least_size(value).ok_or_else(|| vec![json::too_deep()])?;
     let mut report = Report::default();
     walk::walk(shape, value, &Path::Root, None, &mut report);
-    let body = (least_size <= limits::BODY_BYTES)
-        .then(|| serde_json::value::to_raw_value(value).expect("a JSON value serialises"))
-        .filter(|body| body.get().len() <= limits::BODY_BYTES);
-    if body.is_none() {
-        report.violations.push(json::too_large());
+    let fits = least_size <= limits::BODY_BYTES;
+    match if fits { CheckedJson::of_checked_parts(value) } else { Err(vec![json::too_large()]) } {
+        Ok(body) if report.violations.is_empty() => Ok(body),
+        body => Err(report.violations.into_iter().chain(body.err().unwrap_or_default()).collect()),
     }
-    body.filter(|_| report.violations.is_empty()).map(CheckedJson).ok_or(report.violations)
 }

@@ -6,6 +6,9 @@ use serde::Serialize;
 
 use crate::text::excerpt;
 
+/// A list of millions of bad elements must not take gigabytes to describe.
+const MOST_VIOLATIONS: usize = 1000;
+
 /// One way in which a request is invalid.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
@@ -35,17 +38,20 @@ impl fmt::Display for Violation {
 impl std::error::Error for Violation {}
 
 /// A place in a request. It lives on the stack, and becomes text only for a violation.
-pub(crate) enum Path<'a> {
+#[expect(missing_docs, reason = "each is a kind of step")]
+pub enum Path<'a> {
     Root,
     Member(&'a Path<'a>, &'a str),
     Element(&'a Path<'a>, usize),
 }
 
 impl<'a> Path<'a> {
+    /// A member of the object here.
     pub fn member(&'a self, name: &'a str) -> Self {
         Self::Member(self, name)
     }
 
+    /// An element of the array here.
     pub fn element(&'a self, index: usize) -> Self {
         Self::Element(self, index)
     }
@@ -73,7 +79,9 @@ pub(crate) struct Report {
 
 impl Report {
     pub fn add(&mut self, rule: &str, path: &Path, message: impl Into<String>) {
-        self.violations.push(Violation::new(rule, path.to_string(), message));
+        if self.violations.len() < MOST_VIOLATIONS {
+            self.violations.push(Violation::new(rule, path.to_string(), message));
+        }
     }
 }
 

@@ -281,7 +281,6 @@ fn an_unknown_union_case_survives_decoding_and_encoding() {
 }
 
 #[test]
-#[ignore = "the generated decoder takes it for a prompt, and drops its `type`"]
 fn an_unknown_case_that_has_the_members_of_an_untagged_one_survives_too() {
     let titled = json!({ "type": "form", "title": "t" });
     assert_both_ways(&HumanCard::Unknown(titled.clone()), &titled);

@@ -118,6 +118,38 @@ Arguments:
             _ => Err(Error::UnexpectedResponse(response)),
         }
     }
+    /**Apply events to a conversation, in order
+
+The first event that fails ends the request, and the error does not say which it was. Many malformed events, and any of an unknown type, are skipped with a 200. A repeated `message` or `custom` event is skipped; a repeated trigger, human request, approval request, tool result or `resolve` happens again.
+
+Sends a `POST` request to `/v1/agents/events/ingest`
+
+*/
+    pub async fn ingest_events<'a>(
+        &'a self,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents/events/ingest", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "ingest_events",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
 }
 /// Items consumers will typically use such as the Client.
 pub mod prelude {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
-use novu_agents_protocol::ErrorBody;
 use novu_agents_protocol::replay::Failure;
 use novu_agents_protocol::text::excerpt;
+use novu_agents_protocol::{ErrorBody, parse_response};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,15 +25,16 @@ pub(super) struct Failed {
 pub(super) fn interpret(
     exchange: Result<Response, Broken>,
     is_write: bool,
+    url: &str,
     settings: &Settings,
 ) -> Result<Value, Failed> {
-    let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, settings))?;
+    let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
     let body = match body {
         Ok(body) => body,
         // The status is proof enough that a write succeeded.
         Err(_) if status.is_success() && is_write => Vec::new(),
         Err(broken) => {
-            let Failed { failure, mut error } = no_response(broken, settings);
+            let Failed { failure, mut error } = no_response(broken, url);
             error.0.status = Some(status.as_u16());
             // The lost body may have been any error, so a write must assume the worst of them.
             return Err(Failed { failure: if is_write { Failure::PostUnsure } else { failure }, error });
@@ -42,7 +43,7 @@ pub(super) fn interpret(
     // A wrong URL or a proxy's sign-in page answers 200 too, and the write would be lost in silence.
     let is_web_page = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
     let text = String::from_utf8_lossy(&body);
-    match serde_json::from_str(&text) {
+    match parse_response(&text) {
         Ok(json) if status.is_success() => Ok(json),
         Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
         Err(_) if status.is_success() && is_write => {
@@ -53,8 +54,7 @@ pub(super) fn interpret(
     }
 }
 
-fn no_response(broken: Broken, settings: &Settings) -> Failed {
-    let url = &settings.base_url;
+fn no_response(broken: Broken, url: &str) -> Failed {
     let (failure, kind, message) = match broken {
         Broken::TimedOut(timeout) => (
             Failure::NoResponse,
@@ -68,10 +68,8 @@ fn no_response(broken: Broken, settings: &Settings) -> Failed {
             (Failure::Refused, ErrorKind::Config, format!("Cannot form the request: {cause}."))
         }
         Broken::Network(error) => {
-            let error = error.without_url();
-            let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-            let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-            if !error.is_connect() {
+            let (is_connect, is_timeout, cause) = (error.is_connect(), error.is_timeout(), root_cause(error));
+            if !is_connect {
                 (
                     Failure::NoResponse,
                     ErrorKind::Connection,
@@ -81,13 +79,20 @@ fn no_response(broken: Broken, settings: &Settings) -> Failed {
                 let advice = "If a private authority signed it, name that authority's file as the CA file or in SSL_CERT_FILE";
                 (Failure::Refused, ErrorKind::Connection, format!("Cannot trust {url}: {cause}. {advice}."))
             } else {
-                let kind = if error.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Connection };
+                let kind = if is_timeout { ErrorKind::Timeout } else { ErrorKind::Connection };
                 let advice = "Check the API URL, the network and any proxy variables";
                 (Failure::NotConnected, kind, format!("Cannot connect to {url}: {cause}. {advice}."))
             }
         }
     };
     Failed { failure, error: NovuError::new(kind, message) }
+}
+
+/// Without the URL, whose query may be private.
+pub(super) fn root_cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
 fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, settings: &Settings) -> Failed {

@@ -1,6 +1,7 @@
 //! Where every request leaves the process, and the loop that decides whether it leaves again.
 
 mod attempt;
+mod download;
 mod failure;
 pub(crate) mod path;
 mod pool;
@@ -32,6 +33,8 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 pub(crate) struct Settings {
     pub secret_key: Secret,
     pub base_url: String,
+    /// The caller chose it, so it also overrides the URLs that a delivery names.
+    pub has_own_url: bool,
     pub timeout: Duration,
     pub max_retries: u32,
     pub resend_when_unsure: bool,
@@ -56,15 +59,23 @@ impl Transport {
     }
 
     /// Calls `route` until it succeeds or may not be repeated, and returns the response's JSON.
-    pub async fn send<Call>(
+    pub async fn send<Call: Future<Output = RouteResult>>(
         &self,
         footprint: Footprint,
         options: &CallOptions,
         route: impl Fn(routes::Client) -> Call,
-    ) -> Result<Value>
-    where
-        Call: Future<Output = RouteResult>,
-    {
+    ) -> Result<Value> {
+        self.send_to(&self.settings.base_url, footprint, options, route).await
+    }
+
+    /// The same, below another URL than the client's own.
+    pub async fn send_to<Call: Future<Output = RouteResult>>(
+        &self,
+        url: &str,
+        footprint: Footprint,
+        options: &CallOptions,
+        route: impl Fn(routes::Client) -> Call,
+    ) -> Result<Value> {
         let timeout = checked_timeout(options.timeout.unwrap_or(self.settings.timeout))?;
         let mut key = options.checked_key()?.map_or_else(|| Uuid::new_v4().to_string(), String::from);
         let started = Instant::now();
@@ -73,11 +84,7 @@ impl Transport {
         loop {
             let is_write = footprint.repeat != Repeat::Read;
             let attempt = Attempt::new(self.authorization.clone(), is_write.then_some(&key));
-            let routes = routes::Client::new_with_client(
-                &self.settings.base_url,
-                self.pool.client()?,
-                attempt.clone(),
-            );
+            let routes = routes::Client::new_with_client(url, self.pool.client()?, attempt.clone());
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
             if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
@@ -85,7 +92,8 @@ impl Transport {
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
-            let Failed { failure, error } = match failure::interpret(exchange, is_write, &self.settings) {
+            let Failed { failure, error } = match failure::interpret(exchange, is_write, url, &self.settings)
+            {
                 Ok(json) => return Ok(json),
                 Err(failed) => failed,
             };

@@ -1,9 +1,9 @@
 //! The connections of a client, which a forked child must not share with its parent.
 
 use std::path::PathBuf;
-use std::sync::{PoisonError, RwLock};
 use std::time::Duration;
 
+use crate::per_process::PerProcess;
 use crate::{NovuError, Result};
 
 /// Novu closes a connection after 61 idle seconds. A request that met that close would be unsure.
@@ -20,8 +20,7 @@ pub(crate) struct Network {
 
 pub(super) struct Pool {
     recipe: Recipe,
-    /// The process that opened the connections, and the connections.
-    current: RwLock<(u32, Option<reqwest::Client>)>,
+    client: PerProcess<Result<reqwest::Client>>,
 }
 
 struct Recipe {
@@ -36,34 +35,11 @@ impl Pool {
         let connect_timeout = CONNECT_TIMEOUT.min(timeout.mul_f64(0.9));
         let recipe =
             Recipe { tls: super::tls::config(network.ca_file.as_deref())?, network, connect_timeout };
-        Ok(Self { current: RwLock::new((std::process::id(), Some(recipe.build()?))), recipe })
+        Ok(Self { client: PerProcess::new(Ok(recipe.build()?)), recipe })
     }
 
     pub fn client(&self) -> Result<reqwest::Client> {
-        let process = std::process::id();
-        if let (owner, Some(client)) = &*self.current.read().unwrap_or_else(PoisonError::into_inner)
-            && *owner == process
-        {
-            return Ok(client.clone());
-        }
-        let client = self.recipe.build()?;
-        let mut current = self.current.write().unwrap_or_else(PoisonError::into_inner);
-        leak_if_inherited(&mut current);
-        *current = (process, Some(client.clone()));
-        Ok(client)
-    }
-}
-
-/// Dropping a parent's connections would wake its runtime, whose threads did not survive the fork.
-fn leak_if_inherited((owner, client): &mut (u32, Option<reqwest::Client>)) {
-    if *owner != std::process::id() {
-        std::mem::forget(client.take());
-    }
-}
-
-impl Drop for Pool {
-    fn drop(&mut self) {
-        leak_if_inherited(self.current.get_mut().unwrap_or_else(PoisonError::into_inner));
+        self.client.get_or_make(|| self.recipe.build()).clone()
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::spec::{elements, entries, json_schema, operations};
 
 /// Topics whose types only the core handles.
-const INTERNAL_TOPICS: [&str; 2] = ["errors", "events"];
+const INTERNAL_TOPICS: [&str; 3] = ["bridge", "errors", "events"];
 
 pub struct Model {
     /// In the document's order.
@@ -24,7 +24,7 @@ pub struct TypeDef {
     pub is_handwritten: bool,
     /// Novu sends it, so it is decoded leniently.
     pub is_read: bool,
-    /// A request body can hold it, so the rules check it.
+    /// A request can hold it, or a caller gives it to us.
     pub is_sent: bool,
 }
 
@@ -43,11 +43,15 @@ pub struct Tag {
 }
 
 pub struct Field {
-    /// As on the wire.
+    /// As in the JSON that we send, or that the core gives to a binding.
     pub name: String,
+    /// Another name under which Novu sends it.
+    pub alias: Option<String>,
     pub doc: String,
     pub ty: Ty,
     pub is_required: bool,
+    /// Required, but read as empty when Novu leaves it out.
+    pub is_defaulted: bool,
     pub rule: Option<String>,
 }
 
@@ -92,7 +96,9 @@ impl Model {
             });
         }
         let bodies = operations(document).map(|(.., operation)| json_schema(&operation["requestBody"]));
-        model.mark_sent(bodies.filter_map(reference).map(String::from).collect())?;
+        let arguments =
+            entries(schemas).filter(|(_, schema)| schema["x-sent"] == true).map(|(name, _)| name.as_str());
+        model.mark_sent(bodies.filter_map(reference).chain(arguments).map(String::from).collect())?;
         Ok(model)
     }
 
@@ -176,7 +182,10 @@ fn record(schema: &Value) -> Result<Kind> {
             Ty::Literal(value) => tags.push(Tag { name, value, is_required, rule }),
             ty => {
                 let doc = doc(member).with_context(|| format!("in {name}"))?;
-                fields.push(Field { name, doc, ty, is_required, rule });
+                let (name, alias) =
+                    text(member, "x-name").map_or((name.clone(), None), |ours| (ours, Some(name)));
+                let is_defaulted = member["x-defaulted"] == true;
+                fields.push(Field { name, alias, doc, ty, is_required, is_defaulted, rule });
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The table that the rules walk: the members and types of everything that a request can hold.
+//! The table that the rules walk: the members and types of everything that a caller can send.
 
 use anyhow::Result;
 use heck::ToShoutySnakeCase;
@@ -9,7 +9,7 @@ use super::Output;
 use super::model::{Field, Kind, Model, Tag, Ty, TypeDef};
 
 pub fn generate(model: &Model) -> Result<Output> {
-    let shapes = model.types.iter().filter(|def| def.is_sent).map(|def| {
+    let shapes = model.types.iter().filter(|def| def.is_sent && def.is_public()).map(|def| {
         let (name, shape) = (static_name(&def.name), named_shape(def));
         quote!(pub(crate) static #name: Shape = #shape;)
     });

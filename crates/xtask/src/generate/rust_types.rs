@@ -1,5 +1,7 @@
 //! The protocol crate's public types: progenitor's structs, given room to grow, and the sets and unions.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use heck::{ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Ident, TokenStream};
@@ -21,7 +23,7 @@ pub fn generate(model: &Model, structs: &[ItemStruct]) -> Result<Vec<Output>> {
         modules.push(format_ident!("{topic}"));
     }
     let index = quote! {
-        #![allow(missing_docs, unused_imports, clippy::all)]
+        #![allow(dead_code, missing_docs, unused_imports, clippy::all)]
         pub(crate) mod shapes;
         #(pub mod #modules;)*
         use ::serde::ser::SerializeMap;
@@ -55,7 +57,8 @@ fn record(def: &TypeDef, tags: &[Tag], fields: &[Field], generated: &ItemStruct)
     // Progenitor sorts members by name; the document's order is the one that stays stable.
     let members: Vec<_> = fields.iter().map(|field| (field, member(def, field, generated))).collect();
     let declarations = members.iter().map(|(_, member)| member);
-    let default = fields.iter().all(|field| !field.is_required).then(|| quote!(Default,));
+    let default =
+        fields.iter().all(|field| !field.is_required || field.is_defaulted).then(|| quote!(Default,));
     let ffi = ffi(def, quote!(derive(uniffi::Record)));
     let (derive_serialize, serialize) = match tags {
         [] => (Some(quote!(Serialize)), None),
@@ -80,9 +83,23 @@ fn member(def: &TypeDef, field: &Field, generated: &ItemStruct) -> syn::Field {
     let mut member = found.expect("progenitor keeps every member").clone();
     let doc = format!(" {}", field.doc);
     member.attrs.insert(0, parse_quote!(#[doc = #doc]));
+    member.attrs.extend(field.alias.iter().map(|alias| parse_quote!(#[serde(alias = #alias)])));
+    let lenient = match field.ty {
+        Ty::List(_) => "crate::lenient::list",
+        Ty::JsonObject if field.is_defaulted => "crate::lenient::object",
+        _ => "crate::lenient::or_default",
+    };
+    if field.is_defaulted {
+        let default = if matches!(field.ty, Ty::JsonObject) {
+            quote!(= "crate::lenient::empty_object")
+        } else {
+            quote!()
+        };
+        member.attrs.push(parse_quote!(#[serde(default #default, deserialize_with = #lenient)]));
+    }
     if !field.is_required {
         if def.is_read {
-            member.attrs.push(parse_quote!(#[serde(deserialize_with = "crate::lenient::or_default")]));
+            member.attrs.push(parse_quote!(#[serde(default, deserialize_with = #lenient)]));
         }
         if def.is_public() {
             member.attrs.push(parse_quote!(#[cfg_attr(feature = "uniffi", uniffi(default))]));
@@ -153,7 +170,7 @@ fn set(def: &TypeDef, values: &[String]) -> TokenStream {
     let ffi = is_public.then(|| quote!(#[cfg(feature = "uniffi")] crate::ffi::string_backed!(#name);));
     quote! {
         #[doc = #doc]
-        #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
         pub struct #name(::std::borrow::Cow<'static, str>);
         impl #name { #(#constants)* }
         crate::string_set::conversions!(#name);
@@ -165,6 +182,9 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
     let (name, doc) = (format_ident!("{}", def.name), format!(" {}", def.doc));
     let ffi = ffi(def, quote!(derive(uniffi::Enum)));
     let (mut variants, mut conversions, mut tagged, mut untagged) = (vec![], vec![], vec![], vec![]);
+    // A case without tags must not take in a newer case that has them.
+    let tag_names: BTreeSet<_> =
+        cases.iter().flat_map(|case| model.tags(&case.ty)).map(|tag| &tag.name).collect();
     for case in cases {
         let (variant, ty) = (format_ident!("{}", case.name), rust_type(&case.ty));
         variants.push(quote!(#variant(#ty)));
@@ -183,7 +203,8 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
                 false => quote!((value[#name] == #value || value[#name].is_null())),
             });
         match conditions.len() {
-            0 => untagged.push(attempt),
+            0 if tag_names.is_empty() => untagged.push(attempt),
+            0 => untagged.push(quote!(if #(value[#tag_names].is_null())&&* { #attempt })),
             _ => tagged.push(quote!(if #(#conditions)&&* { #attempt })),
         }
     }

@@ -24,6 +24,25 @@ if _typing.TYPE_CHECKING:
     from .cards import ButtonStyle as ButtonStyle
     from .cards import ButtonActionType as ButtonActionType
     from .cards import ColumnAlignment as ColumnAlignment
+    from .deliveries_results import Message as Message
+    from .deliveries_results import Author as Author
+    from .deliveries_results import Attachment as Attachment
+    from .deliveries_results import AttachmentType as AttachmentType
+    from .deliveries_results import ReplyTo as ReplyTo
+    from .deliveries_results import Action as Action
+    from .deliveries_results import Reaction as Reaction
+    from .deliveries_results import Emoji as Emoji
+    from .deliveries_results import Conversation as Conversation
+    from .deliveries_results import ConversationStatus as ConversationStatus
+    from .deliveries_results import Subscriber as Subscriber
+    from .deliveries_results import WorkflowNotification as WorkflowNotification
+    from .deliveries_results import HumanResponse as HumanResponse
+    from .deliveries_results import HumanStatus as HumanStatus
+    from .deliveries_results import PlatformContext as PlatformContext
+    from .deliveries_results import HistoryEntry as HistoryEntry
+    from .deliveries_results import HistoryRole as HistoryRole
+    from .deliveries_results import HistoryEntryType as HistoryEntryType
+    from .deliveries_results import ToolData as ToolData
     from .reply import ReplyRequest as ReplyRequest
     from .reply import Content as Content
     from .reply import MessageEdit as MessageEdit
@@ -79,6 +98,25 @@ _MODULE_OF = {
     "ButtonStyle": "cards",
     "ButtonActionType": "cards",
     "ColumnAlignment": "cards",
+    "Message": "deliveries_results",
+    "Author": "deliveries_results",
+    "Attachment": "deliveries_results",
+    "AttachmentType": "deliveries_results",
+    "ReplyTo": "deliveries_results",
+    "Action": "deliveries_results",
+    "Reaction": "deliveries_results",
+    "Emoji": "deliveries_results",
+    "Conversation": "deliveries_results",
+    "ConversationStatus": "deliveries_results",
+    "Subscriber": "deliveries_results",
+    "WorkflowNotification": "deliveries_results",
+    "HumanResponse": "deliveries_results",
+    "HumanStatus": "deliveries_results",
+    "PlatformContext": "deliveries_results",
+    "HistoryEntry": "deliveries_results",
+    "HistoryRole": "deliveries_results",
+    "HistoryEntryType": "deliveries_results",
+    "ToolData": "deliveries_results",
     "ReplyRequest": "reply",
     "Content": "reply",
     "MessageEdit": "reply",

@@ -7,8 +7,8 @@ mod signals;
 
 pub(crate) use content::{card, content, file};
 pub(crate) use human::human_request;
-pub(crate) use request::reply_request;
-pub(crate) use signals::{metadata_key, set_metadata, trigger};
+pub(crate) use request::{conversation_ref, reply_request};
+pub(crate) use signals::{metadata_key, metadata_size, set_metadata, trigger};
 
 use serde_json::Value;
 

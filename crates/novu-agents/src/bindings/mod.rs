@@ -1,16 +1,26 @@
 //! What the Python, Node, Swift and Kotlin bindings share. Not part of the public API.
 
+mod bridge;
+mod logs;
+mod verbs;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use novu_agents_protocol::limits;
-pub use novu_agents_protocol::rules::parse_json;
+pub use novu_agents_protocol::rules::{Path, parse_json, too_deep, too_large};
 use serde_json::{Value, json};
 
+pub use crate::bridge::{DELIVERY_BYTES, Done, Event};
 pub use crate::runtime::runtime;
 use crate::secret::Secret;
 use crate::transport::Network;
+pub use crate::turn::OwnTurn;
 use crate::{CallOptions, Client, ClientBuilder, NovuError, Result};
+pub use bridge::{HostRequest, HostResponse, accept, context_json, download, on, receive, run};
+pub use http::Extensions;
+pub use logs::{LogSink, forward_logs};
+pub use verbs::{Started, call, interrupt};
 
 /// A client's options as a host language has them, before any is checked.
 #[derive(Default)]
@@ -71,5 +81,12 @@ pub fn error_json(error: &NovuError) -> Value {
         "errorId": error.error_id(),
         "retryAfterSeconds": error.retry_after().map(|delay| delay.as_secs_f64()),
         "violations": error.violations(),
+        "failedEffects": Value::from_iter(error.failed_effects().iter().map(|failed| json!({
+            "verb": failed.verb,
+            "subject": failed.subject,
+            "kind": failed.kind.as_str(),
+            "outcome": failed.outcome,
+            "message": failed.message,
+        }))),
     })
 }

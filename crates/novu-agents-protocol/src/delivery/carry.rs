@@ -1,0 +1,121 @@
+//! Novu describes a conversation when it dispatches an event. A turn that then waits for others
+//! would miss what they did, so that is carried over to it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde_json::{Value, json};
+
+use super::BridgePayload;
+use super::llm::speaker;
+use crate::effect::Effect;
+use crate::types::{Content, HistoryEntry, HistoryEntryType, HistoryRole, Signal};
+
+/// As many as Novu's own history holds.
+const REPLIES: usize = 50;
+
+/// What the finished turns of one conversation did. Turns are numbered in the order that they ran.
+#[derive(Default)]
+pub struct Carry {
+    /// Each key's last change and its turn. `None` is a deletion.
+    metadata: BTreeMap<String, (u64, Option<Value>)>,
+    cleared_in: Option<u64>,
+    replies: VecDeque<Reply>,
+}
+
+struct Reply {
+    turn: u64,
+    id: String,
+    entry: HistoryEntry,
+    /// What it said before any edit.
+    first_text: String,
+    /// Entries have no ids, so a history holds this reply if it has more lookalikes than these.
+    earlier_lookalikes: usize,
+}
+
+impl Carry {
+    /// Takes in what the turn for `payload` applied. `now` is in ISO 8601.
+    pub fn record(&mut self, turn: u64, payload: &BridgePayload, journal: Vec<Effect>, now: &str) {
+        for effect in journal {
+            match effect {
+                Effect::Signal(Signal::SetMetadata(set)) => {
+                    drop(self.metadata.insert(set.key, (turn, Some(set.value))))
+                }
+                Effect::Signal(Signal::DeleteMetadata(delete)) => {
+                    drop(self.metadata.insert(delete.key, (turn, None)))
+                }
+                Effect::Signal(Signal::ClearMetadata(_)) => {
+                    (self.metadata, self.cleared_in) = (BTreeMap::new(), Some(turn))
+                }
+                Effect::Post { id, message, .. } => {
+                    let mut entry = HistoryEntry::new(HistoryRole::AGENT, HistoryEntryType::MESSAGE, "", now);
+                    show(&mut entry, message.content);
+                    let first_text = entry.content.clone();
+                    self.replies.push_back(Reply { turn, id, entry, first_text, earlier_lookalikes: 0 });
+                    self.replies.drain(..self.replies.len().saturating_sub(REPLIES));
+                }
+                Effect::Edit { id, message } => {
+                    if let Some(reply) = self.replies.iter_mut().find(|reply| reply.id == id) {
+                        show(&mut reply.entry, message.content);
+                    }
+                }
+                Effect::Delete { id } => self.replies.retain(|reply| reply.id != id),
+                _ => {}
+            }
+        }
+        let first_own = self.replies.partition_point(|reply| reply.turn < turn);
+        for index in first_own..self.replies.len() {
+            let earlier =
+                payload.history.iter().chain(self.replies.range(first_own..index).map(|reply| &reply.entry));
+            let count = earlier.filter(|entry| self.replies[index].looks_like(entry)).count();
+            self.replies[index].earlier_lookalikes = count;
+        }
+    }
+
+    /// Brings `payload` up to date with the turns from `first_awaited` on, and forgets the earlier
+    /// ones: whoever comes next arrived later still.
+    pub fn apply(&mut self, first_awaited: u64, payload: &mut BridgePayload) {
+        self.metadata.retain(|_, (turn, _)| *turn >= first_awaited);
+        self.replies.retain(|reply| reply.turn >= first_awaited);
+        if let Value::Object(metadata) = &mut payload.conversation.metadata {
+            if self.cleared_in.is_some_and(|turn| turn >= first_awaited) {
+                metadata.clear();
+            }
+            for (key, (_, value)) in &self.metadata {
+                match value {
+                    Some(value) => metadata.insert(key.clone(), value.clone()),
+                    None => metadata.shift_remove(key),
+                };
+            }
+        }
+        for reply in &self.replies {
+            let mut lookalikes = payload.history.iter_mut().filter(|entry| reply.looks_like(entry));
+            match lookalikes.nth(reply.earlier_lookalikes) {
+                Some(entry) if entry.content != reply.entry.content => entry.clone_from(&reply.entry),
+                Some(_) => {}
+                None => payload.history.insert(payload.current_entries().start, reply.entry.clone()),
+            }
+        }
+    }
+}
+
+impl Reply {
+    /// An edited message may have been caught at its first text, or part way through a stream.
+    fn looks_like(&self, entry: &HistoryEntry) -> bool {
+        let is_draft = || {
+            let written = entry.content.trim_end_matches(['*', '_', '~', '`', '\n', ' ']);
+            self.first_text != self.entry.content
+                && !written.is_empty()
+                && self.entry.content.starts_with(written)
+        };
+        speaker(entry) == Some("assistant")
+            && (entry.content == self.entry.content || entry.content == self.first_text || is_draft())
+    }
+}
+
+fn show(entry: &mut HistoryEntry, content: Content) {
+    (entry.content, entry.rich_content) = match content {
+        Content::Markdown(markdown) => (markdown, None),
+        Content::Card(card) => (card.title.clone().unwrap_or_default(), Some(json!({ "card": card }))),
+        Content::ToolApprovalCard(card) => (card.title.unwrap_or_default(), None),
+    };
+}

@@ -1,0 +1,78 @@
+//! The history as the messages that language models take.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::BridgePayload;
+use crate::text::is_blank;
+use crate::types::{HistoryEntry, HistoryEntryType, HistoryRole};
+
+/// A message as the OpenAI and Anthropic APIs take it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LlmMessage {
+    /// `user` or `assistant`.
+    pub role: &'static str,
+    /// Text that is not blank.
+    pub content: String,
+}
+
+/// `user` or `assistant` for a message, and nothing for any other entry.
+pub(super) fn speaker(entry: &HistoryEntry) -> Option<&'static str> {
+    match entry.role.as_str() {
+        _ if entry.type_ != HistoryEntryType::MESSAGE || entry.role == HistoryRole::SYSTEM => None,
+        "agent" | "assistant" => Some("assistant"),
+        _ => Some("user"),
+    }
+}
+
+impl BridgePayload {
+    /// What people and the agent wrote, oldest first. The message being delivered is there once, last.
+    pub fn llm_messages(&self) -> Vec<LlmMessage> {
+        let current = self.current_entries();
+        let earlier = self.history.iter().enumerate().filter(|(index, _)| !current.contains(index));
+        let earlier = earlier.filter_map(|(_, entry)| Some((speaker(entry)?, &entry.content)));
+        let delivered =
+            self.message.iter().filter(|_| self.event == "onMessage").map(|message| ("user", &message.text));
+        let messages = earlier.chain(delivered).filter(|(_, content)| !is_blank(content));
+        messages.map(|(role, content)| LlmMessage { role, content: content.clone() }).collect()
+    }
+
+    /// Where the history holds the message being delivered, or else an empty range at its end.
+    ///
+    /// Entries have no ids, and a burst of messages is delivered as one, joined by blank lines.
+    pub(super) fn current_entries(&self) -> Range<usize> {
+        let absent = self.history.len()..self.history.len();
+        let Some(message) = self.message.as_ref().filter(|_| self.event == "onMessage") else {
+            return absent;
+        };
+        let mut is_answered = false;
+        for (last, entry) in self.history.iter().enumerate().rev() {
+            match speaker(entry) {
+                Some("assistant") => is_answered = true,
+                // The same words, written earlier and answered since, are another message.
+                Some(_) if is_answered && entry.created_at < message.timestamp => break,
+                Some(_) => {
+                    if let Some(count) = entries_that_spell(&message.text, &self.history[..=last]) {
+                        return last + 1 - count..last + 1;
+                    }
+                }
+                None => {}
+            }
+        }
+        absent
+    }
+}
+
+/// How many of the last entries are a user's messages that join up to `text`.
+fn entries_that_spell(mut text: &str, history: &[HistoryEntry]) -> Option<usize> {
+    for (index, entry) in history.iter().rev().take_while(|entry| speaker(entry) == Some("user")).enumerate()
+    {
+        match text.strip_suffix(entry.content.as_str())? {
+            "" => return Some(index + 1),
+            earlier => text = earlier.strip_suffix("\n\n")?,
+        }
+    }
+    None
+}

@@ -1,0 +1,63 @@
+//! The `novu-signature` header of a call to the bridge.
+
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
+
+/// The header's name.
+pub const HEADER: &str = "novu-signature";
+/// How far a signature's time may be from ours, either way.
+const TOLERANCE_MILLIS: u64 = 300_000;
+
+/// Why a signature is not accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// There is no header.
+    Missing,
+    /// It lacks a numeric `t` or a `v1`.
+    Malformed,
+    /// It is over five minutes from now.
+    Expired,
+    /// No `v1` fits this key and body.
+    Mismatch,
+}
+
+/// The header for `body` at a time in milliseconds since the epoch.
+pub fn sign(secret: &str, millis: u64, body: &[u8]) -> String {
+    format!("t={millis},v1={}", hex::encode(mac(secret, &millis.to_string(), body).finalize().into_bytes()))
+}
+
+/// Verifies the raw bytes of a body. Without `now_millis`, the signature's age is not checked.
+///
+/// While Novu rotates a key the header has a `v1` for each, and any one will do.
+pub fn verify(
+    secret: &str,
+    header: Option<&str>,
+    body: &[u8],
+    now_millis: Option<u64>,
+) -> Result<(), Refusal> {
+    let header = header.filter(|header| !header.is_empty()).ok_or(Refusal::Missing)?;
+    let values =
+        |name: &'static str| header.split(',').filter_map(move |part| part.trim().strip_prefix(name));
+    let time = values("t=").next().filter(|time| time.bytes().all(|byte| byte.is_ascii_digit()));
+    let (time, millis) =
+        time.and_then(|time| Some((time, time.parse::<u64>().ok()?))).ok_or(Refusal::Malformed)?;
+    if values("v1=").all(str::is_empty) {
+        return Err(Refusal::Malformed);
+    }
+    if now_millis.is_some_and(|now| now.abs_diff(millis) > TOLERANCE_MILLIS) {
+        return Err(Refusal::Expired);
+    }
+    let expected = mac(secret, time, body);
+    let digests = values("v1=").filter(|digest| !digest.contains(char::is_uppercase)).flat_map(hex::decode);
+    digests
+        .into_iter()
+        .any(|digest| expected.clone().verify_slice(&digest).is_ok())
+        .then_some(())
+        .ok_or(Refusal::Mismatch)
+}
+
+/// Novu signs a request that has no body as if it were `{}`.
+fn mac(secret: &str, time: &str, body: &[u8]) -> Hmac<Sha256> {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("HMAC takes a key of any length");
+    mac.chain_update(time).chain_update(".").chain_update(if body.is_empty() { b"{}" } else { body })
+}

@@ -1,0 +1,177 @@
+//! An agent: its identifier and its handlers.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::fmt;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use novu_agents_protocol::delivery::BridgePayload;
+use serde_json::Value;
+
+use super::Context;
+use crate::{
+    Action, BoxError, Card, Content, Message, MessageHandle, OutgoingMessage, Reaction, ToolDecision,
+};
+
+/// What a handler failed with. It may be a [`NovuError`](crate::NovuError): try `downcast_ref`.
+pub type HandlerError = Arc<dyn Error + Send + Sync>;
+
+/// What a handler returns. Content becomes the turn's last reply; `()` and a message's handle post nothing.
+#[derive(Debug)]
+pub struct Answer(pub(super) AnswerKind);
+
+#[derive(Debug)]
+pub(super) enum AnswerKind {
+    Nothing,
+    Suppress,
+    Reply(Value),
+}
+
+/// Returned by [`Agent::on_error`], it shows the user nothing in place of Novu's notice.
+pub const SUPPRESS: Answer = Answer(AnswerKind::Suppress);
+
+macro_rules! answers {
+    ($($source:ty),* => |$value:pat_param| $kind:expr) => {
+        $(impl From<$source> for Answer {
+            fn from($value: $source) -> Self {
+                Self($kind)
+            }
+        })*
+    };
+}
+
+answers!((), MessageHandle => |_| AnswerKind::Nothing);
+answers!(&str, String, Card, Content, Value, OutgoingMessage => |content| AnswerKind::Reply(OutgoingMessage::new(content).0));
+
+impl<T: Into<Answer>> From<Option<T>> for Answer {
+    fn from(answer: Option<T>) -> Self {
+        answer.map_or(Self(AnswerKind::Nothing), Into::into)
+    }
+}
+
+/// Which handler an event is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is named after its handler")]
+pub enum Event {
+    Message,
+    Action,
+    Reaction,
+    Resolve,
+    ToolApproval,
+    MessageUpdated,
+    MessageDeleted,
+}
+
+pub(super) type Handled = BoxFuture<'static, Result<Answer, BoxError>>;
+type Handler = Arc<dyn Fn(Context) -> Handled + Send + Sync>;
+type ErrorHandler = Arc<dyn Fn(HandlerError, Context) -> Handled + Send + Sync>;
+
+/// The handlers of one of Novu's agents.
+///
+/// ```
+/// use novu_agents::Agent;
+///
+/// let support = Agent::new("support").on_message(|ctx| async move { Ok(format!("You said {}", ctx.message().text)) });
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Agent {
+    pub(super) id: String,
+    pub(super) handlers: HashMap<Event, Handler>,
+    pub(super) on_error: Option<ErrorHandler>,
+}
+
+macro_rules! handlers {
+    ($($(#[$doc:meta])* $method:ident: $event:ident with $subject:ty = $take:expr;)*) => {
+        $($(#[$doc])*
+        pub fn $method<R: Into<Answer>, F: Future<Output = Result<R, BoxError>> + Send + 'static>(
+            self,
+            handler: impl Fn(Context<$subject>) -> F + Send + Sync + 'static,
+        ) -> Self {
+            let take: fn(&BridgePayload) -> $subject = $take;
+            self.on(Event::$event, move |ctx| handler(ctx.about(take)))
+        })*
+    };
+}
+
+/// An event that only reports a human request's expiry has no message.
+fn message(payload: &BridgePayload) -> Message {
+    payload.message.clone().unwrap_or_default()
+}
+
+impl Agent {
+    /// `id` is the agent's identifier in Novu.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), handlers: HashMap::new(), on_error: None }
+    }
+
+    /// The agent's identifier in Novu.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub(crate) fn on<R: Into<Answer>, F: Future<Output = Result<R, BoxError>> + Send + 'static>(
+        mut self,
+        event: Event,
+        handler: impl Fn(Context) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.handlers
+            .insert(event, Arc::new(move |ctx| handler(ctx).map(|result| result.map(Into::into)).boxed()));
+        self
+    }
+
+    handlers! {
+        /// A user wrote.
+        on_message: Message with Message = message;
+        /// A user clicked a button, or chose from a select.
+        on_action: Action with Action = |payload| payload.action.clone().unwrap_or_default();
+        /// A user added or removed a reaction.
+        on_reaction: Reaction with Reaction = |payload| payload.reaction.clone().unwrap_or_default();
+        /// The agent resolved the conversation. Resolving it again from here does nothing.
+        on_resolve: Resolve with () = |_| ();
+        /// A user approved or denied a tool call. Without this handler the click goes to `on_action`.
+        on_tool_approval: ToolApproval with ToolDecision = |payload| payload.tool_decision().expect("that chose this handler");
+        /// A user edited a message.
+        on_message_updated: MessageUpdated with Message = message;
+        /// A user deleted a message.
+        on_message_deleted: MessageDeleted with Message = message;
+    }
+
+    /// Another handler failed, or an effect that it queued did. Return content to show in place of
+    /// Novu's notice, [`SUPPRESS`] to show nothing, or `()` to let the notice through.
+    pub fn on_error<R: Into<Answer>, F: Future<Output = Result<R, BoxError>> + Send + 'static>(
+        self,
+        handler: impl Fn(HandlerError, Context) -> F + Send + Sync + 'static,
+    ) -> Self {
+        let on_error = move |error, ctx| handler(error, ctx).map(|result| result.map(Into::into)).boxed();
+        Self { on_error: Some(Arc::new(on_error)), ..self }
+    }
+
+    /// The event to run a turn for, or `None` for one to acknowledge and ignore.
+    pub(super) fn event_of(&self, payload: &BridgePayload) -> Option<Event> {
+        let if_handled = |event| Some(event).filter(|event| self.handlers.contains_key(event));
+        match payload.event.as_str() {
+            "onMessage" => Some(Event::Message),
+            "onAction" => if_handled(Event::ToolApproval)
+                .filter(|_| payload.tool_decision().is_some())
+                .or(Some(Event::Action)),
+            "onReaction" => Some(Event::Reaction),
+            "onResolve" => Some(Event::Resolve),
+            "onMessageUpdated" => if_handled(Event::MessageUpdated),
+            "onMessageDeleted" => if_handled(Event::MessageDeleted),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Agent")
+            .field("id", &self.id)
+            .field("handlers", &self.handlers.keys())
+            .finish_non_exhaustive()
+    }
+}

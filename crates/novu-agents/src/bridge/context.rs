@@ -1,0 +1,163 @@
+//! What a handler is given.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use http::Extensions;
+use novu_agents_protocol::delivery::BridgePayload;
+use serde_json::Value;
+
+use crate::{
+    Action, Attachment, Conversation, HistoryEntry, HumanResponse, LlmMessage, Message, MessageHandle,
+    Platform, PlatformContext, Reaction, Result, Subscriber, ToolDecision, Turn, WorkflowNotification,
+};
+
+/// A handler's [`Turn`], and the event that started it. `Subject` is what the event is about.
+#[derive(Clone)]
+pub struct Context<Subject = ()> {
+    pub(crate) turn: Turn,
+    pub(crate) payload: Arc<BridgePayload>,
+    pub(super) extensions: Extensions,
+    pub(super) subject: Subject,
+}
+
+impl Context {
+    pub(super) fn about<Subject>(self, take: fn(&BridgePayload) -> Subject) -> Context<Subject> {
+        Context {
+            subject: take(&self.payload),
+            turn: self.turn,
+            payload: self.payload,
+            extensions: self.extensions,
+        }
+    }
+}
+
+impl<Subject> Context<Subject> {
+    /// The conversation.
+    pub fn conversation(&self) -> &Conversation {
+        &self.payload.conversation
+    }
+
+    /// The user, if they are linked to a subscriber.
+    pub fn subscriber(&self) -> Option<&Subscriber> {
+        self.payload.subscriber.as_ref()
+    }
+
+    /// The newest entries, oldest first. The message being delivered is among them.
+    pub fn history(&self) -> &[HistoryEntry] {
+        &self.payload.history
+    }
+
+    /// The history's messages as a language model takes them. The one being delivered is there once, last.
+    pub fn llm_messages(&self) -> Vec<LlmMessage> {
+        self.payload.llm_messages()
+    }
+
+    /// The answer to a human request, if this event carries one.
+    pub fn human_response(&self) -> Option<&HumanResponse> {
+        self.payload.human_response.as_ref()
+    }
+
+    /// What was bound when the channel was connected.
+    pub fn context(&self) -> Option<&Value> {
+        self.payload.context.as_ref()
+    }
+
+    /// The workflow message that this conversation answers.
+    pub fn notification(&self) -> Option<&WorkflowNotification> {
+        self.payload.notification.as_ref()
+    }
+
+    /// Where the conversation is.
+    pub fn platform(&self) -> &Platform {
+        &self.payload.platform
+    }
+
+    /// Where on that platform.
+    pub fn platform_context(&self) -> &PlatformContext {
+        &self.payload.platform_context
+    }
+
+    /// What your middleware put on the request that brought the event.
+    pub fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
+    /// Resolves when the user's Stop, the deadline or a forced close cuts the turn off. The handler
+    /// itself is dropped then, so this is for work that it handed elsewhere.
+    pub fn cancelled(&self) -> impl Future<Output = ()> + use<Subject> {
+        let mut cut_off = self.turn.outbox().cut_off.subscribe();
+        async move {
+            if cut_off.wait_for(|is_cut_off| *is_cut_off).await.is_err() {
+                std::future::pending().await
+            }
+        }
+    }
+
+    /// Whether [`cancelled`](Self::cancelled) has resolved.
+    pub fn is_cancelled(&self) -> bool {
+        *self.turn.outbox().cut_off.borrow()
+    }
+
+    /// An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key.
+    pub async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>> {
+        self.turn.outbox().route.client.transport.download(attachment.url.as_deref()).await
+    }
+}
+
+impl Context<Message> {
+    /// The message that was written, edited or deleted.
+    pub fn message(&self) -> &Message {
+        &self.subject
+    }
+
+    /// An edited message as it was, if the platform tells.
+    pub fn previous_message(&self) -> Option<&Message> {
+        self.payload.previous_message.as_ref()
+    }
+}
+
+impl Context<Action> {
+    /// The click.
+    pub fn action(&self) -> &Action {
+        &self.subject
+    }
+}
+
+impl Context<Reaction> {
+    /// The reaction.
+    pub fn reaction(&self) -> &Reaction {
+        &self.subject
+    }
+}
+
+impl Context<ToolDecision> {
+    /// The user's decision.
+    pub fn decision(&self) -> &ToolDecision {
+        &self.subject
+    }
+
+    /// The card that was clicked, to edit or delete, if Novu named it.
+    pub fn approval_message(&self) -> Option<MessageHandle> {
+        Some(self.turn.message_handle(self.payload.action.as_ref()?.source_message_id.as_ref()?))
+    }
+}
+
+impl<Subject> Deref for Context<Subject> {
+    type Target = Turn;
+
+    fn deref(&self) -> &Turn {
+        &self.turn
+    }
+}
+
+impl<Subject: fmt::Debug> fmt::Debug for Context<Subject> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Context")
+            .field("turn", &self.turn)
+            .field("subject", &self.subject)
+            .finish_non_exhaustive()
+    }
+}

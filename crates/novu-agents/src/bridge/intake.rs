@@ -1,0 +1,117 @@
+//! Reads a request to the bridge: what it asks for, and whether Novu sent it.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use http::{Extensions, Method, Request, StatusCode};
+use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::signature;
+use novu_agents_protocol::text::{excerpt, is_web_url};
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::Bridge;
+use super::job::{Job, answer_url};
+use super::response::{FRAMEWORK_VERSION, Rejection};
+
+/// Older servers put no cap on the history that they send.
+pub const DELIVERY_BYTES: usize = 16 * 1024 * 1024;
+
+pub(super) enum Intake {
+    /// All that the request needs is this JSON.
+    Answered(Value),
+    Event(Box<Job>),
+}
+
+pub(super) fn acknowledgement() -> Value {
+    json!({ "status": "ack" })
+}
+
+pub(super) fn signature_of<B>(request: &Request<B>) -> Option<&str> {
+    request.headers().get(signature::HEADER)?.to_str().ok()
+}
+
+impl Bridge {
+    pub(super) fn read(&self, request: &Request<impl AsRef<[u8]>>) -> Result<Intake, Rejection> {
+        let query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+        let action = query.filter(|(name, _)| name == "action").last().map(|(_, action)| action);
+        let answer = match (request.method(), action.as_deref()) {
+            (&Method::OPTIONS, _) => json!({}),
+            (&Method::GET | &Method::HEAD, None | Some("health-check")) => json!({
+                "status": "ok",
+                "sdkVersion": env!("CARGO_PKG_VERSION"),
+                "frameworkVersion": FRAMEWORK_VERSION,
+                "discovered": { "workflows": 0, "steps": 0 },
+            }),
+            // `novu dev` and `novu sync` ask this without a signature.
+            (&Method::GET, Some("discover")) => {
+                json!({ "workflows": [], "agents": Value::from_iter(self.0.agents.iter().map(|agent| json!({ "agentId": agent.id }))) })
+            }
+            (&Method::POST, None | Some("agent-event")) => {
+                let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+                match self.job(request.body().as_ref(), signature_of(request), Some(now))? {
+                    Some(job) => {
+                        return Ok(Intake::Event(Box::new(Job {
+                            extensions: request.extensions().clone(),
+                            ..job
+                        })));
+                    }
+                    None => acknowledgement(),
+                }
+            }
+            (&Method::GET | &Method::POST, _) => {
+                let message = "This bridge serves GET health-check, GET discover and POST agent-event, and no workflows.";
+                return Err(Rejection::new(StatusCode::BAD_REQUEST, "InvalidActionError", message));
+            }
+            _ => {
+                return Err(Rejection::new(
+                    StatusCode::METHOD_NOT_ALLOWED,
+                    "MethodNotAllowedError",
+                    "Use GET or POST.",
+                ));
+            }
+        };
+        Ok(Intake::Answered(answer))
+    }
+
+    /// Verifies and parses a body. `None` is an event to ignore. The query is not signed, so it has no say.
+    pub(super) fn job(
+        &self,
+        body: &[u8],
+        header: Option<&str>,
+        now_millis: Option<u64>,
+    ) -> Result<Option<Job>, Rejection> {
+        if body.len() > DELIVERY_BYTES {
+            return Err(Rejection::too_large());
+        }
+        let settings = &self.0.client.transport.settings;
+        signature::verify(settings.secret_key.expose(), header, body, now_millis)?;
+        let text = str::from_utf8(body).map_err(|_| Rejection::invalid_body("is not UTF-8"))?;
+        let payload =
+            BridgePayload::parse(text).map_err(|problem| Rejection::invalid_body(&excerpt(&problem, 200)))?;
+        let agent = self.0.agents.iter().find(|agent| agent.id == payload.agent_id).ok_or_else(|| {
+            let message = format!(
+                "This bridge has no agent `{}`. Add it, or check its identifier.",
+                excerpt(&payload.agent_id, 100)
+            );
+            Rejection::new(StatusCode::NOT_FOUND, "AgentNotFoundError", message)
+        })?;
+        let Some(event) = agent.event_of(&payload) else {
+            tracing::debug!("ignoring the event {}", excerpt(&payload.event, 100));
+            return Ok(None);
+        };
+        if !settings.has_own_url && !answer_url(&payload).0.is_some_and(|url| is_web_url(url)) {
+            return Err(Rejection::invalid_body("names no URL to answer at"));
+        }
+        // An id alone will not do: every resolve of a conversation has the same one.
+        let identity = json!([payload.agent_id, payload.delivery_id, payload.timestamp]).to_string();
+        Ok(Some(Job {
+            agent: agent.clone(),
+            event,
+            key: Uuid::new_v5(&Uuid::NAMESPACE_OID, identity.as_bytes()),
+            payload,
+            body_bytes: body.len(),
+            extensions: Extensions::new(),
+            is_final_attempt: true,
+        }))
+    }
+}

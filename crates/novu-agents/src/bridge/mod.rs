@@ -1,0 +1,229 @@
+//! The bridge: the HTTP endpoint at which Novu calls your agents.
+
+mod agent;
+mod context;
+mod intake;
+mod job;
+mod queueing;
+mod recent;
+mod response;
+mod scheduler;
+
+use std::convert::Infallible;
+use std::fmt;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use http::{Request, StatusCode};
+use http_body::Body;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::text::excerpt;
+
+pub use agent::{Agent, Answer, HandlerError, SUPPRESS};
+pub use context::Context;
+pub use queueing::{Accepted, Delivery};
+pub use response::ResponseBody;
+#[cfg(feature = "bindings")]
+pub use {agent::Event, intake::DELIVERY_BYTES, scheduler::Done};
+
+use crate::options::checked_timeout;
+use crate::transport::path::check_id;
+use crate::{BoxError, Client, NovuError, Result};
+use intake::{Intake, acknowledgement};
+use response::{Rejection, Response};
+use scheduler::Scheduler;
+
+const DEFAULT_TURN_DEADLINE: Duration = Duration::from_secs(10 * 60);
+
+type WaitUntil = Box<dyn Fn(BoxFuture<'static, ()>) + Send + Sync>;
+
+/// Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
+///
+/// It is a `tower::Service` that answers at any path. Clones are cheap, and are the same bridge.
+#[derive(Clone)]
+pub struct Bridge(Arc<Inner>);
+
+struct Inner {
+    agents: Vec<Arc<Agent>>,
+    client: Client,
+    scheduler: Arc<Scheduler>,
+    finish_before_response: bool,
+    wait_until: Option<WaitUntil>,
+}
+
+/// Sets up a [`Bridge`].
+#[must_use]
+pub struct BridgeBuilder {
+    agents: Vec<Arc<Agent>>,
+    client: Option<Client>,
+    turn_deadline: Duration,
+    finish_before_response: bool,
+    wait_until: Option<WaitUntil>,
+}
+
+/// A delivery that was acknowledged, and whose turn [`Bridge::close`] had to cut off.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CutOff {
+    /// The agent that it was for.
+    pub agent_id: String,
+    /// Its conversation.
+    pub conversation_id: String,
+    /// Novu's id of the delivery.
+    pub delivery_id: String,
+}
+
+impl CutOff {
+    fn of(payload: &BridgePayload) -> Self {
+        Self {
+            agent_id: payload.agent_id.clone(),
+            conversation_id: payload.conversation_id.clone(),
+            delivery_id: payload.delivery_id.clone(),
+        }
+    }
+}
+
+impl BridgeBuilder {
+    /// The client whose key verifies deliveries, and which answers them. The default is [`Client::new`].
+    ///
+    /// Turns answer at the URLs in each delivery, unless the client was given an API URL.
+    pub fn client(self, client: Client) -> Self {
+        Self { client: Some(client), ..self }
+    }
+
+    /// How long a turn may run before it is cancelled. The default is ten minutes.
+    pub fn turn_deadline(self, turn_deadline: Duration) -> Self {
+        Self { turn_deadline, ..self }
+    }
+
+    /// Acknowledge only once the turn is over, for a host that freezes after the response. Novu
+    /// gives up after about 90 seconds.
+    pub fn finish_before_response(self, finish_before_response: bool) -> Self {
+        Self { finish_before_response, ..self }
+    }
+
+    /// Is given the end of each turn, for a host that stays awake until such a future resolves.
+    pub fn wait_until(self, hook: impl Fn(BoxFuture<'static, ()>) + Send + Sync + 'static) -> Self {
+        Self { wait_until: Some(Box::new(hook)), ..self }
+    }
+
+    /// Checks the options.
+    pub fn build(self) -> Result<Bridge> {
+        let Self { agents, client, turn_deadline, finish_before_response, wait_until } = self;
+        for (index, agent) in agents.iter().enumerate() {
+            let shown = excerpt(&agent.id, 100);
+            check_id("id", &agent.id).map_err(|violation| {
+                NovuError::config(format!("The agent id `{shown}` {}.", violation.message))
+            })?;
+            if agents[..index].iter().any(|earlier| earlier.id == agent.id) {
+                return Err(NovuError::config(format!(
+                    "Two agents have the id `{shown}`; give the bridge one of them."
+                )));
+            }
+        }
+        let client = client.map_or_else(Client::new, Ok)?;
+        let scheduler = Scheduler::new(client.clone(), checked_timeout(turn_deadline)?);
+        Ok(Bridge(Arc::new(Inner { agents, client, scheduler, finish_before_response, wait_until })))
+    }
+}
+
+impl Bridge {
+    /// A bridge with every default, which reads `NOVU_SECRET_KEY` and `NOVU_API_URL`.
+    pub fn new(agents: impl IntoIterator<Item = Agent>) -> Result<Self> {
+        Self::builder(agents).build()
+    }
+
+    /// Starts a bridge with options.
+    pub fn builder(agents: impl IntoIterator<Item = Agent>) -> BridgeBuilder {
+        BridgeBuilder {
+            agents: agents.into_iter().map(Arc::new).collect(),
+            client: None,
+            turn_deadline: DEFAULT_TURN_DEADLINE,
+            finish_before_response: false,
+            wait_until: None,
+        }
+    }
+
+    /// Answers a request whose raw body you have read. An event's turn runs on the current runtime.
+    pub async fn handle(&self, request: Request<impl AsRef<[u8]>>) -> Response {
+        let (response, done) = self.receive(&request);
+        drop(request);
+        if let Some(done) = done {
+            self.0.wait_until.iter().for_each(|hook| hook(done.clone().wait().boxed()));
+            if self.0.finish_before_response {
+                done.wait().await;
+            }
+        }
+        response
+    }
+
+    /// The response, and for an event whose turn is not over yet, its end.
+    pub(crate) fn receive(&self, request: &Request<impl AsRef<[u8]>>) -> (Response, Option<scheduler::Done>) {
+        let received = self.read(request).and_then(|intake| match intake {
+            Intake::Answered(json) => Ok((json, None)),
+            Intake::Event(job) => match self.0.scheduler.deliver(*job) {
+                Ok(done) => Ok((acknowledgement(), done)),
+                Err(refusal) => Err(Rejection::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "BridgeUnavailableError",
+                    refusal.reason(),
+                )),
+            },
+        });
+        received.map_or_else(
+            |rejection| (rejection.into_response(), None),
+            |(json, done)| (response::ok(&json), done),
+        )
+    }
+
+    /// Refuses new deliveries, and waits for the accepted ones. Any that outlast `timeout` are
+    /// cancelled, their users get Novu's notice, and they are returned.
+    pub fn close(&self, timeout: Option<Duration>) -> impl Future<Output = Vec<CutOff>> + use<> {
+        self.0.scheduler.close(timeout)
+    }
+}
+
+impl<B> tower_service::Service<Request<B>> for Bridge
+where
+    B: Body<Data: Send, Error: Into<BoxError>> + Send + 'static,
+{
+    type Response = Response;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut std::task::Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        let bridge = self.clone();
+        let (head, body) = request.into_parts();
+        Box::pin(async move {
+            if body.size_hint().lower() > intake::DELIVERY_BYTES as u64 {
+                return Ok(Rejection::too_large().into_response());
+            }
+            Ok(match Limited::new(body, intake::DELIVERY_BYTES).collect().await {
+                Ok(body) => bridge.handle(Request::from_parts(head, body.to_bytes())).await,
+                Err(error) if error.is::<LengthLimitError>() => Rejection::too_large().into_response(),
+                Err(_) => Rejection::invalid_body("broke off").into_response(),
+            })
+        })
+    }
+}
+
+impl fmt::Debug for Bridge {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Bridge").field("agents", &self.0.agents).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for BridgeBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("BridgeBuilder").field("agents", &self.agents).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,121 @@
+//! Accepting a delivery in one process, and running it in another.
+
+use std::fmt;
+use std::sync::Arc;
+
+use http::{Extensions, Request};
+use serde::{Deserialize, Serialize};
+
+use super::intake::{Intake, acknowledgement, signature_of};
+use super::job::Job;
+use super::response::{self, Response};
+use super::{Bridge, HandlerError};
+use crate::turn::outbox::Ended;
+use crate::{ErrorKind, NovuError};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// A verified event, to put on a queue as JSON. It holds what users wrote, and no secret.
+#[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    version: u32,
+    id: String,
+    agent_id: String,
+    conversation_id: String,
+    signature: String,
+    body: String,
+}
+
+impl Delivery {
+    /// The same for a delivery and Novu's retries of it, so a queue can drop repeats by it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The agent that it is for.
+    pub fn agent_id(&self) -> &str {
+        &self.agent_id
+    }
+
+    /// Its conversation, by which a queue can keep turns in order.
+    pub fn conversation_id(&self) -> &str {
+        &self.conversation_id
+    }
+}
+
+impl fmt::Debug for Delivery {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Delivery")
+            .field("id", &self.id)
+            .field("agent_id", &self.agent_id)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What [`Bridge::accept`] made of a request.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Accepted {
+    /// Send this once the delivery is safely on the queue.
+    pub response: Response,
+    /// The event to run, if the request was one.
+    pub delivery: Option<Delivery>,
+}
+
+impl Bridge {
+    /// Verifies a request, and neither runs nor remembers it.
+    pub fn accept(&self, request: &Request<impl AsRef<[u8]>>) -> Accepted {
+        let (response, delivery) = match self.read(request) {
+            Err(rejection) => (rejection.into_response(), None),
+            Ok(Intake::Answered(json)) => (response::ok(&json), None),
+            Ok(Intake::Event(job)) => {
+                let delivery = Delivery {
+                    version: FORMAT_VERSION,
+                    id: job.key.to_string(),
+                    agent_id: job.payload.agent_id,
+                    conversation_id: job.payload.conversation_id,
+                    signature: signature_of(request).unwrap_or_default().into(),
+                    body: String::from_utf8_lossy(request.body().as_ref()).into(),
+                };
+                (response::ok(&acknowledgement()), Some(delivery))
+            }
+        };
+        Accepted { response, delivery }
+    }
+
+    /// Verifies a delivery again, its age aside, and runs its turn. A handler's failure comes back,
+    /// so that the queue can retry; only a `final_attempt` calls `on_error` and shows the user a notice.
+    pub async fn run(&self, delivery: &Delivery, final_attempt: bool) -> Result<(), HandlerError> {
+        self.run_with_extensions(delivery, final_attempt, Extensions::new()).await
+    }
+
+    pub(crate) async fn run_with_extensions(
+        &self,
+        delivery: &Delivery,
+        is_final_attempt: bool,
+        extensions: Extensions,
+    ) -> Result<(), HandlerError> {
+        let refuse = |kind, message: &str| Arc::new(NovuError::new(kind, message)) as HandlerError;
+        if delivery.version != FORMAT_VERSION {
+            return Err(refuse(
+                ErrorKind::Validation,
+                "A newer novu-agents wrote this delivery. Upgrade this worker.",
+            ));
+        }
+        let job =
+            self.job(delivery.body.as_bytes(), Some(&delivery.signature), None).map_err(|rejection| {
+                let kind = match rejection.status.as_u16() {
+                    401 => ErrorKind::Authentication,
+                    404 => ErrorKind::NotFound,
+                    _ => ErrorKind::Validation,
+                };
+                refuse(kind, &rejection.message)
+            })?;
+        let Some(job) = job else { return Ok(()) };
+        let submitted = self.0.scheduler.submit(Job { is_final_attempt, extensions, ..job });
+        let outcome = submitted.map_err(|refusal| refuse(ErrorKind::TurnEnded, refusal.reason()))?;
+        outcome.await.unwrap_or_else(|_| Err(Arc::new(Ended::Cancelled.error())))
+    }
+}

@@ -1,0 +1,146 @@
+//! The effects that a turn has not sent yet, in call order.
+
+use std::collections::{BTreeMap, HashMap};
+
+use novu_agents_protocol::effect::Effect;
+use tokio::sync::oneshot;
+
+use super::Settled;
+use crate::Outcome;
+
+/// Novu applies a request's events one by one before it answers, so a batch must fit in a timeout.
+const BATCH_EFFECTS: usize = 100;
+
+pub(super) struct Entry {
+    /// Its place in the order.
+    pub ticket: u64,
+    pub effect: Effect,
+    pub waiters: Vec<oneshot::Sender<Settled>>,
+    /// Fixed at the first attempt: it is how Novu knows a custom event again.
+    pub sequence: Option<i64>,
+    /// A batch that held it was refused, so it goes by itself.
+    pub is_alone: bool,
+    /// What the attempts of that batch may have done.
+    pub earlier_outcome: Option<Outcome>,
+    /// If it fails, so do the entries after it, up to this ticket.
+    pub gates_through: u64,
+}
+
+/// Effects of one subject, of which only the newest matters.
+#[derive(PartialEq, Eq, Hash)]
+enum Subject {
+    Typing,
+    Content(String),
+    Resolve,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    entries: BTreeMap<u64, Entry>,
+    newest: HashMap<Subject, u64>,
+    last_ticket: u64,
+    /// Entries up to this ticket may be sent. Later ones wait for something to ride with.
+    due_through: u64,
+    last_sequence: i64,
+}
+
+impl Queue {
+    /// Adds an effect in place of any unsent one that it supersedes, whose waiters it takes over.
+    pub fn push(&mut self, effect: Effect) -> &mut Entry {
+        self.last_ticket += 1;
+        let ticket = self.last_ticket;
+        let subject = match &effect {
+            Effect::Typing(_) => Some(Subject::Typing),
+            Effect::Edit { id, .. } => Some(Subject::Content(id.clone())),
+            Effect::Resolve(_) => Some(Subject::Resolve),
+            _ => None,
+        };
+        let has_files = |entry: &Entry| matches!(&entry.effect, Effect::Edit { message, .. } if !message.files.is_empty());
+        let superseded = subject
+            .and_then(|subject| self.newest.insert(subject, ticket))
+            .filter(|older| !self.entries.get(older).is_some_and(has_files));
+        let waiters = superseded.and_then(|older| self.entries.remove(&older)).map(|older| older.waiters);
+        self.entries.entry(ticket).or_insert(Entry {
+            ticket,
+            effect,
+            waiters: waiters.unwrap_or_default(),
+            sequence: None,
+            is_alone: false,
+            earlier_outcome: None,
+            gates_through: ticket,
+        })
+    }
+
+    /// Makes everything due but `resolve`, which moves to the back: a post after it would count as
+    /// a new conversation.
+    pub fn release(&mut self) {
+        let held = self.newest.get(&Subject::Resolve).filter(|ticket| **ticket > self.due_through);
+        let resolve = held.and_then(|ticket| self.entries.remove(ticket));
+        self.release_all();
+        if let Some(resolve) = resolve {
+            self.push(resolve.effect);
+        }
+    }
+
+    pub fn release_all(&mut self) {
+        self.due_through = self.last_ticket;
+    }
+
+    /// Makes all that is now behind `ticket` depend on it.
+    pub fn gate(&mut self, ticket: u64) {
+        if let Some(entry) = self.entries.get_mut(&ticket) {
+            entry.gates_through = self.last_ticket;
+        }
+    }
+
+    pub fn has_due(&self) -> bool {
+        self.entries.first_key_value().is_some_and(|(ticket, _)| *ticket <= self.due_through)
+    }
+
+    /// The due entries at the front that `may_join` lets into one request.
+    pub fn take_batch(&mut self, may_join: impl Fn(&[Entry], &Effect) -> bool) -> Vec<Entry> {
+        let mut batch: Vec<Entry> = Vec::new();
+        while let Some(next) = self.entries.first_entry().filter(|next| *next.key() <= self.due_through) {
+            let fits = |first: &Entry| {
+                batch.len() < BATCH_EFFECTS
+                    && !first.is_alone
+                    && !next.get().is_alone
+                    && may_join(&batch, &next.get().effect)
+            };
+            if !batch.first().is_none_or(fits) {
+                break;
+            }
+            let mut entry = next.remove();
+            entry.sequence.get_or_insert_with(|| {
+                self.last_sequence += 1;
+                self.last_sequence
+            });
+            batch.push(entry);
+        }
+        batch
+    }
+
+    pub fn put_back(&mut self, entry: Entry) {
+        self.entries.insert(entry.ticket, entry);
+    }
+
+    pub fn take(&mut self, ticket: u64) -> Option<Entry> {
+        self.entries.remove(&ticket)
+    }
+
+    /// Takes everything but a run's start, which whatever closes the run still needs.
+    pub fn take_all(&mut self) -> Vec<Entry> {
+        self.take_after(0)
+    }
+
+    /// The same, for the entries that are not due.
+    pub fn take_held(&mut self) -> Vec<Entry> {
+        self.take_after(self.due_through)
+    }
+
+    fn take_after(&mut self, ticket: u64) -> Vec<Entry> {
+        let taken =
+            self.entries.extract_if(ticket + 1.., |_, entry| !matches!(entry.effect, Effect::RunStart));
+        taken.map(|(_, entry)| entry).collect()
+    }
+}

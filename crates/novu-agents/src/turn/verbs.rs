@@ -1,0 +1,184 @@
+//! What a turn can say and do.
+
+use novu_agents_protocol::effect::Effect;
+use serde_json::{Map, Value, json};
+
+use super::calls::delete_effect;
+use super::outbox::Receipt;
+use super::{ApprovalCard, OutgoingMessage, Pending, Question, Turn};
+use crate::sync::lock;
+use crate::{
+    Choice, ClearMetadata, DeleteMetadata, HumanKind, Result, ToolCall, ToolResult, Trigger, Typing,
+};
+
+/// Verbs that are sent at once, after whatever is queued.
+impl Turn {
+    fn pending(&self, start: impl FnOnce() -> Result<Receipt>) -> Pending<()> {
+        Pending::new(start().map(|receipt| self.outcome_of(receipt)))
+    }
+
+    /// Posts a message: markdown, a card, or an [`OutgoingMessage`] with files, a quote or a key.
+    pub fn reply(&self, message: impl Into<OutgoingMessage>) -> Pending<MessageHandle> {
+        Pending::new(self.start_reply(message.into().0).map(|(id, receipt)| {
+            let (outcome, handle) = (self.outcome_of(receipt), self.message_handle(id));
+            async move { outcome.await.map(|()| handle) }
+        }))
+    }
+
+    /// A handle on an earlier message, by the id of its own handle or by its platform's id.
+    pub fn message_handle(&self, id: impl Into<String>) -> MessageHandle {
+        MessageHandle { turn: self.clone(), id: id.into() }
+    }
+
+    /// Shows that the agent is typing. Slack also shows the status.
+    pub fn typing<'a>(&self, status: impl Into<Option<&'a str>>) -> Pending<()> {
+        self.pending(|| self.start(Effect::typing(status.into().into())?))
+    }
+
+    /// Stops the typing indicator. The turn's end does so too.
+    pub fn stop_typing(&self) -> Pending<()> {
+        self.pending(|| self.start(Effect::Typing(Typing::Stop)))
+    }
+
+    /// Asks the user to approve a tool call, with Novu's default card unless `card` is given.
+    pub fn request_tool_approval(&self, tool_call: ToolCall, card: Option<ApprovalCard>) -> Pending<()> {
+        self.pending(|| self.start_approval(json!(tool_call), card.map(|card| card.0).unwrap_or_default()))
+    }
+
+    /// Shows a running step on the plan card, where the platform has one.
+    pub fn tool_started(&self, tool_call: ToolCall) -> Pending<()> {
+        self.pending(|| self.start_tool(json!(tool_call)))
+    }
+
+    /// Keeps what a tool returned in the history.
+    pub fn tool_result(&self, result: ToolResult) -> Pending<()> {
+        self.pending(|| self.start(Effect::tool_result(json!(result))?))
+    }
+
+    /// Sends an event of your own to web chat clients. `data` may take 64 KiB.
+    pub fn emit(&self, name: &str, data: impl Into<Value>) -> Pending<()> {
+        self.pending(|| self.start(Effect::custom(name.into(), data.into())?))
+    }
+
+    /// Sends what is queued, except `resolve`. Failures are still reported when the turn ends.
+    pub fn flush(&self) -> Pending<()> {
+        Pending::new(self.start_flush())
+    }
+}
+
+/// Verbs that are checked now, and sent with the next request or at the turn's end.
+impl Turn {
+    /// The conversation's metadata.
+    pub fn metadata(&self) -> Metadata<'_> {
+        Metadata(self)
+    }
+
+    /// Starts a Novu workflow.
+    pub fn trigger(&self, trigger: Trigger) -> Result<()> {
+        self.queue_signal(json!(trigger))
+    }
+
+    /// Marks the conversation as resolved, after the turn's last message.
+    pub fn resolve<'a>(&self, summary: impl Into<Option<&'a str>>) -> Result<()> {
+        self.queue(Effect::resolve(summary.into().into())?)
+    }
+
+    /// Puts an emoji, such as `thumbs_up`, on a message.
+    pub fn add_reaction(&self, message_id: &str, emoji: &str) -> Result<()> {
+        self.queue(Effect::reaction(message_id.into(), emoji.into(), true)?)
+    }
+
+    /// Takes the agent's emoji off a message.
+    pub fn remove_reaction(&self, message_id: &str, emoji: &str) -> Result<()> {
+        self.queue(Effect::reaction(message_id.into(), emoji.into(), false)?)
+    }
+
+    /// Deletes a message.
+    pub fn delete_message(&self, message_id: &str) -> Result<()> {
+        self.queue(delete_effect(message_id.into())?)
+    }
+
+    /// Asks a person for free text. Returns the id that the answer will carry.
+    pub fn ask(&self, question: impl Into<Question>) -> Result<String> {
+        self.queue_human(HumanKind::ASK, question.into().0)
+    }
+
+    /// Asks a person for yes or no. Returns the id that the answer will carry.
+    pub fn ask_approval(&self, question: impl Into<Question>) -> Result<String> {
+        self.queue_human(HumanKind::APPROVE, question.into().0)
+    }
+
+    /// Asks a person for one of two to ten options. Returns the id that the answer will carry.
+    pub fn ask_choice(
+        &self,
+        question: impl Into<Question>,
+        options: impl IntoIterator<Item = impl Into<Choice>>,
+    ) -> Result<String> {
+        let mut arguments = question.into().0;
+        arguments["options"] = options.into_iter().map(|option| json!(option.into())).collect();
+        self.queue_human(HumanKind::CHOOSE, arguments)
+    }
+
+    /// Tells a person something that needs no answer. Returns the request's id.
+    pub fn tell(&self, notice: impl Into<Question>) -> Result<String> {
+        self.queue_human(HumanKind::TELL, notice.into().0)
+    }
+}
+
+/// A message that a turn can change.
+#[derive(Clone, Debug)]
+pub struct MessageHandle {
+    turn: Turn,
+    id: String,
+}
+
+impl MessageHandle {
+    /// The id for reactions, and for [`Turn::message_handle`] in a later turn.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Replaces its content. WhatsApp and email refuse this.
+    pub fn edit(&self, message: impl Into<OutgoingMessage>) -> Pending<()> {
+        self.turn.pending(|| self.turn.start_edit(self.id().into(), message.into().0))
+    }
+
+    /// Deletes it.
+    pub fn delete(&self) -> Pending<()> {
+        self.turn.pending(|| self.turn.start(delete_effect(self.id().into())?))
+    }
+}
+
+/// A conversation's metadata as a turn sees it. A handler's turn starts with what Novu sent, and
+/// any other turn with nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Metadata<'a>(&'a Turn);
+
+impl Metadata<'_> {
+    /// A value, with this turn's changes applied.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        lock(&self.0.0.metadata).get(key).cloned()
+    }
+
+    /// Every value, with this turn's changes applied.
+    pub fn current(&self) -> Map<String, Value> {
+        lock(&self.0.0.metadata).clone()
+    }
+
+    /// Stores any JSON value but null.
+    pub fn set(&self, key: &str, value: impl Into<Value>) -> Result<()> {
+        let mut signal = json!({ "type": "metadata", "action": "set", "key": key });
+        signal["value"] = value.into();
+        self.0.queue_signal(signal)
+    }
+
+    /// Removes a value.
+    pub fn delete(&self, key: &str) -> Result<()> {
+        self.0.queue_signal(json!(DeleteMetadata::new(key)))
+    }
+
+    /// Removes every value.
+    pub fn clear(&self) -> Result<()> {
+        self.0.queue_signal(json!(ClearMetadata::new()))
+    }
+}
