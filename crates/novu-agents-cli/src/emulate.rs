@@ -17,6 +17,12 @@ pub struct Options {
     /// Accept this made-up key, which is printed, in place of a random one
     #[arg(long, value_name = "KEY")]
     secret_key: Option<String>,
+    /// The seeded agent's identifier, in place of helpdesk
+    #[arg(long, value_name = "IDENTIFIER")]
+    agent: Option<String>,
+    /// Deliver the agent's events to this bridge on loopback
+    #[arg(long, value_name = "URL")]
+    bridge: Option<String>,
     /// Honour Idempotency-Key, which Novu ignores by default
     #[arg(long)]
     idempotency: bool,
@@ -36,6 +42,12 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
         .ingest(!options.no_ingest);
     if let Some(secret_key) = options.secret_key {
         builder = builder.secret_key(secret_key);
+    }
+    if let Some(agent) = options.agent {
+        builder = builder.agent_id(agent);
+    }
+    if let Some(bridge) = options.bridge {
+        builder = builder.bridge_url(bridge);
     }
     let novu = builder.start().await?;
     // Listening comes first, because whoever reads the announcement may interrupt at once.
@@ -74,6 +86,11 @@ fn announce(novu: &Emulator, as_json: bool) -> anyhow::Result<()> {
 To see the conversation:
 
   curl -H \"Authorization: ApiKey $NOVU_SECRET_KEY\" $NOVU_API_URL/_emulator/conversations/{conversation}
+
+To write as its user:
+
+  curl -H \"Authorization: ApiKey $NOVU_SECRET_KEY\" $NOVU_API_URL/_emulator/conversations/{conversation}/actions \\
+    -d '{{\"type\": \"say\", \"text\": \"Hello\"}}'
 
 Ctrl-C stops it."
     ))

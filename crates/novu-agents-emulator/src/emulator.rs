@@ -1,95 +1,32 @@
-//! The handle that starts, steers and stops an emulator.
+//! The handle that steers and stops an emulator.
 
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use tokio::net::TcpListener;
+use axum::Router;
+use bytes::Bytes;
+use http::{Request, Response};
+use serde_json::Value;
 use tokio::task::JoinHandle;
 
+use crate::caller::Target;
 use crate::fault::Faults;
 use crate::state::Shared;
 use crate::world::seed;
-use crate::{Conversation, Fault, RandomFaults, RecordedRequest, Switches, UnknownConversation, server};
-
-/// The options of an [`Emulator`].
-#[derive(Clone, Default)]
-#[must_use]
-pub struct Builder {
-    port: u16,
-    secret_key: Option<String>,
-    switches: Switches,
-}
-
-impl Builder {
-    /// The port on 127.0.0.1. The default, 0, takes any free one.
-    pub fn port(mut self, port: u16) -> Self {
-        self.port = port;
-        self
-    }
-
-    /// The key to accept, in place of a random one.
-    pub fn secret_key(mut self, secret_key: impl Into<String>) -> Self {
-        self.secret_key = Some(secret_key.into());
-        self
-    }
-
-    /// Whether `Idempotency-Key` is honoured. Off by default, as at Novu.
-    pub fn idempotency(mut self, on: bool) -> Self {
-        self.switches.idempotency = on;
-        self
-    }
-
-    /// Whether human requests are delivered. Off by default, as at Novu.
-    pub fn human_interactions(mut self, on: bool) -> Self {
-        self.switches.human_interactions = on;
-        self
-    }
-
-    /// Whether the ingest route exists. On by default.
-    pub fn ingest(mut self, on: bool) -> Self {
-        self.switches.ingest = on;
-        self
-    }
-
-    /// Starts serving on the current tokio runtime.
-    ///
-    /// # Errors
-    ///
-    /// When the port cannot be bound, or the secret key could not travel in a header.
-    pub async fn start(self) -> io::Result<Emulator> {
-        let secret_key = self.secret_key.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string());
-        if secret_key.is_empty() || !secret_key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            let advice = "the emulator's secret key must be printable ASCII with no spaces";
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, advice));
-        }
-        let port = self.port;
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| {
-            let advice =
-                format!("cannot listen on port {port}: {error}. Choose another, or 0 for any free one");
-            io::Error::new(error.kind(), advice)
-        })?;
-        let url = format!("http://{}", listener.local_addr()?);
-        let shared = Arc::new(Shared::new(secret_key, self.switches));
-        let server = tokio::spawn(server::serve(listener, shared.clone()));
-        Ok(Emulator { url, shared, server })
-    }
-}
-
-impl fmt::Debug for Builder {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = formatter.debug_struct("Builder");
-        fields.field("port", &self.port).field("switches", &self.switches).finish_non_exhaustive()
-    }
-}
+use crate::{
+    Builder, ControlError, Conversation, Delivery, DeliveryRecord, Fault, NewConversation, RandomFaults,
+    RecordedRequest, Switches, UnknownConversation, User, control,
+};
 
 /// A running emulator. It stops when dropped.
 ///
 /// It starts with one agent, linked to Slack and web chat, and one open, empty Slack conversation.
 pub struct Emulator {
-    url: String,
-    shared: Arc<Shared>,
-    server: JoinHandle<()>,
+    pub(crate) url: String,
+    pub(crate) integration_identifier: String,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) router: Router,
+    pub(crate) tasks: [JoinHandle<()>; 2],
 }
 
 impl Emulator {
@@ -124,12 +61,12 @@ impl Emulator {
 
     /// The seeded agent.
     pub fn agent_id(&self) -> &str {
-        seed::AGENT_ID
+        &self.shared.seed.agent_id
     }
 
     /// The seeded agent's Slack integration.
     pub fn integration_identifier(&self) -> &str {
-        seed::SLACK_INTEGRATION
+        &self.integration_identifier
     }
 
     /// The seeded Slack conversation.
@@ -142,10 +79,90 @@ impl Emulator {
     /// The agent is linked to `platform` if need be. An unknown platform gets a channel that can
     /// only post and show typing.
     pub fn open_conversation(&self, platform: &str) -> String {
-        self.shared.lock().world.open_conversation(platform)
+        self.shared.lock().world.open_conversation(NewConversation::on(platform))
+    }
+
+    /// Opens a conversation with a chosen agent, subscriber, context or metadata, and returns its id.
+    ///
+    /// # Errors
+    ///
+    /// When there is no such agent, or the subscriber or context is malformed.
+    pub fn open_conversation_with(&self, conversation: NewConversation) -> Result<String, ControlError> {
+        self.shared.lock().world.check_and_open(conversation)
+    }
+
+    /// Adds an agent, linked to Slack and web chat, with no bridge.
+    ///
+    /// # Errors
+    ///
+    /// When the identifier is malformed or taken.
+    pub fn add_agent(&self, identifier: &str) -> Result<(), ControlError> {
+        self.shared.lock().world.add_agent(identifier, None)
+    }
+
+    /// Delivers an agent's events to a URL from now on.
+    ///
+    /// # Errors
+    ///
+    /// When there is no such agent, or the URL is not plain http on loopback.
+    pub fn set_bridge_url(&self, agent_id: &str, url: &str) -> Result<(), ControlError> {
+        let target = Target::url(url).map_err(ControlError::invalid)?;
+        self.shared.lock().world.set_bridge(agent_id, Some(target))
+    }
+
+    /// Delivers an agent's events to a function from now on.
+    ///
+    /// # Errors
+    ///
+    /// When there is no such agent.
+    pub fn set_bridge_fn<F>(
+        &self,
+        agent_id: &str,
+        bridge: impl Fn(Request<Bytes>) -> F + Send + Sync + 'static,
+    ) -> Result<(), ControlError>
+    where
+        F: Future<Output = Response<Bytes>> + Send + 'static,
+    {
+        self.shared.lock().world.set_bridge(agent_id, Some(Target::function(bridge)))
+    }
+
+    /// The user of the seeded conversation.
+    pub fn user(&self) -> User {
+        self.user_in(self.conversation_id())
+    }
+
+    /// The user of a conversation.
+    pub fn user_in(&self, conversation_id: &str) -> User {
+        User::new(self.shared.clone(), conversation_id)
+    }
+
+    /// The latest deliveries, oldest first: at most 10,000, with at most 64 MiB of payloads.
+    pub fn deliveries(&self) -> Vec<DeliveryRecord> {
+        self.shared.lock().caller.log.list()
+    }
+
+    /// The delivery with this [`DeliveryRecord::id`], to wait on.
+    pub fn delivery(&self, id: u64) -> Delivery {
+        Delivery::new(self.shared.clone(), id)
+    }
+
+    /// Calls one of the HTTP controls in process: `control("GET", "/deliveries/1/wait", None)`.
+    /// The path may have a query, and needs no `/_emulator` before it.
+    ///
+    /// # Errors
+    ///
+    /// When the control refuses, or there is no such control.
+    pub async fn control(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<Value, ControlError> {
+        control::in_process::call(self.router.clone(), self.secret_key(), method, path, body).await
     }
 
     /// Adds a message from the user, which reopens a resolved conversation, and returns its id.
+    /// The agent hears nothing of it; [`User::say`] also delivers it.
     ///
     /// # Errors
     ///
@@ -238,8 +255,10 @@ impl Emulator {
 
 impl Drop for Emulator {
     fn drop(&mut self) {
-        self.server.abort();
-        self.shared.lock().stalled.clear();
+        self.tasks.iter().for_each(JoinHandle::abort);
+        let mut state = self.shared.lock();
+        state.stalled.clear();
+        state.caller.log.clear();
     }
 }
 

@@ -41,7 +41,24 @@ impl Loose for Value {
     }
 }
 
-/// The time as JavaScript's `toISOString` writes it.
+/// An object without its null members, which JavaScript would have as `undefined` and leave out.
+pub(crate) fn without_nulls(mut object: Value) -> Value {
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|_, member| !member.is_null());
+    }
+    object
+}
+
+/// A time as JavaScript's `toISOString` writes it.
+pub(crate) fn iso(time: SystemTime) -> String {
+    humantime::format_rfc3339_millis(time).to_string()
+}
+
 pub(crate) fn timestamp() -> String {
-    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+    iso(SystemTime::now())
+}
+
+/// A time as JavaScript's `getTime` gives it.
+pub(crate) fn millis(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

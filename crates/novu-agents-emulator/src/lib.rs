@@ -1,7 +1,8 @@
 //! A stand-in for Novu Agents on loopback, for tests and development.
 //!
 //! It answers the reply and ingest routes as Novu's server does, quirks included, keeps what the
-//! user would see, and fails on request. It reads raw JSON and has its own copy of the server's
+//! user would see, calls an agent's bridge when a [`User`] acts, and fails on request.
+//! It reads raw JSON and has its own copy of the server's
 //! rules, so that it can judge a client.
 //!
 //! ```
@@ -22,22 +23,32 @@
 //! ```
 
 mod api;
+mod builder;
+mod caller;
 mod control;
 mod effects;
 mod emulator;
+mod error;
 mod fault;
 mod json;
 mod request_log;
+mod rows;
 mod server;
 mod snapshot;
 mod state;
+mod uploads;
+mod user;
 mod world;
 
-pub use emulator::{Builder, Emulator};
+pub use builder::Builder;
+pub use caller::{Attempt, Delivery, DeliveryFailure, DeliveryRecord, DeliveryStatus, WaitError};
+pub use emulator::Emulator;
+pub use error::ControlError;
 pub use fault::{Fault, RandomFaults};
 pub use request_log::RecordedRequest;
 pub use snapshot::{
     Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Plan, PlanStatus, PlanStep,
     Sender, Status, Trigger,
 };
-pub use world::{Switches, UnknownConversation};
+pub use user::{User, UserAction, UserFile};
+pub use world::{NewConversation, Switches, UnknownConversation};

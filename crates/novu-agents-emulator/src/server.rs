@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::response::Response;
+use axum::routing::get;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
@@ -15,7 +16,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
 use crate::state::Shared;
-use crate::{api, control};
+use crate::{api, control, uploads};
 
 #[derive(Clone)]
 struct CloseConnection;
@@ -27,9 +28,15 @@ pub(crate) fn close_connection() -> Response {
     response
 }
 
+pub(crate) fn router(shared: Arc<Shared>) -> Router {
+    api::routes()
+        .route("/_files/{key}", get(uploads::download))
+        .nest("/_emulator", control::routes(shared.clone()))
+        .with_state(shared)
+}
+
 /// Serves until the future is dropped, which ends every connection too.
-pub(crate) async fn serve(listener: TcpListener, shared: Arc<Shared>) {
-    let router = api::routes().nest("/_emulator", control::routes(shared.clone())).with_state(shared);
+pub(crate) async fn serve(listener: TcpListener, router: Router) {
     let mut connections = JoinSet::new();
     loop {
         match listener.accept().await {

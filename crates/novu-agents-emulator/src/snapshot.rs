@@ -102,7 +102,7 @@ pub struct Attachment {
     pub mime_type: Option<String>,
     /// Its size in bytes, if it was sent inline.
     pub size: Option<usize>,
-    /// Its address, if it was sent by URL. The emulator never fetches it.
+    /// Its address, if the agent sent it by URL, which the emulator never fetches. A user's file has its first link.
     pub url: Option<String>,
 }
 
@@ -226,6 +226,26 @@ pub enum ActivityKind {
     /// A run failed.
     #[non_exhaustive]
     RunError { run_id: String, message: Option<String>, code: Option<String> },
+    /// The user approved or denied a tool call. It is `automatic` when a new message superseded it.
+    #[non_exhaustive]
+    ToolApprovalDecision { approval_id: String, name: String, approved: bool, automatic: bool },
+    /// A person answered a request.
+    #[non_exhaustive]
+    HumanResponse {
+        request_id: String,
+        interaction_id: String,
+        kind: String,
+        title: String,
+        status: String,
+        text: Option<String>,
+        option_id: Option<String>,
+    },
+    /// The user clicked a button or picked an option.
+    #[non_exhaustive]
+    Action { action_id: String, value: Option<String> },
+    /// The user added or removed a reaction.
+    #[non_exhaustive]
+    Reaction { message_id: String, emoji: String, added: bool },
     /// An event of the agent's own.
     #[non_exhaustive]
     Custom { name: String, data: Value },

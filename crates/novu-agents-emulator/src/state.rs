@@ -7,14 +7,15 @@ use axum::http::header::AUTHORIZATION;
 use tokio::sync::oneshot;
 
 use crate::api::IdempotencyKeys;
+use crate::caller::Caller;
 use crate::fault::Faults;
 use crate::request_log::RequestLog;
-use crate::world::{Switches, World};
+use crate::world::{Seed, World};
 
 /// What the server's tasks and the [`Emulator`](crate::Emulator) share.
 pub(crate) struct Shared {
     pub secret_key: String,
-    initial_switches: Switches,
+    pub seed: Seed,
     state: Mutex<State>,
 }
 
@@ -22,6 +23,7 @@ pub(crate) struct Shared {
 /// also sees its effects.
 pub(crate) struct State {
     pub world: World,
+    pub caller: Caller,
     pub keys: IdempotencyKeys,
     pub faults: Faults,
     pub log: RequestLog,
@@ -30,15 +32,16 @@ pub(crate) struct State {
 }
 
 impl Shared {
-    pub fn new(secret_key: String, switches: Switches) -> Self {
+    pub fn new(secret_key: String, seed: Seed, caller: Caller) -> Self {
         let state = State {
-            world: World::seeded(switches),
+            world: World::seeded(&seed),
+            caller,
             keys: IdempotencyKeys::default(),
             faults: Faults::default(),
             log: RequestLog::default(),
             stalled: Vec::new(),
         };
-        Self { secret_key, initial_switches: switches, state: Mutex::new(state) }
+        Self { secret_key, seed, state: Mutex::new(state) }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -64,7 +67,9 @@ impl Shared {
 
     pub fn reset(&self) {
         let mut state = self.lock();
-        state.world = World::seeded(self.initial_switches);
+        state.world = World::seeded(&self.seed);
+        state.caller.log.clear();
+        state.caller.uploads.clear();
         state.keys = IdempotencyKeys::default();
         state.faults = Faults::default();
         state.log.clear();

@@ -16,6 +16,7 @@ pub(super) fn apply(effects: &mut Effects, envelope: &Value) -> Result<(), ApiEr
     let event = &envelope["event"];
     let [run_id, turn_id] = ["runId", "turnId"].map(|name| envelope[name].as_str().unwrap_or_default());
     let is_novu_tool = NOVU_TOOLS.iter().any(|name| event["toolName"] == *name);
+    follow_turn(effects, envelope);
     match event["type"].as_str().unwrap_or_default() {
         "message" => message(effects, event)?,
         "channel.edit" => edit(effects, event)?,
@@ -58,6 +59,21 @@ pub(super) fn apply(effects: &mut Effects, envelope: &Value) -> Result<(), ApiEr
         other => effects.thread.note_dropped(format!("event: type {other:?} has no effect")),
     }
     Ok(())
+}
+
+/// Notes whose event this is, and whether it ends that turn. A stopped turn's events count too.
+pub(super) fn follow_turn(effects: &mut Effects, envelope: &Value) {
+    effects.turn_id = envelope["turnId"].string();
+    let outcome = match envelope["event"]["type"].as_str() {
+        Some("run-finish") => envelope["event"]["outcome"].as_str().unwrap_or("completed"),
+        Some("run-error") => "error",
+        _ => return,
+    };
+    // Every `onResolve` of a conversation has the same turn id, and a resend must not end the next.
+    let key = format!("end:{}:{}", envelope["turnId"], envelope["runId"]);
+    if effects.ledger.claim(&key, &effects.thread.conversation.id) {
+        effects.end_turn(outcome);
+    }
 }
 
 fn message(effects: &mut Effects, event: &Value) -> Result<(), ApiError> {

@@ -16,6 +16,7 @@ pub(super) fn handle(world: &mut World, body: &Value, fault: Option<Fault>) -> R
     let agent_exists = world.agents.contains_key(agent_id);
     let mut effects = Effects::on(world, conversation_id, fault)?;
     if envelopes[0]["turnId"].as_str().is_some_and(|turn_id| effects.ledger.is_stopped(turn_id)) {
+        envelopes.iter().for_each(|envelope| events::follow_turn(&mut effects, envelope));
         return Ok(json!({"data": {"abortTurn": true}}));
     }
     if !agent_exists {

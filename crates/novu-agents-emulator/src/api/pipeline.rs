@@ -152,6 +152,7 @@ impl Call {
             }
             _ => apply(),
         };
+        state.caller.follow_up(&mut state.world);
         if let Some(key) = &self.key {
             state.keys.store(key, &outcome);
         }

@@ -45,7 +45,11 @@ pub(super) fn handle(
 
     match &body["typing"] {
         Value::Null => {}
-        Value::String(_) => effects.stop_typing(),
+        Value::String(_) => {
+            effects.stop_typing();
+            let has_failed = std::mem::take(&mut effects.thread.has_reported_error);
+            effects.end_turn(if has_failed { "error" } else { "completed" });
+        }
         typing => effects.start_typing(typing["status"].as_str()),
     }
     if actions.iter().any(|action| NEED_A_CHANNEL.contains(action)) {
@@ -58,6 +62,7 @@ pub(super) fn handle(
         }
     }
     let message_id = if actions.contains(&"error") {
+        effects.thread.has_reported_error = true;
         Some(effects.post_notice(APOLOGY)?)
     } else if let Some(edit) = body["edit"].given() {
         let (id, content) = (text(&edit["messageId"]), &edit["content"]);

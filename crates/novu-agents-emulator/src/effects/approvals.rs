@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::humans::{approve_and_deny, build_card};
+use super::humans::{Names, approve_and_deny, build_card};
 use super::{Content, Effects};
 use crate::ActivityKind;
 use crate::api::ApiError;
 use crate::json::Loose;
+use crate::world::Approval;
 
 impl Effects<'_> {
     /// Records `request` and posts what goes with it; both arguments are in the reply route's shape.
@@ -19,6 +20,18 @@ impl Effects<'_> {
             name: request["name"].string().unwrap_or_default(),
             input: request["input"].given().cloned(),
         });
+        let posted = self.post_approval(request, reply);
+        self.thread.approvals.retain(|pending| pending.id != approval_id);
+        self.thread.approvals.push(Approval {
+            id: approval_id.to_owned(),
+            name: request["name"].string().unwrap_or_default(),
+            message_id: posted.clone().ok().flatten(),
+        });
+        Ok(posted?.filter(|_| !self.switches.human_interactions))
+    }
+
+    fn post_approval(&mut self, request: &Value, reply: &Value) -> Result<Option<String>, ApiError> {
+        let approval_id = request["approvalId"].as_str().unwrap_or_default();
         let labels = &reply["toolApprovalCard"];
         let own_content = || Some(Content::from_wire(reply, reply["files"].items()));
         if self.switches.human_interactions {
@@ -26,7 +39,12 @@ impl Effects<'_> {
                 Some(_) => own_content(),
                 None => self.built_in_card(request, labels, reply["markdown"].as_str()),
             };
-            return self.open_interaction(approval_id, "approve", request, content).map(|()| None);
+            let names = Names {
+                request_id: approval_id,
+                interaction_id: format!("hi_{approval_id}"),
+                action_key: approval_id,
+            };
+            return self.open_interaction(names, "approve", request, content);
         }
         let content = match (reply.given(), labels.given()) {
             (None, _) => None,

@@ -1,7 +1,7 @@
 //! Requests to people. Novu answers 200 to every failure here but the plan's limit.
 
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use novu_agents_protocol::limits::{HUMAN_EXTRA_ACTIONS, HUMAN_OPTIONS, HUMAN_RECIPIENTS, HUMAN_TTL_SECONDS};
 use novu_agents_protocol::text::is_space;
@@ -11,6 +11,7 @@ use super::{Content, Effects};
 use crate::HumanRequest;
 use crate::api::ApiError;
 use crate::json::Loose;
+use crate::world::Interaction;
 
 const DEFAULT_TTL_SECONDS: i64 = 86_400;
 
@@ -29,32 +30,41 @@ pub(crate) fn recipients(to: &Value) -> Option<Vec<String>> {
     HUMAN_RECIPIENTS.contains(&ids.len()).then_some(ids)
 }
 
+/// What the agent, Novu and the card's buttons each call a request.
+pub(super) struct Names<'a> {
+    pub request_id: &'a str,
+    pub interaction_id: String,
+    pub action_key: &'a str,
+}
+
 impl Effects<'_> {
     pub(super) fn ask_human(&mut self, signal: &Value) -> Result<(), ApiError> {
         let request_id = signal["requestId"].non_blank().unwrap_or_default();
         let kind = signal["kind"].as_str().unwrap_or_default();
-        let card = if !self.switches.human_interactions {
-            Err("human interactions are switched off")
-        } else if request_id.is_empty() || !is_human_kind(&signal["kind"]) {
-            Err("its kind or requestId is malformed")
-        } else {
-            let server_id = format!("hi_{}", self.ledger.next_number());
-            human_card(kind, &signal["card"], signal["actionIdentifier"].non_empty().unwrap_or(&server_id))
-        };
-        match card {
-            Ok(card) => self.open_interaction(request_id, kind, signal, Some(Content::card(card))),
-            Err(reason) => self.drop_interaction(request_id, reason),
+        if !self.switches.human_interactions {
+            return self.drop_interaction(request_id, "human interactions are switched off").map(drop);
+        }
+        if request_id.is_empty() || !is_human_kind(&signal["kind"]) {
+            return self.drop_interaction(request_id, "its kind or requestId is malformed").map(drop);
+        }
+        let interaction_id = format!("hi_{}", self.ledger.next_number());
+        let action_key = signal["actionIdentifier"].non_empty().unwrap_or(&interaction_id);
+        let names = Names { request_id, interaction_id: interaction_id.clone(), action_key };
+        match human_card(kind, &signal["card"], action_key) {
+            Ok(card) => self.open_interaction(names, kind, signal, Some(Content::card(card))).map(drop),
+            Err(reason) => self.drop_interaction(request_id, reason).map(drop),
         }
     }
 
-    /// Posts `content` and waits for an answer. `options` holds `to`, `from` and `ttlSeconds`.
+    /// Posts `content`, returns its id, and waits for an answer. `options` holds `to`, `from` and
+    /// `ttlSeconds`.
     pub(super) fn open_interaction(
         &mut self,
-        request_id: &str,
+        Names { request_id, interaction_id, action_key }: Names,
         kind: &str,
         options: &Value,
         content: Option<Content>,
-    ) -> Result<(), ApiError> {
+    ) -> Result<Option<String>, ApiError> {
         let subscriber = || Some(vec![self.thread.conversation.subscriber_id.clone()]);
         let Some(to) = options["to"].given().map_or_else(subscriber, recipients) else {
             return self.drop_interaction(request_id, "it needs 1 to 50 recipients");
@@ -70,23 +80,34 @@ impl Effects<'_> {
         };
         let ttl_seconds = options["ttlSeconds"].as_i64().unwrap_or(DEFAULT_TTL_SECONDS);
         let ttl_seconds = ttl_seconds.clamp(0, *HUMAN_TTL_SECONDS.end()).unsigned_abs();
-        for subscriber in to.iter().filter(|_| awaits_answer) {
-            self.ledger.add_pending_request(subscriber, Duration::from_secs(ttl_seconds));
-        }
-        self.thread.conversation.human_requests.push(HumanRequest {
+        let request = HumanRequest {
             request_id: request_id.to_owned(),
             kind: kind.to_owned(),
             to,
             from: options["from"].string(),
             ttl_seconds,
-            message_id,
-        });
-        Ok(())
+            message_id: message_id.clone(),
+        };
+        self.thread.conversation.human_requests.push(request.clone());
+        if awaits_answer {
+            let expires = Instant::now() + Duration::from_secs(ttl_seconds);
+            request.to.iter().for_each(|subscriber| self.ledger.add_pending_request(subscriber, expires));
+            let (title, action_key) =
+                (options["card"]["title"].string().unwrap_or_default(), action_key.to_owned());
+            self.thread.interactions.push(Interaction {
+                id: interaction_id,
+                action_key,
+                title,
+                request,
+                expires,
+            });
+        }
+        Ok(message_id)
     }
 
-    fn drop_interaction(&mut self, request_id: &str, reason: &str) -> Result<(), ApiError> {
+    fn drop_interaction(&mut self, request_id: &str, reason: &str) -> Result<Option<String>, ApiError> {
         self.thread.note_dropped(format!("human request {request_id:?}: {reason}"));
-        Ok(())
+        Ok(None)
     }
 }
 

@@ -55,7 +55,11 @@ impl Effects<'_> {
 
     /// Posts one of Novu's own notices, which no plan limits.
     pub fn post_notice(&mut self, text: &str) -> Result<String, ApiError> {
-        self.deliver(Content::text(text).into())
+        self.post_own(Content::text(text))
+    }
+
+    pub fn post_own(&mut self, content: Content) -> Result<String, ApiError> {
+        self.deliver(content.into())
     }
 
     fn deliver(&mut self, Post { content, client_id, quotes }: Post) -> Result<String, ApiError> {
@@ -123,7 +127,7 @@ impl Effects<'_> {
             return self.thread.note_dropped("delete: this channel cannot delete messages");
         }
         self.thread.record(ActivityKind::Delete { message_id: id.to_owned() });
-        if !self.thread.remove(id) {
+        if !self.thread.remove(id, Sender::Agent) {
             self.thread.note_dropped(format!("delete: the agent has no message {id:?}"));
         }
     }

@@ -11,13 +11,15 @@ pub(crate) use humans::{is_human_kind, recipients};
 pub(crate) use messages::{Content, Post};
 
 use crate::api::ApiError;
-use crate::world::{Ledger, Switches, Thread, Typing, World};
+use crate::world::{Happening, Ledger, Switches, Thread, TurnRef, Typing, World};
 use crate::{ActivityKind, Fault, Status};
 
 /// One request's hold on its conversation.
 pub(crate) struct Effects<'a> {
     pub thread: &'a mut Thread,
     pub ledger: &'a mut Ledger,
+    /// The turn of the ingest event at hand.
+    pub turn_id: Option<String>,
     switches: Switches,
     /// Taken by the first post that it applies to.
     fault: Option<Fault>,
@@ -31,7 +33,7 @@ impl<'a> Effects<'a> {
         }
         let thread = world.threads.get_mut(&conversation_id.to_ascii_lowercase());
         let thread = thread.ok_or_else(|| ApiError::new(404, "Conversation not found"))?;
-        Ok(Self { thread, ledger: &mut world.ledger, switches: world.switches, fault })
+        Ok(Self { thread, ledger: &mut world.ledger, turn_id: None, switches: world.switches, fault })
     }
 
     pub fn check_agent_active(&self) -> Result<(), ApiError> {
@@ -52,8 +54,17 @@ impl<'a> Effects<'a> {
         self.thread.conversation.typing = None;
     }
 
+    fn turn(&self) -> TurnRef {
+        TurnRef { conversation_id: self.thread.conversation.id.clone(), turn_id: self.turn_id.clone() }
+    }
+
+    pub fn end_turn(&mut self, outcome: &str) {
+        self.ledger.happenings.push(Happening::TurnEnded { turn: self.turn(), outcome: outcome.to_owned() });
+    }
+
     pub fn resolve(&mut self, summary: Option<String>) {
-        self.thread.conversation.status = Status::Resolved;
+        let was = std::mem::replace(&mut self.thread.conversation.status, Status::Resolved);
+        self.ledger.happenings.push(Happening::Resolved { turn: self.turn(), was });
         self.thread.is_counted = false;
         self.thread.record(ActivityKind::Resolve { summary });
         if let Some(id) = self.thread.first_user_message.clone()

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use crate::Status;
+
 const STOP_LASTS: Duration = Duration::from_secs(3600);
 const PENDING_PER_SUBSCRIBER: usize = 25;
 
@@ -11,8 +13,22 @@ enum Turn {
     Ended,
 }
 
+/// The turn that a request speaks for. The reply route names none.
+pub(crate) struct TurnRef {
+    pub conversation_id: String,
+    pub turn_id: Option<String>,
+}
+
+/// Something in a request that concerns the bridge's deliveries.
+pub(crate) enum Happening {
+    Resolved { turn: TurnRef, was: Status },
+    TurnEnded { turn: TurnRef, outcome: String },
+}
+
 #[derive(Default)]
 pub(crate) struct Ledger {
+    /// Emptied after each request.
+    pub happenings: Vec<Happening>,
     last_number: u64,
     /// The conversation in which each message id, run key and custom key was used.
     identifiers: HashMap<String, String>,
@@ -65,7 +81,15 @@ impl Ledger {
         })
     }
 
-    pub fn add_pending_request(&mut self, subscriber: &str, ttl: Duration) {
-        self.pending.entry(subscriber.to_owned()).or_default().push(Instant::now() + ttl);
+    pub fn add_pending_request(&mut self, subscriber: &str, expires: Instant) {
+        self.pending.entry(subscriber.to_owned()).or_default().push(expires);
+    }
+
+    pub fn remove_pending_request(&mut self, subscriber: &str, expires: Instant) {
+        if let Some(expiries) = self.pending.get_mut(subscriber)
+            && let Some(position) = expiries.iter().position(|expiry| *expiry == expires)
+        {
+            expiries.swap_remove(position);
+        }
     }
 }

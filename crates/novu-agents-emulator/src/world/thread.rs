@@ -1,17 +1,72 @@
 //! One conversation: Novu's record of it, and the messages on its platform.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
+use serde_json::Value;
+
+use super::Ledger;
 use super::channel::{self, Channel};
-use crate::json::timestamp;
-use crate::{Activity, ActivityKind, Conversation, Message, Sender};
+use crate::json::{Loose, timestamp};
+use crate::uploads::Upload;
+use crate::{Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Sender, Status};
+
+/// Novu's record of a message, with edits applied.
+pub(crate) struct Stored {
+    pub sender: Sender,
+    pub markdown: Option<String>,
+    pub card: Option<Value>,
+    /// The agent's files.
+    pub files: Vec<Attachment>,
+    /// The user's files.
+    pub uploads: Vec<Upload>,
+    pub created_at: String,
+    pub is_deleted: bool,
+}
+
+impl Stored {
+    pub fn text(&self) -> &str {
+        plain_text(&self.markdown, &self.card)
+    }
+}
+
+/// What stands for content where only text fits.
+pub(crate) fn plain_text<'a>(markdown: &'a Option<String>, card: &'a Option<Value>) -> &'a str {
+    markdown.as_deref().or_else(|| card.as_ref()?["title"].non_blank()).unwrap_or("[Card]")
+}
+
+/// A tool call that waits for the user's decision.
+#[derive(Clone)]
+pub(crate) struct Approval {
+    pub id: String,
+    pub name: String,
+    pub message_id: Option<String>,
+}
+
+/// A human request that waits for its answer.
+pub(crate) struct Interaction {
+    pub id: String,
+    /// What its buttons' ids name it by.
+    pub action_key: String,
+    pub title: String,
+    pub request: HumanRequest,
+    pub expires: Instant,
+}
 
 pub(crate) struct Thread {
     /// All but the messages, which `snapshot` fills in.
     pub conversation: Conversation,
     pub channel: Channel,
+    pub created_at: String,
+    /// As a bridge gets it, so null for a user who is linked to none.
+    pub subscriber: Value,
+    pub context: Value,
+    pub approvals: Vec<Approval>,
+    pub interactions: Vec<Interaction>,
     /// Whether the plan has counted it since it was last resolved.
     pub is_counted: bool,
+    /// Whether the reply route has had an `error` since its last typing stop.
+    pub has_reported_error: bool,
     pub first_user_message: Option<String>,
     /// Where each tool call is among the steps of the current plan card.
     pub plan_steps: HashMap<String, usize>,
@@ -20,14 +75,22 @@ pub(crate) struct Thread {
     positions: HashMap<String, usize>,
     /// The platform id for each id in the history, the client's or the platform's own.
     recorded_ids: HashMap<String, String>,
+    stored: HashMap<String, Stored>,
 }
 
 impl Thread {
-    pub fn new(conversation: Conversation) -> Self {
+    pub fn new(conversation: Conversation, subscriber: Value, context: Value) -> Self {
         Self {
             channel: Channel::of(&conversation.platform),
             conversation,
+            created_at: timestamp(),
+            subscriber,
+            context,
+            approvals: Vec::new(),
+            interactions: Vec::new(),
+            stored: HashMap::new(),
             is_counted: false,
+            has_reported_error: false,
             first_user_message: None,
             plan_steps: HashMap::new(),
             messages: Vec::new(),
@@ -41,6 +104,62 @@ impl Thread {
             messages: self.messages.iter().flatten().cloned().collect(),
             ..self.conversation.clone()
         }
+    }
+
+    /// The public name, which is not the database id.
+    pub fn identifier(&self) -> String {
+        format!("conv_{}", &self.conversation.id[12..])
+    }
+
+    pub fn message_count(&self) -> usize {
+        self.stored.len()
+    }
+
+    pub fn last_activity_at(&self) -> &str {
+        self.conversation.history.last().map_or(&self.created_at, |activity| &activity.created_at)
+    }
+
+    pub fn user_name(&self) -> String {
+        let names: Vec<_> =
+            ["firstName", "lastName"].iter().filter_map(|name| self.subscriber[name].non_blank()).collect();
+        if names.is_empty() { self.conversation.subscriber_id.clone() } else { names.join(" ") }
+    }
+
+    /// Adds the user's message, which reopens the conversation, and returns its id.
+    pub fn user_writes(
+        &mut self,
+        ledger: &mut Ledger,
+        text: &str,
+        files: Vec<Attachment>,
+        uploads: Vec<Upload>,
+    ) -> String {
+        let id = self.message_id(ledger.next_number());
+        if self.conversation.platform == "web_chat" {
+            // These ids share a namespace with the ones that an agent chooses.
+            ledger.claim(&id, &self.conversation.id);
+        }
+        let message = Message {
+            id: id.clone(),
+            sender: Sender::User,
+            markdown: Some(text.to_owned()),
+            ..Message::default()
+        };
+        self.conversation.status = Status::Active;
+        self.record_message(&message);
+        if let Some(stored) = self.stored.get_mut(&id) {
+            stored.uploads = uploads;
+        }
+        self.show(Message { files, ..message });
+        id
+    }
+
+    pub fn stored(&self, id: &str) -> Option<&Stored> {
+        self.stored.get(id)
+    }
+
+    /// The messages on the platform.
+    pub fn newest_first(&self) -> impl Iterator<Item = &Message> {
+        self.messages.iter().rev().flatten()
     }
 
     pub fn message_id(&self, number: u64) -> String {
@@ -60,13 +179,26 @@ impl Thread {
         self.messages[*self.positions.get(id)?].as_mut()
     }
 
-    /// Takes one of the agent's messages off the platform, and says whether there was one.
-    pub fn remove(&mut self, id: &str) -> bool {
+    /// Takes one of the sender's messages off the platform, and says whether there was one.
+    pub fn remove(&mut self, id: &str, sender: Sender) -> bool {
         let Some(&position) = self.positions.get(id) else { return false };
-        self.messages[position].take_if(|message| message.sender == Sender::Agent).is_some()
+        self.messages[position].take_if(|message| message.sender == sender).is_some()
     }
 
     pub fn record(&mut self, kind: ActivityKind) {
+        match &kind {
+            ActivityKind::Edit { message_id, markdown, card } => {
+                if let Some(stored) = self.stored.get_mut(message_id) {
+                    (stored.markdown, stored.card) = (markdown.clone(), card.clone());
+                }
+            }
+            ActivityKind::Delete { message_id } => {
+                if let Some(stored) = self.stored.get_mut(message_id) {
+                    stored.is_deleted = true;
+                }
+            }
+            _ => {}
+        }
         self.conversation.history.push(Activity { created_at: timestamp(), kind });
     }
 
@@ -75,6 +207,16 @@ impl Thread {
         if let Some(client_id) = &message.client_id {
             self.recorded_ids.insert(client_id.clone(), message.id.clone());
         }
+        let stored = Stored {
+            sender: message.sender,
+            markdown: message.markdown.clone(),
+            card: message.card.clone(),
+            files: message.files.clone(),
+            uploads: Vec::new(),
+            created_at: timestamp(),
+            is_deleted: false,
+        };
+        self.stored.insert(message.id.clone(), stored);
         self.record(ActivityKind::Message {
             message_id: message.id.clone(),
             sender: message.sender,

@@ -1,8 +1,10 @@
 //! The emulator, driven over HTTP as a client would.
 
+mod bridge;
 mod channels;
 mod conformance;
 mod control;
+mod deliveries;
 mod faults;
 mod humans;
 mod idempotency;
@@ -10,3 +12,4 @@ mod ingest;
 mod pipeline;
 mod reply;
 mod support;
+mod user;

@@ -1,15 +1,18 @@
 //! The emulator's controls over HTTP, for tests in other languages.
 
+mod caller;
+pub(crate) mod in_process;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::rejection::QueryRejection;
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{get, post, put};
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -17,16 +20,25 @@ use serde_json::{Value, json};
 
 use crate::fault::Faults;
 use crate::state::Shared;
-use crate::{Conversation, Switches, UnknownConversation};
+use crate::{ControlError, Conversation, Switches};
+
+/// Room for several attachments of the largest size, in base64.
+const BODY_BYTES: usize = 128 * 1024 * 1024;
 
 type Emulator = State<Arc<Shared>>;
-type Answer<T = Value> = Result<Json<T>, Refusal>;
+type Answer<T = Value> = Result<Json<T>, ControlError>;
 
 pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
     Router::new()
         .route("/conversations", post(open_conversation))
         .route("/conversations/{id}", get(conversation))
         .route("/conversations/{id}/messages", post(user_says))
+        .route("/conversations/{id}/actions", post(caller::act))
+        .route("/agents", post(caller::add_agent))
+        .route("/agents/{id}/bridge", put(caller::set_bridge))
+        .route("/deliveries", get(caller::deliveries))
+        .route("/deliveries/{id}", get(caller::delivery))
+        .route("/deliveries/{id}/wait", get(caller::wait))
         .route("/turns/{id}/stop", post(stop_turn))
         .route("/requests", get(requests))
         .route("/faults", post(inject).delete(clear_faults))
@@ -36,32 +48,20 @@ pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
         .route("/reset", post(reset))
         .fallback(unknown_control)
         .method_not_allowed_fallback(unknown_control)
+        .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(middleware::from_fn_with_state(shared, authenticate))
 }
 
-struct Refusal(StatusCode, String);
-
-impl Refusal {
-    fn invalid(message: impl ToString) -> Self {
-        Self(StatusCode::BAD_REQUEST, message.to_string())
-    }
-}
-
-impl From<UnknownConversation> for Refusal {
-    fn from(error: UnknownConversation) -> Self {
-        Self(StatusCode::NOT_FOUND, error.to_string())
-    }
-}
-
-impl IntoResponse for Refusal {
+impl IntoResponse for ControlError {
     fn into_response(self) -> Response {
-        (self.0, Json(json!({"message": self.1}))).into_response()
+        let status = StatusCode::from_u16(self.status()).unwrap_or(StatusCode::BAD_REQUEST);
+        (status, Json(json!({"message": self.to_string()}))).into_response()
     }
 }
 
 /// Takes any content type, so that a bare `curl -d` works.
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
-    serde_json::from_slice(body).map_err(Refusal::invalid)
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ControlError> {
+    serde_json::from_slice(body).map_err(ControlError::invalid)
 }
 
 fn done() -> Json<Value> {
@@ -73,27 +73,18 @@ async fn authenticate(State(shared): Emulator, request: Request, next: Next) -> 
         return next.run(request).await;
     }
     let advice = "send the emulator's secret key as `Authorization: ApiKey <key>`";
-    Refusal(StatusCode::UNAUTHORIZED, advice.into()).into_response()
+    ControlError::new(401, advice).into_response()
 }
 
-async fn unknown_control(request: Request) -> Refusal {
+async fn unknown_control(request: Request) -> ControlError {
     let (method, path) = (request.method(), request.uri().path());
-    Refusal(
-        StatusCode::NOT_FOUND,
-        format!("there is no control {method} {path}; docs/emulator.md lists them"),
-    )
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NewConversation {
-    platform: String,
+    ControlError::new(404, format!("there is no control {method} {path}; docs/emulator.md lists them"))
 }
 
 async fn open_conversation(State(shared): Emulator, body: Bytes) -> Answer<Conversation> {
-    let NewConversation { platform } = parse(&body)?;
+    let new = parse(&body)?;
     let world = &mut shared.lock().world;
-    let id = world.open_conversation(&platform);
+    let id = world.check_and_open(new)?;
     Ok(Json(world.snapshot(&id)?))
 }
 
@@ -124,25 +115,25 @@ struct Wait {
 }
 
 async fn requests(State(shared): Emulator, query: Result<Query<Wait>, QueryRejection>) -> Answer {
-    let Query(wait) = query.map_err(Refusal::invalid)?;
+    let Query(wait) = query.map_err(ControlError::invalid)?;
     let (wanted, timeout_ms) = (wait.wait_for.unwrap_or(0), wait.timeout_ms.unwrap_or(30_000));
     let waited =
         tokio::time::timeout(Duration::from_millis(timeout_ms), shared.wait_for_requests(wanted)).await;
     let log = &shared.lock().log;
     if waited.is_err() {
         let message = format!("{} of {wanted} requests had arrived after {timeout_ms} ms", log.count());
-        return Err(Refusal(StatusCode::REQUEST_TIMEOUT, message));
+        return Err(ControlError::new(408, message));
     }
     Ok(Json(json!({"count": log.count(), "requests": log.list()})))
 }
 
 async fn inject(State(shared): Emulator, body: Bytes) -> Answer {
-    shared.lock().faults.queue(parse(&body)?).map_err(Refusal::invalid)?;
+    shared.lock().faults.queue(parse(&body)?).map_err(ControlError::invalid)?;
     Ok(done())
 }
 
 async fn inject_random(State(shared): Emulator, body: Bytes) -> Answer {
-    shared.lock().faults.randomise(parse(&body)?).map_err(Refusal::invalid)?;
+    shared.lock().faults.randomise(parse(&body)?).map_err(ControlError::invalid)?;
     Ok(done())
 }
 

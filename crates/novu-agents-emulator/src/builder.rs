@@ -1,0 +1,135 @@
+//! The options of an emulator, and starting one.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
+
+use bytes::Bytes;
+use http::{Request, Response};
+use tokio::net::TcpListener;
+
+use crate::caller::{self, Caller, Patience, Target};
+use crate::state::Shared;
+use crate::world::{Seed, check_agent_identifier, integration_identifier, seed};
+use crate::{Emulator, Switches, server};
+
+/// The options of an [`Emulator`].
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Builder {
+    port: u16,
+    secret_key: Option<String>,
+    switches: Switches,
+    agent_id: Option<String>,
+    bridge: Option<Result<Target, String>>,
+    patience: Patience,
+}
+
+impl Builder {
+    /// The port on 127.0.0.1. The default, 0, takes any free one.
+    pub fn port(mut self, port: u16) -> Self {
+        self.port = port;
+        self
+    }
+
+    /// The key to accept, in place of a random one.
+    pub fn secret_key(mut self, secret_key: impl Into<String>) -> Self {
+        self.secret_key = Some(secret_key.into());
+        self
+    }
+
+    /// Whether `Idempotency-Key` is honoured. Off by default, as at Novu.
+    pub fn idempotency(mut self, on: bool) -> Self {
+        self.switches.idempotency = on;
+        self
+    }
+
+    /// Whether human requests are delivered. Off by default, as at Novu.
+    pub fn human_interactions(mut self, on: bool) -> Self {
+        self.switches.human_interactions = on;
+        self
+    }
+
+    /// Whether the ingest route exists. On by default.
+    pub fn ingest(mut self, on: bool) -> Self {
+        self.switches.ingest = on;
+        self
+    }
+
+    /// The seeded agent's identifier, in place of `helpdesk`.
+    pub fn agent_id(mut self, identifier: impl Into<String>) -> Self {
+        self.agent_id = Some(identifier.into());
+        self
+    }
+
+    /// The seeded agent's bridge, as a plain http URL on loopback.
+    pub fn bridge_url(mut self, url: impl AsRef<str>) -> Self {
+        self.bridge = Some(Target::url(url.as_ref()));
+        self
+    }
+
+    /// The seeded agent's bridge, as a function that gets each signed request.
+    pub fn bridge_fn<F>(mut self, bridge: impl Fn(Request<Bytes>) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Response<Bytes>> + Send + 'static,
+    {
+        self.bridge = Some(Ok(Target::function(bridge)));
+        self
+    }
+
+    /// How long an attempt waits for a bridge's response. 30 seconds by default, as at Novu.
+    pub fn bridge_timeout(mut self, timeout: Duration) -> Self {
+        self.patience.timeout = timeout;
+        self
+    }
+
+    /// The pause before a delivery's second attempt; the third waits twice as long. 500 ms by
+    /// default, as at Novu.
+    pub fn bridge_retry_pause(mut self, pause: Duration) -> Self {
+        self.patience.pause = pause;
+        self
+    }
+
+    /// Starts serving on the current tokio runtime.
+    ///
+    /// # Errors
+    ///
+    /// When the port cannot be bound, the secret key could not travel in a header, or the agent's
+    /// identifier or bridge URL is refused.
+    pub async fn start(self) -> io::Result<Emulator> {
+        let secret_key = self.secret_key.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string());
+        if secret_key.is_empty() || !secret_key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let advice = "the emulator's secret key must be printable ASCII with no spaces";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, advice));
+        }
+        let invalid = |advice: String| io::Error::new(io::ErrorKind::InvalidInput, advice);
+        let agent_id = self.agent_id.unwrap_or_else(|| seed::AGENT_ID.to_owned());
+        check_agent_identifier(&agent_id).map_err(|error| invalid(error.to_string()))?;
+        let bridge = self.bridge.transpose().map_err(invalid)?;
+        let port = self.port;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| {
+            let advice =
+                format!("cannot listen on port {port}: {error}. Choose another, or 0 for any free one");
+            io::Error::new(error.kind(), advice)
+        })?;
+        let url = format!("http://{}", listener.local_addr()?);
+        let integration_identifier = integration_identifier(&agent_id, "slack");
+        let (caller, jobs) = Caller::new(&url);
+        let shared =
+            Arc::new(Shared::new(secret_key, Seed { switches: self.switches, agent_id, bridge }, caller));
+        let router = server::router(shared.clone());
+        let tasks = [
+            tokio::spawn(server::serve(listener, router.clone())),
+            tokio::spawn(caller::send_all(shared.clone(), jobs, self.patience)),
+        ];
+        Ok(Emulator { url, integration_identifier, shared, router, tasks })
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Builder");
+        fields.field("port", &self.port).field("switches", &self.switches).finish_non_exhaustive()
+    }
+}

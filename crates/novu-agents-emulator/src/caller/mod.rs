@@ -1,0 +1,130 @@
+//! The emulator as the caller of an agent's bridge.
+
+mod history;
+mod javascript;
+mod log;
+mod payload;
+mod record;
+mod send;
+mod target;
+mod wait;
+
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use log::DeliveryLog;
+pub(crate) use payload::{Event, wire_message};
+pub use record::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
+use send::Job;
+pub(crate) use send::{Patience, send_all};
+use serde_json::json;
+pub(crate) use target::Target;
+use tokio::sync::mpsc;
+pub(crate) use wait::DEFAULT_WAIT;
+pub use wait::{Delivery, WaitError};
+
+use crate::effects::{Content, Effects};
+use crate::json::{iso, millis};
+use crate::uploads::Uploads;
+use crate::world::{Happening, World};
+use crate::{ControlError, Status};
+
+pub(crate) struct Caller {
+    pub log: DeliveryLog,
+    pub uploads: Uploads,
+    api_url: String,
+    jobs: mpsc::UnboundedSender<Job>,
+    last_time: SystemTime,
+}
+
+impl Caller {
+    /// What it dispatches comes out of the receiver, for [`send_all`].
+    pub fn new(api_url: &str) -> (Self, mpsc::UnboundedReceiver<Job>) {
+        let (jobs, queue) = mpsc::unbounded_channel();
+        let caller = Self {
+            log: DeliveryLog::default(),
+            uploads: Uploads::new(api_url),
+            api_url: api_url.to_owned(),
+            jobs,
+            last_time: SystemTime::UNIX_EPOCH,
+        };
+        (caller, queue)
+    }
+
+    /// Records an event of a conversation that exists, and has it sent. Returns the record's id.
+    pub fn dispatch(&mut self, world: &mut World, conversation_id: &str, event: Event) -> u64 {
+        // Ids hold the time, and a test can click twice in a millisecond.
+        let now = SystemTime::now();
+        let is_later = millis(now) > millis(self.last_time);
+        self.last_time = if is_later { now } else { self.last_time + Duration::from_millis(1) };
+
+        let thread = &world.threads[conversation_id];
+        let source = payload::Source {
+            thread,
+            uploads: &self.uploads,
+            api_url: &self.api_url,
+            has_ingest: world.switches.ingest,
+            timestamp: iso(self.last_time),
+        };
+        let payload = source.payload(event);
+        let record = DeliveryRecord::of(&payload);
+        self.send(world, record, javascript::stringify(&payload).into(), world.switches.ingest)
+    }
+
+    /// Sends the conversation's latest event again, byte for byte.
+    pub fn redeliver(&mut self, world: &mut World, conversation_id: &str) -> Result<u64, ControlError> {
+        let (record, body, has_ingest) = self.log.repeat_latest(conversation_id).ok_or_else(|| {
+            ControlError::impossible("this conversation has no event to redeliver; say something first")
+        })?;
+        Ok(self.send(world, record, body, has_ingest))
+    }
+
+    fn send(&mut self, world: &mut World, record: DeliveryRecord, body: Bytes, has_ingest: bool) -> u64 {
+        let (agent_id, event) = (record.agent_id.clone(), record.event.clone());
+        let conversation_id = record.conversation_id.clone();
+        let id = self.log.add(record, body.clone(), has_ingest);
+        match world.bridge_of(&agent_id) {
+            // The queue closes only when the emulator stops, which fails every wait.
+            Ok(target) => drop(self.jobs.send(Job { id, target, agent_id, event, conversation_id, body })),
+            Err(failure) => {
+                if failure == DeliveryFailure::NoBridge
+                    && let Ok(mut effects) = Effects::on(world, &conversation_id, None)
+                {
+                    let card =
+                        json!({"type": "card", "title": "This agent has no bridge yet", "children": []});
+                    drop(effects.post_own(Content::card(card)));
+                }
+                self.log.conclude(id, Err(failure));
+            }
+        }
+        id
+    }
+
+    /// Acts on what a request did: a resolve is delivered, and a turn's end is noted.
+    pub fn follow_up(&mut self, world: &mut World) {
+        let mut happenings = std::mem::take(&mut world.ledger.happenings);
+        // A resolve belongs to its turn even where the same request ends that turn.
+        happenings.sort_by_key(|happening| matches!(happening, Happening::TurnEnded { .. }));
+        for happening in happenings {
+            match happening {
+                Happening::Resolved { turn, was } => self.deliver_resolve(world, &turn, was),
+                Happening::TurnEnded { turn, outcome } => {
+                    if let Some(id) = self.log.running(&turn) {
+                        self.log.end_turn(id, outcome);
+                    }
+                }
+            }
+        }
+    }
+
+    fn deliver_resolve(&mut self, world: &mut World, turn: &crate::world::TurnRef, was: Status) {
+        if world.bridge_of(&world.threads[&turn.conversation_id].conversation.agent_id).is_err() {
+            return;
+        }
+        let cause = self.log.running(turn);
+        let id = self.dispatch(world, &turn.conversation_id, Event::Resolve { was });
+        if let Some(cause) = cause {
+            self.log.add_consequence(cause, id);
+        }
+    }
+}

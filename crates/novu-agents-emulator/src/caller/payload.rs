@@ -1,0 +1,136 @@
+//! The JSON of a delivery.
+
+use serde_json::{Value, json};
+
+use super::history;
+use crate::json::{Loose, without_nulls};
+use crate::uploads::Uploads;
+use crate::world::Thread;
+use crate::{Sender, Status};
+
+/// What happened, with its parts in the payload's shape. A part that is absent is null.
+pub(crate) enum Event {
+    Message { message: Value, human_response: Value },
+    Action { action: Value, human_response: Value },
+    Reaction(Value),
+    MessageUpdated { message: Value, previous: Value },
+    MessageDeleted(Value),
+    Resolve { was: Status },
+}
+
+pub(super) struct Source<'a> {
+    pub thread: &'a Thread,
+    pub uploads: &'a Uploads,
+    pub api_url: &'a str,
+    pub has_ingest: bool,
+    pub timestamp: String,
+}
+
+impl Source<'_> {
+    pub fn payload(&self, event: Event) -> Value {
+        let (mut payload, time) = (self.common(), &self.timestamp);
+        let text = |value: &Value| value.string().unwrap_or_default();
+        let (name, id) = match event {
+            Event::Message { message, human_response } => {
+                let id = text(&message["platformMessageId"]);
+                payload["platformContext"]["message"] = json!({"id": id, "text": message["text"]});
+                (payload["message"], payload["humanResponse"]) = (message, human_response);
+                ("onMessage", id)
+            }
+            Event::Action { action, human_response } => {
+                let id = format!("onAction:{}:{time}", text(&action["id"]));
+                (payload["action"], payload["humanResponse"]) = (action, human_response);
+                ("onAction", id)
+            }
+            Event::Reaction(reaction) => {
+                let id = format!("onReaction:{}:{time}", text(&reaction["messageId"]));
+                payload["reaction"] = reaction;
+                ("onReaction", id)
+            }
+            Event::MessageUpdated { message, previous } => {
+                let id = format!("onMessageUpdated:{}:{time}", text(&message["platformMessageId"]));
+                (payload["message"], payload["previousMessage"]) = (message, previous);
+                ("onMessageUpdated", id)
+            }
+            Event::MessageDeleted(message) => {
+                let id = format!("onMessageDeleted:{}:deleted", text(&message["platformMessageId"]));
+                payload["message"] = message;
+                ("onMessageDeleted", id)
+            }
+            // Novu reads the conversation before it resolves it, and has no channel at hand.
+            Event::Resolve { was } => {
+                payload["conversation"]["status"] = json!(was);
+                payload["platformContext"]["channelId"] = "".into();
+                payload["platformContext"]["isDM"] = false.into();
+                ("onResolve", "onResolve".to_owned())
+            }
+        };
+        payload["event"] = name.into();
+        payload["deliveryId"] = format!("{}:{id}", self.thread.conversation.id).into();
+        payload
+    }
+
+    fn common(&self) -> Value {
+        let (thread, conversation, api) = (self.thread, &self.thread.conversation, self.api_url);
+        let thread_id = conversation.platform_thread_id.as_str();
+        let is_slack = conversation.platform == "slack";
+        let channel_id =
+            thread_id.rsplit_once(':').filter(|_| is_slack).map_or(thread_id, |(channel, _)| channel);
+        let mut payload = json!({
+            "version": 1,
+            "timestamp": self.timestamp,
+            "deliveryId": null,
+            "event": null,
+            "agentId": conversation.agent_id,
+            "replyUrl": format!("{api}/v1/agents/{}/reply", conversation.agent_id),
+            "eventsUrl": format!("{api}/v1/agents/events/ingest"),
+            "conversationId": conversation.id,
+            "integrationIdentifier": conversation.integration_identifier,
+            "message": null,
+            "previousMessage": null,
+            "conversation": {
+                "identifier": thread.identifier(),
+                "status": conversation.status,
+                "metadata": conversation.metadata,
+                "messageCount": thread.message_count(),
+                "createdAt": thread.created_at,
+                "lastActivityAt": thread.last_activity_at(),
+            },
+            "subscriber": thread.subscriber,
+            "subscriberAccess": "open",
+            "context": thread.context,
+            "notification": null,
+            "history": history::latest(thread, self.uploads),
+            "platform": conversation.platform,
+            "platformContext": {"threadId": thread_id, "channelId": channel_id, "isDM": !is_slack},
+            "action": null,
+            "reaction": null,
+            "humanResponse": null,
+        });
+        if conversation.platform == "email" {
+            let email = json!({"rootMessageId": thread.first_user_message});
+            payload["platformContext"]["email"] = without_nulls(email);
+        }
+        if let Some(members) = payload.as_object_mut().filter(|_| !self.has_ingest) {
+            members.shift_remove("eventsUrl");
+        }
+        payload
+    }
+}
+
+/// A message of the history as a payload gives it, or null when there is none.
+pub(crate) fn wire_message(thread: &Thread, uploads: &Uploads, id: &str) -> Value {
+    let Some(stored) = thread.stored(id) else { return Value::Null };
+    let (is_bot, conversation) = (stored.sender == Sender::Agent, &thread.conversation);
+    let (handle, name) = match stored.sender {
+        Sender::Agent => (&conversation.agent_id, conversation.agent_id.clone()),
+        Sender::User => (&conversation.subscriber_id, thread.user_name()),
+    };
+    without_nulls(json!({
+        "text": stored.text(),
+        "platformMessageId": id,
+        "author": {"userId": format!("user-{handle}"), "fullName": name, "userName": handle, "isBot": is_bot},
+        "timestamp": stored.created_at,
+        "attachments": uploads.signed(&stored.uploads),
+    }))
+}

@@ -1,0 +1,99 @@
+//! What a user can click on the cards of a conversation.
+
+use serde_json::Value;
+
+use crate::ControlError;
+use crate::json::Loose;
+use crate::world::Thread;
+
+const LISTED_CHOICES: usize = 20;
+const WHATSAPP_BUTTONS: usize = 3;
+
+/// A button, or one option of a select.
+pub(super) struct Choice {
+    pub message_id: String,
+    pub action_id: String,
+    pub label: String,
+    pub value: Option<String>,
+    option_label: Option<String>,
+}
+
+impl Choice {
+    pub fn fits(&self, target: &str, value: Option<&str>) -> bool {
+        let (own_value, option) = (self.value.as_deref(), self.option_label.as_deref());
+        let is_named = self.action_id == target || self.label == target;
+        match value {
+            Some(_) => is_named && (own_value == value || option == value),
+            None => option.map_or(is_named, |option| option == target),
+        }
+    }
+
+    fn describe(&self) -> String {
+        let Self { action_id, label, .. } = self;
+        match &self.option_label {
+            Some(option) => format!("{option:?} (an option of {action_id})"),
+            None => format!("{label:?} ({action_id})"),
+        }
+    }
+}
+
+/// The newest card's come first.
+pub(super) fn choices(thread: &Thread) -> impl Iterator<Item = Choice> {
+    let cards = thread.newest_first().filter(|_| thread.channel.buttons);
+    cards.filter_map(|message| Some((&message.id, message.card.as_ref()?))).flat_map(|(message_id, card)| {
+        let elements = shown_elements(card, &thread.conversation.platform).into_iter();
+        elements
+            .filter(|element| element["disabled"] != true)
+            .flat_map(|element| of_element(message_id, element))
+    })
+}
+
+/// The refusal for a `target` that is not among `choices`.
+pub(super) fn not_among(target: &str, choices: impl Iterator<Item = Choice>) -> ControlError {
+    let listed: Vec<_> = choices.take(LISTED_CHOICES).map(|choice| choice.describe()).collect();
+    let advice = match listed.as_slice() {
+        [] => "no card shows a button or select on this channel".to_owned(),
+        _ => format!("the user can click {}", listed.join(", ")),
+    };
+    ControlError::impossible(format!("there is no {target:?} to click; {advice}"))
+}
+
+fn shown_elements<'a>(card: &'a Value, platform: &str) -> Vec<&'a Value> {
+    let mut rows = Vec::new();
+    collect_rows(card, !matches!(platform, "slack" | "telegram" | "whatsapp"), &mut rows);
+    let is_button = |element: &&Value| element["type"] == "button";
+    match platform {
+        "whatsapp" => rows.into_iter().take(1).flatten().filter(is_button).take(WHATSAPP_BUTTONS).collect(),
+        "telegram" => rows.into_iter().flatten().filter(is_button).collect(),
+        _ => rows.into_iter().flatten().collect(),
+    }
+}
+
+fn collect_rows<'a>(parent: &'a Value, shows_bare_buttons: bool, rows: &mut Vec<&'a [Value]>) {
+    for child in parent["children"].items() {
+        match child["type"].as_str() {
+            Some("actions") => rows.push(child["children"].items()),
+            Some("button") if shows_bare_buttons => rows.push(std::slice::from_ref(child)),
+            _ => collect_rows(child, shows_bare_buttons, rows),
+        }
+    }
+}
+
+/// A link button gives none: Novu does not hear of its clicks.
+fn of_element(message_id: &str, element: &Value) -> Vec<Choice> {
+    let choice = |value: &Value, option_label| Choice {
+        message_id: message_id.to_owned(),
+        action_id: element["id"].string().unwrap_or_default(),
+        label: element["label"].string().unwrap_or_default(),
+        value: value.string(),
+        option_label,
+    };
+    match element["type"].as_str() {
+        Some("button") => vec![choice(&element["value"], None)],
+        Some("select" | "radio_select") => {
+            let options = element["options"].items().iter();
+            options.map(|option| choice(&option["value"], option["label"].string())).collect()
+        }
+        _ => Vec::new(),
+    }
+}
