@@ -10,6 +10,7 @@
 #   x-sent         callers give us this object, although no request holds it as it is
 #   x-read         Novu sends this object, so a missing or mistyped optional member is tolerated
 #   x-defaulted    a required member of such an object that is read as empty when it is missing or mistyped
+#   x-keeps-empty  an optional list for which empty and absent mean different things
 #   x-name         what code calls a member of such an object, where not as on the wire
 #
 # A member whose `enum` has one value is a tag: code fills it in, and unions are told apart by it.
@@ -35,11 +36,7 @@ paths:
         The steps run in a fixed order and without a transaction: typing, tool results, the approval request,
         the message, signals, reactions, deletes, resolve. An error leaves the earlier steps done.
       parameters:
-        - name: agentId
-          in: path
-          required: true
-          description: The agent's identifier (its slug).
-          schema: { type: string }
+        - $ref: "#/components/parameters/AgentId"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
@@ -165,8 +162,470 @@ paths:
         4XX: { $ref: "#/components/responses/Refused" }
         5XX: { $ref: "#/components/responses/Failed" }
 
+  /v1/agents:
+    post:
+      operationId: createAgent
+      summary: Create an agent. A taken identifier gets a suffix, so a resend makes a second agent
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewAgent" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentRecord" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    get:
+      operationId: listAgents
+      summary: List agents
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+        - { name: identifier, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { allOf: [{ $ref: "#/components/schemas/Page" }, { properties: { data: { type: array, items: { $ref: "#/components/schemas/AgentRecord" } } } }] }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}:
+    get:
+      operationId: getAgent
+      summary: Read an agent
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentRecord" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    patch:
+      operationId: updateAgent
+      summary: Change an agent
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/AgentUpdate" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentRecord" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    delete:
+      operationId: deleteAgent
+      summary: Delete an agent and its links
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - { name: deleteFromProvider, in: query, schema: { type: boolean } }
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/bridge:
+    put:
+      operationId: setBridge
+      summary: Change where Novu calls an agent
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/BridgeUpdate" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentRecord" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/integrations:
+    post:
+      operationId: createLink
+      summary: Link an integration
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewLink" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentLink" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    get:
+      operationId: listLinks
+      summary: List an agent's links
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+        - { name: integrationIdentifier, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { allOf: [{ $ref: "#/components/schemas/Page" }, { properties: { data: { type: array, items: { $ref: "#/components/schemas/AgentLink" } } } }] }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/integrations/{linkId}:
+    patch:
+      operationId: updateLink
+      summary: Point a link at another integration
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/LinkId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/LinkUpdate" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentLink" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    delete:
+      operationId: deleteLink
+      summary: Remove a link
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/LinkId"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/welcome-message:
+    post:
+      operationId: sendWelcome
+      summary: Send Novu's welcome message
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/WelcomeRequest" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/WelcomeResult" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/integrations:
+    get:
+      operationId: listIntegrations
+      summary: List every integration, connectors included
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { type: array, items: { $ref: "#/components/schemas/Connector" } } } }
+        default: { $ref: "#/components/responses/Refused" }
+    post:
+      operationId: createConnector
+      summary: Create a connector
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewConnector" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/Connector" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/verify-credentials:
+    post:
+      operationId: verifyCredentials
+      summary: Try a provider's key. A bad one is an error
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/CredentialsCheck" } } } }
+      responses:
+        "201":
+          description: Done.
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/generate:
+    post:
+      operationId: draftAgent
+      summary: Draft a managed agent from a description
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/DraftRequest" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/AgentDraft" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/runtime/config:
+    get:
+      operationId: getRuntimeConfig
+      summary: Read a managed agent's settings
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/RuntimeConfig" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    patch:
+      operationId: updateRuntimeConfig
+      summary: Change a managed agent's settings
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/RuntimeConfigUpdate" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/RuntimeConfig" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/mcp-servers:
+    get:
+      operationId: listMcpServers
+      summary: List an agent's MCP servers
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { type: array, items: { $ref: "#/components/schemas/McpEnablement" } } } }
+        default: { $ref: "#/components/responses/Refused" }
+    post:
+      operationId: enableMcpServer
+      summary: Turn an MCP server on
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/McpServerChoice" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/McpEnablement" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    put:
+      operationId: replaceMcpServers
+      summary: Replace an agent's MCP servers
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/McpServerList" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/McpReplacement" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/mcp-servers/{mcpId}:
+    delete:
+      operationId: disableMcpServer
+      summary: Turn an MCP server off, and forget its connections
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/McpId"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/mcp-servers/{mcpId}/oauth/url:
+    post:
+      operationId: authorizeMcpServer
+      summary: Make a subscriber's authorisation link
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/McpId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/McpAuthorizationRequest" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/McpAuthorization" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/mcp-servers/{mcpId}/connection:
+    get:
+      operationId: getMcpConnection
+      summary: Read a subscriber's authorisation. `data` is null without one
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/McpId"
+        - { name: subscriberId, in: query, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/McpConnection" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/mcp-servers/{mcpId}/provider-vault:
+    post:
+      operationId: openProviderVault
+      summary: Make the dashboard user's link to the provider's vault
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+        - $ref: "#/components/parameters/McpId"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/ProviderVault" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/demo-quota:
+    get:
+      operationId: getDemoQuota
+      summary: Read what is left of the demo
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/DemoQuota" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/migrate-runtime:
+    post:
+      operationId: migrateRuntime
+      summary: Move an agent from the demo to a connector
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/MigrationRequest" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/RuntimeMigration" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/{agentId}/usage:
+    get:
+      operationId: listAgentWorkflows
+      summary: List the workflows that use an agent
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/AgentId"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { properties: { workflows: { type: array, items: { $ref: "#/components/schemas/AgentWorkflow" } } } } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/usage/conversations:
+    get:
+      operationId: getConversationUsage
+      summary: Count the period's conversations
+      security: [{ dashboardToken: [] }]
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/ConversationUsage" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/agents/skills:
+    post:
+      operationId: uploadSkills
+      summary: Upload skills. A title that exists gets a new version
+      security: [{ dashboardToken: [] }]
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/SkillUpload" } } } }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { properties: { skills: { type: array, items: { $ref: "#/components/schemas/UploadedSkill" } } } } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/conversations:
+    get:
+      operationId: listConversations
+      summary: List conversations. The community edition has no conversation routes
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+        - { name: status, in: query, schema: { type: string } }
+        - { name: agentId, in: query, schema: { type: string } }
+        - { name: subscriberId, in: query, schema: { type: string } }
+        - { name: identifier, in: query, schema: { type: string } }
+        - { name: provider, in: query, schema: { type: array, items: { type: string } } }
+        - { name: createdAfter, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { allOf: [{ $ref: "#/components/schemas/Page" }, { properties: { data: { type: array, items: { $ref: "#/components/schemas/ConversationRecord" } } } }] }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/conversations/{conversation}:
+    get:
+      operationId: getConversation
+      summary: Read a conversation
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/ConversationRecord" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/conversations/{conversation}/activities:
+    get:
+      operationId: listActivities
+      summary: List a conversation's timeline
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+        - { name: orderBy, in: query, schema: { type: string } }
+        - { name: orderDirection, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { allOf: [{ $ref: "#/components/schemas/Page" }, { properties: { data: { type: array, items: { $ref: "#/components/schemas/Activity" } } } }] }
+        default: { $ref: "#/components/responses/Refused" }
+
 components:
   securitySchemes:
+    dashboardToken:
+      type: http
+      scheme: bearer
+      description: The token of a user who is signed in to the dashboard.
     secretKey:
       type: apiKey
       in: header
@@ -174,6 +633,12 @@ components:
       description: The word `ApiKey`, a space, and an environment's secret key.
 
   parameters:
+    AgentId: { name: agentId, in: path, required: true, description: The agent's identifier (its slug)., schema: { type: string } }
+    LinkId: { name: linkId, in: path, required: true, description: The link's id., schema: { type: string } }
+    McpId: { name: mcpId, in: path, required: true, description: The server's id in Novu's catalogue., schema: { type: string } }
+    Conversation: { name: conversation, in: path, required: true, description: "The `conv_…` identifier.", schema: { type: string } }
+    After: { name: after, in: query, description: "A page's `next`.", schema: { type: string } }
+    Limit: { name: limit, in: query, description: From 1 to 100 rows., schema: { type: integer } }
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -571,7 +1036,7 @@ components:
         title: { description: The heading., type: string }
         subtitle: { description: The line below the heading., type: string }
         imageUrl: { description: A picture for the top of the card., type: string }
-        children: { description: The elements from top to bottom., type: array, items: { $ref: "#/components/schemas/CardElement" } }
+        children: { x-defaulted: true, description: The elements from top to bottom., type: array, items: { $ref: "#/components/schemas/CardElement" } }
 
     CardElement:
       x-rule: card-element
@@ -987,6 +1452,743 @@ components:
         output: { description: What the tool returned., nullable: true }
         mcpServerName: { description: The MCP server that has the tool., type: string }
         truncated: { description: Whether Novu cut the data short., type: boolean }
+
+    NewAgent:
+      x-topic: management
+      x-check: new_agent
+      description: An agent to create. With `managedRuntime` Novu runs it; without, your bridge does.
+      type: object
+      additionalProperties: false
+      required: [name, identifier]
+      properties:
+        name: { description: "What people see, up to 60 characters.", type: string, minLength: 1 }
+        identifier: { description: "Letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken.", type: string, minLength: 1 }
+        description: { description: What it is for., type: string }
+        active: { description: Whether it answers. The default is true., type: boolean }
+        runtime: { description: "Follows from `managedRuntime`, so it can be left out.", allOf: [{ $ref: "#/components/schemas/AgentRuntime" }] }
+        managedRuntime: { description: The model and what it may use., allOf: [{ $ref: "#/components/schemas/ManagedRuntimeSpec" }] }
+
+    ManagedRuntimeSpec:
+      x-check: managed_runtime
+      description: How Novu runs a managed agent. With a secret key, this can be set only at creation.
+      type: object
+      additionalProperties: false
+      required: [providerId, integrationId]
+      properties:
+        providerId: { description: The connector's provider., allOf: [{ $ref: "#/components/schemas/ConnectorProvider" }] }
+        integrationId: { description: The connector's id., type: string, minLength: 1 }
+        model: { description: The model's name. The default is Novu's., type: string }
+        systemPrompt: { description: The agent's instructions., type: string }
+        tools: { x-keeps-empty: true, description: "The built-in tools that are on. Without it, all eight are. An empty list turns all off.", type: array, items: { $ref: "#/components/schemas/BuiltInTool" } }
+        mcpServers: { description: "Up to 64 ids from Novu's catalogue, such as `linear`.", type: array, items: { type: string, minLength: 1 } }
+        skills: { description: Skills to attach., type: array, items: { $ref: "#/components/schemas/SkillRef" } }
+        externalAgentId: { description: "Adopts an agent that exists at the provider, with its own settings.", type: string }
+        externalEnvironmentId: { description: Adopts an environment that exists at the provider., type: string }
+
+    SkillRef:
+      description: A skill that an agent has.
+      type: object
+      additionalProperties: false
+      required: [type, skillId]
+      properties:
+        type: { x-defaulted: true, description: Whose it is., allOf: [{ $ref: "#/components/schemas/SkillType" }] }
+        skillId: { description: "`pptx`, `xlsx`, `docx`, `pdf`, or an uploaded skill's id.", type: string, minLength: 1 }
+        version: { description: The default is the latest., type: string }
+
+    AgentUpdate:
+      x-check: agent_update
+      description: Changes to an agent. What is left out stays as it is.
+      type: object
+      additionalProperties: false
+      properties:
+        name: { description: "What people see, up to 60 characters.", type: string, minLength: 1 }
+        description: { description: What it is for., type: string }
+        active: { description: Whether it answers., type: boolean }
+        behavior: { description: How it behaves., allOf: [{ $ref: "#/components/schemas/BehaviorUpdate" }] }
+        bridgeUrl: { description: Where Novu calls the agent. An empty string clears it., type: string }
+        devBridgeUrl: { description: Where Novu calls it during development. An empty string clears it., type: string }
+        devBridgeActive: { description: "Whether `devBridgeUrl` is the one in use.", type: boolean }
+
+    BehaviorUpdate:
+      description: Changes to an agent's behaviour.
+      type: object
+      additionalProperties: false
+      properties:
+        acknowledgeOnReceived: { description: Whether Novu shows typing as a message arrives., type: boolean }
+        reactionOnResolved: { description: The emoji that marks a resolved conversation. An empty string means none., type: string }
+        subscriberAccess: { description: Whether people who are not subscribers may write., allOf: [{ $ref: "#/components/schemas/SubscriberAccess" }] }
+        replyPolicy: { description: When it answers in a shared room., allOf: [{ $ref: "#/components/schemas/ReplyPolicy" }] }
+        accessRule: { description: "For the access `rule`, a JSON Logic object.", type: object, additionalProperties: true }
+
+    BridgeUpdate:
+      x-check: agent_update
+      description: Changes to where Novu calls an agent. Novu refuses a local or private address.
+      type: object
+      additionalProperties: false
+      properties:
+        bridgeUrl: { description: Where Novu calls the agent. An empty string clears it., type: string }
+        devBridgeUrl: { description: Where Novu calls it during development. An empty string clears it., type: string }
+        devBridgeActive: { description: "Whether `devBridgeUrl` is the one in use.", type: boolean }
+
+    RuntimeConfigUpdate:
+      description: Changes to a managed agent. A list replaces the old one.
+      type: object
+      additionalProperties: false
+      properties:
+        model: { description: The model's name., type: string, minLength: 1 }
+        systemPrompt: { description: The agent's instructions., type: string }
+        tools: { x-keeps-empty: true, description: The tools that are on., type: array, items: { $ref: "#/components/schemas/AgentTool" } }
+        skills: { x-keeps-empty: true, description: The attached skills., type: array, items: { $ref: "#/components/schemas/SkillRef" } }
+
+    AgentTool:
+      description: A tool of a managed agent. For a built-in one, `externalId` and `name` are both its id.
+      type: object
+      additionalProperties: false
+      required: [externalId, name, type]
+      properties:
+        externalId: { description: The provider's id for it., type: string, minLength: 1 }
+        name: { x-defaulted: true, description: Its name., type: string, minLength: 1 }
+        type: { x-defaulted: true, description: Whose it is., allOf: [{ $ref: "#/components/schemas/AgentToolType" }] }
+        description: { description: What it does., type: string }
+
+    SkillSource:
+      description: Where a skill comes from.
+      oneOf:
+        - $ref: "#/components/schemas/InlineSkill"
+        - $ref: "#/components/schemas/GithubUrlSkill"
+        - $ref: "#/components/schemas/GithubRepoSkills"
+
+    InlineSkill:
+      x-check: inline_skill
+      description: One `SKILL.md`, with no other files.
+      type: object
+      additionalProperties: false
+      required: [type, content]
+      properties:
+        type: { type: string, enum: [inline] }
+        content: { description: "Its text, which opens with front matter that has a `name`.", type: string, minLength: 1 }
+
+    GithubUrlSkill:
+      x-check: github_url_skill
+      description: One skill in a public GitHub repository.
+      type: object
+      additionalProperties: false
+      required: [type, url]
+      properties:
+        type: { type: string, enum: [github-url] }
+        url: { description: "`https://github.com/owner/repo`, optionally with `/tree/ref/path`.", type: string, minLength: 1 }
+
+    GithubRepoSkills:
+      x-check: github_repo_skills
+      description: Several skills on a public GitHub repository's default branch.
+      type: object
+      additionalProperties: false
+      required: [type, repo, skills]
+      properties:
+        type: { type: string, enum: [github-repo] }
+        repo: { description: "`owner/repo`.", type: string, minLength: 1 }
+        skills: { description: "From 1 to 50 names of folders that hold a `SKILL.md`.", type: array, items: { type: string, minLength: 1 } }
+
+    ConversationFilter:
+      x-sent: true
+      description: Which conversations to list.
+      type: object
+      additionalProperties: false
+      properties:
+        status: { description: "Only open ones, or only resolved ones.", allOf: [{ $ref: "#/components/schemas/ConversationStatus" }] }
+        agentId: { description: An agent's identifier., type: string, minLength: 1 }
+        subscriberId: { description: A participant., type: string, minLength: 1 }
+        identifier: { description: "Part of the `conv_…` identifier.", type: string, minLength: 1 }
+        platforms: { description: Any of these platforms., type: array, items: { $ref: "#/components/schemas/Platform" } }
+        createdAfter: { description: "The earliest start, in ISO 8601.", type: string, minLength: 1 }
+
+    AgentRecord:
+      x-read: true
+      description: An agent as Novu stores it.
+      type: object
+      required: [_id, identifier, name, active, behavior, createdAt, updatedAt, integrations, _environmentId, _organizationId]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: "Its database id. Routes take `identifier`, not this.", type: string }
+        identifier: { x-defaulted: true, description: Its slug., type: string }
+        name: { x-defaulted: true, description: What people see., type: string }
+        description: { description: What it is for., type: string }
+        active: { x-defaulted: true, description: Whether it answers., type: boolean }
+        behavior: { x-defaulted: true, description: How it behaves., allOf: [{ $ref: "#/components/schemas/AgentBehavior" }] }
+        bridgeUrl: { description: Where Novu calls the agent., type: string }
+        devBridgeUrl: { description: Where Novu calls it during development., type: string }
+        devBridgeActive: { description: "Whether `devBridgeUrl` is the one in use.", type: boolean }
+        runtime: { description: "Who runs it. Absent means `self-hosted`.", allOf: [{ $ref: "#/components/schemas/AgentRuntime" }] }
+        visibility: { description: "Always `public` so far.", type: string }
+        managedRuntime: { description: How Novu runs it., allOf: [{ $ref: "#/components/schemas/ManagedRuntime" }] }
+        createdBy: { description: The user who made it., type: string }
+        createdAt: { x-defaulted: true, description: "When it was made, in ISO 8601.", type: string }
+        updatedAt: { x-defaulted: true, description: "When it last changed, in ISO 8601.", type: string }
+        integrations: { x-defaulted: true, description: Its channels. Only a list fills this in., type: array, items: { $ref: "#/components/schemas/IntegrationSummary" } }
+        exceedsPlanLimit: { description: "Whether it is over the plan's limit, and so stays silent.", type: boolean }
+        _environmentId: { x-name: environmentId, x-defaulted: true, description: The environment's id., type: string }
+        _organizationId: { x-name: organizationId, x-defaulted: true, description: The organisation's id., type: string }
+
+    AgentBehavior:
+      x-read: true
+      description: How an agent behaves.
+      type: object
+      properties:
+        acknowledgeOnReceived: { description: Whether Novu shows typing as a message arrives., type: boolean }
+        reactionOnResolved: { description: The emoji that marks a resolved conversation., type: string }
+        subscriberAccess: { description: Whether people who are not subscribers may write., allOf: [{ $ref: "#/components/schemas/SubscriberAccess" }] }
+        replyPolicy: { description: When it answers in a shared room., allOf: [{ $ref: "#/components/schemas/ReplyPolicy" }] }
+        accessRule: { description: "For the access `rule`, a JSON Logic object.", type: object, additionalProperties: true }
+
+    ManagedRuntime:
+      x-read: true
+      description: How Novu runs a managed agent. A list leaves out the prompt and the tools.
+      type: object
+      required: [providerId, integrationId, externalAgentId, tools, mcpServers]
+      properties:
+        providerId: { x-defaulted: true, description: The connector's provider., allOf: [{ $ref: "#/components/schemas/ConnectorProvider" }] }
+        integrationId: { x-defaulted: true, description: The connector's id., type: string }
+        externalAgentId: { x-defaulted: true, description: The provider's id for the agent., type: string }
+        consoleUrl: { description: The agent in the provider's console., type: string }
+        externalEnvironmentId: { description: The provider's environment., type: string }
+        externalWorkspaceId: { description: The provider's workspace., type: string }
+        systemPrompt: { description: The agent's instructions., type: string }
+        tools: { x-defaulted: true, description: The tools that are on., type: array, items: { $ref: "#/components/schemas/AgentTool" } }
+        mcpServers: { x-defaulted: true, description: "Servers without authorisation by each subscriber, so as a rule none.", type: array, items: { $ref: "#/components/schemas/McpServer" } }
+
+    McpServer:
+      x-read: true
+      description: An MCP server of a managed agent.
+      type: object
+      required: [externalId, name, url]
+      properties:
+        externalId: { x-defaulted: true, description: Its id in Novu's catalogue., type: string }
+        name: { x-defaulted: true, description: Its name., type: string }
+        url: { x-defaulted: true, description: Its address., type: string }
+
+    IntegrationSummary:
+      x-read: true
+      description: A channel of a listed agent.
+      type: object
+      required: [integrationId, identifier, name, providerId, active]
+      properties:
+        integrationId: { x-defaulted: true, description: The integration's database id., type: string }
+        identifier: { x-defaulted: true, description: Its slug., type: string }
+        name: { x-defaulted: true, description: Its name., type: string }
+        providerId: { x-defaulted: true, description: "Its provider, such as `slack`.", type: string }
+        channel: { description: "Its kind of channel, such as `chat` or `email`.", type: string }
+        active: { x-defaulted: true, description: Whether it is on., type: boolean }
+
+    Integration:
+      x-read: true
+      description: A channel that an agent can be linked to.
+      type: object
+      required: [_id, identifier, name, providerId, active]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: Its database id., type: string }
+        identifier: { x-defaulted: true, description: Its slug., type: string }
+        name: { x-defaulted: true, description: Its name., type: string }
+        providerId: { x-defaulted: true, description: "Its provider, such as `slack`.", type: string }
+        channel: { description: "Its kind of channel, such as `chat` or `email`.", type: string }
+        active: { x-defaulted: true, description: Whether it is on., type: boolean }
+        sharedInboundAddress: { description: "For Novu's own inbox, the address.", type: string }
+        defaultSenderName: { description: "For Novu's own inbox, the sender's name.", type: string }
+        sharedInboxDisabled: { description: "For Novu's own inbox, whether it is off.", type: boolean }
+
+    AgentLink:
+      x-read: true
+      description: Joins an agent to an integration.
+      type: object
+      required: [_id, _agentId, integration, createdAt, updatedAt, _environmentId, _organizationId]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: The link's id., type: string }
+        _agentId: { x-name: agentDatabaseId, x-defaulted: true, description: The agent's database id., type: string }
+        integration: { x-defaulted: true, description: The channel., allOf: [{ $ref: "#/components/schemas/Integration" }] }
+        connectedAt: { description: "When the first message came in, in ISO 8601.", type: string }
+        createdAt: { x-defaulted: true, description: "When it was made, in ISO 8601.", type: string }
+        updatedAt: { x-defaulted: true, description: "When it last changed, in ISO 8601.", type: string }
+        exceedsPlanLimit: { description: "Whether it is over the plan's limit, and so stays silent.", type: boolean }
+        _environmentId: { x-name: environmentId, x-defaulted: true, description: The environment's id., type: string }
+        _organizationId: { x-name: organizationId, x-defaulted: true, description: The organisation's id., type: string }
+
+    WelcomeResult:
+      x-read: true
+      description: What became of a welcome message.
+      type: object
+      required: [sent]
+      properties:
+        sent: { x-defaulted: true, description: Whether it went out., type: boolean }
+        conversationId: { description: Its conversation., type: string }
+        claimToken: { description: "For a keyless trial, the token that claims it.", type: string }
+
+    Connector:
+      x-read: true
+      description: An account at a model's provider, which managed agents run on.
+      type: object
+      required: [_id, providerId, name, identifier, kind, active]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: "The `integrationId` of a managed agent.", type: string }
+        providerId: { x-defaulted: true, description: The provider., allOf: [{ $ref: "#/components/schemas/ConnectorProvider" }] }
+        name: { x-defaulted: true, description: Its name., type: string }
+        identifier: { x-defaulted: true, description: Its slug., type: string }
+        kind: { x-defaulted: true, description: "`agent` for a connector.", type: string }
+        active: { x-defaulted: true, description: Whether it is on., type: boolean }
+
+    AgentDraft:
+      x-read: true
+      description: A configuration that Novu proposes. Nothing is stored.
+      type: object
+      required: [name, identifier, systemPrompt, tools, mcpServers, skills]
+      properties:
+        name: { x-defaulted: true, description: What people see., type: string }
+        identifier: { x-defaulted: true, description: Its slug., type: string }
+        systemPrompt: { x-defaulted: true, description: The agent's instructions., type: string }
+        tools: { x-defaulted: true, description: Built-in tools., type: array, items: { $ref: "#/components/schemas/BuiltInTool" } }
+        mcpServers: { x-defaulted: true, description: Ids from Novu's catalogue., type: array, items: { type: string } }
+        skills: { x-defaulted: true, description: Anthropic's own skills., type: array, items: { $ref: "#/components/schemas/DraftSkill" } }
+
+    DraftSkill:
+      x-read: true
+      description: A skill that a draft proposes.
+      type: object
+      required: [skillId]
+      properties:
+        skillId: { x-defaulted: true, description: The skill's id., type: string }
+
+    RuntimeConfig:
+      x-read: true
+      description: A managed agent's settings at its provider.
+      type: object
+      required: [model, systemPrompt, mcpServers, tools, skills]
+      properties:
+        model: { x-defaulted: true, description: The model's name., type: string }
+        systemPrompt: { x-defaulted: true, description: The agent's instructions., type: string }
+        mcpServers: { x-defaulted: true, description: Servers without authorisation by each subscriber., type: array, items: { $ref: "#/components/schemas/McpServer" } }
+        tools: { x-defaulted: true, description: The tools that are on., type: array, items: { $ref: "#/components/schemas/AgentTool" } }
+        skills: { x-defaulted: true, description: The attached skills., type: array, items: { $ref: "#/components/schemas/SkillRef" } }
+        capabilities: { description: Which of these the provider lets you change., type: object, additionalProperties: true }
+
+    McpEnablement:
+      x-read: true
+      description: An MCP server that an agent may use.
+      type: object
+      required: [id, mcpId, enabled, defaultScope, defaultAuthMode, status]
+      properties:
+        id: { x-defaulted: true, description: The id of this record., type: string }
+        mcpId: { x-defaulted: true, description: The server's id in Novu's catalogue., type: string }
+        enabled: { x-defaulted: true, description: Whether it is on., type: boolean }
+        defaultScope: { x-defaulted: true, description: "Who authorises it, which is `subscriber`.", type: string }
+        defaultAuthMode: { x-defaulted: true, description: "`dcr`, `novu-app`, `user-app` or `provider-managed`.", type: string }
+        status: { x-defaulted: true, description: Whether the provider has it., allOf: [{ $ref: "#/components/schemas/McpServerStatus" }] }
+
+    McpReplacement:
+      x-read: true
+      description: The result of replacing an agent's MCP servers.
+      type: object
+      required: [data, failed]
+      properties:
+        data: { x-name: servers, x-defaulted: true, description: The servers as they now are., type: array, items: { $ref: "#/components/schemas/McpEnablement" } }
+        failed: { x-defaulted: true, description: The changes that did not work., type: array, items: { $ref: "#/components/schemas/McpFailure" } }
+
+    McpFailure:
+      x-read: true
+      description: A change to an MCP server that did not work.
+      type: object
+      required: [mcpId, operation, code, message]
+      properties:
+        mcpId: { x-defaulted: true, description: The server's id., type: string }
+        operation: { x-defaulted: true, description: "`enable` or `disable`.", type: string }
+        code: { x-defaulted: true, description: The reason., type: string }
+        message: { x-defaulted: true, description: The details., type: string }
+
+    McpAuthorization:
+      x-read: true
+      description: Where a subscriber authorises an MCP server.
+      type: object
+      required: [authorizeUrl]
+      properties:
+        authorizeUrl: { x-defaulted: true, description: The link to send them., type: string }
+
+    McpConnection:
+      x-read: true
+      description: A subscriber's authorisation of an MCP server.
+      type: object
+      required: [id, mcpId, scope, authMode, status]
+      properties:
+        id: { x-defaulted: true, description: The id of this record., type: string }
+        mcpId: { x-defaulted: true, description: The server's id., type: string }
+        scope: { x-defaulted: true, description: Whose it is., type: string }
+        authMode: { x-defaulted: true, description: How it was authorised., type: string }
+        status: { x-defaulted: true, description: Whether it works., allOf: [{ $ref: "#/components/schemas/McpConnectionStatus" }] }
+        agentMcpServerId: { description: The enablement's id., type: string }
+        subscriberId: { description: The subscriber., type: string }
+        expiresAt: { description: "When it expires, in ISO 8601.", type: string }
+        connectedAt: { description: "When it was made, in ISO 8601.", type: string }
+        lastError: { description: "The `code`, `message` and time (`at`) of the last failure.", type: object, additionalProperties: true }
+
+    ProviderVault:
+      x-read: true
+      description: Where the dashboard user authorises a server that the provider manages.
+      type: object
+      required: [vaultUrl, externalVaultId]
+      properties:
+        vaultUrl: { x-defaulted: true, description: The link., type: string }
+        externalVaultId: { x-defaulted: true, description: The provider's id for the vault., type: string }
+
+    DemoQuota:
+      x-read: true
+      description: What is left of Novu's demo credentials.
+      type: object
+      required: [conversations, isExhausted, isDemoAgent]
+      properties:
+        conversations: { x-defaulted: true, description: Conversations this month., allOf: [{ $ref: "#/components/schemas/Allowance" }] }
+        tokens: { description: Tokens in one conversation., allOf: [{ $ref: "#/components/schemas/Allowance" }] }
+        isExhausted: { x-defaulted: true, description: Whether the agent has stopped answering., type: boolean }
+        reason: { description: "`conversations` or `tokens`.", type: string }
+        isDemoAgent: { x-defaulted: true, description: Whether the agent runs on the demo., type: boolean }
+
+    Allowance:
+      x-read: true
+      description: Use against a limit.
+      type: object
+      required: [count, limit]
+      properties:
+        count: { x-defaulted: true, description: How much is used., type: integer }
+        limit: { x-defaulted: true, description: How much may be., type: integer }
+
+    RuntimeMigration:
+      x-read: true
+      description: Where an agent runs after leaving the demo.
+      type: object
+      required: [integrationId, externalAgentId]
+      properties:
+        integrationId: { x-defaulted: true, description: The connector's id., type: string }
+        externalAgentId: { x-defaulted: true, description: The provider's id for the agent., type: string }
+
+    AgentWorkflow:
+      x-read: true
+      description: A workflow that uses an agent.
+      type: object
+      required: [name, workflowId]
+      properties:
+        name: { x-defaulted: true, description: Its name., type: string }
+        workflowId: { x-defaulted: true, description: Its identifier., type: string }
+
+    ConversationUsage:
+      x-read: true
+      description: Conversations that count towards the plan.
+      type: object
+      required: [current, periodStart, periodEnd]
+      properties:
+        current: { x-defaulted: true, description: How many this period., type: integer }
+        included: { description: "How many the plan has, if it has a limit.", type: integer }
+        periodStart: { x-defaulted: true, description: "The period's start, in ISO 8601.", type: string }
+        periodEnd: { x-defaulted: true, description: "The period's end, in ISO 8601.", type: string }
+
+    UploadedSkill:
+      x-read: true
+      description: A skill in the provider's account.
+      type: object
+      required: [skillId, source]
+      properties:
+        skillId: { x-defaulted: true, description: "The id to attach, with the type `custom`.", type: string }
+        version: { description: New with each upload of the same title., type: string }
+        source: { x-defaulted: true, description: "Its `type`, `path` and `name`.", type: object, additionalProperties: true }
+
+    ConversationRecord:
+      x-read: true
+      description: A conversation as Novu stores it.
+      type: object
+      required: [_id, identifier, _agentId, status, title, metadata, participants, channels, createdAt, lastActivityAt, _environmentId, _organizationId]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: The id that replies and turns take., type: string }
+        identifier: { x-defaulted: true, description: "The `conv_…` identifier that `get` and `activities` take.", type: string }
+        _agentId: { x-name: agentDatabaseId, x-defaulted: true, description: The agent's database id., type: string }
+        status: { x-defaulted: true, description: Whether it is open., allOf: [{ $ref: "#/components/schemas/ConversationStatus" }] }
+        title: { x-defaulted: true, description: The start of its first message., type: string }
+        metadata: { x-defaulted: true, description: What the agent has stored on it., type: object, additionalProperties: true }
+        participants: { x-defaulted: true, description: Who is in it., type: array, items: { $ref: "#/components/schemas/Participant" } }
+        channels: { x-defaulted: true, description: Where it is., type: array, items: { $ref: "#/components/schemas/ConversationChannel" } }
+        messageCount: { description: How many messages it has., type: integer }
+        lastMessagePreview: { description: The start of its last message., type: string }
+        createdAt: { x-defaulted: true, description: "When it was made, in ISO 8601.", type: string }
+        lastActivityAt: { x-defaulted: true, description: "When something last happened, in ISO 8601.", type: string }
+        _environmentId: { x-name: environmentId, x-defaulted: true, description: The environment's id., type: string }
+        _organizationId: { x-name: organizationId, x-defaulted: true, description: The organisation's id., type: string }
+
+    Participant:
+      x-read: true
+      description: Someone in a conversation.
+      type: object
+      required: [type, id]
+      properties:
+        type: { x-defaulted: true, description: What they are., allOf: [{ $ref: "#/components/schemas/HistoryRole" }] }
+        id: { x-defaulted: true, description: "A subscriber's id, an agent's database id, or `platform:user`.", type: string }
+        subscriber: { description: The subscriber., allOf: [{ $ref: "#/components/schemas/Subscriber" }] }
+        agent: { description: The agent., allOf: [{ $ref: "#/components/schemas/AgentSummary" }] }
+
+    AgentSummary:
+      x-read: true
+      description: An agent in a conversation.
+      type: object
+      required: [name, identifier]
+      properties:
+        name: { x-defaulted: true, description: What people see., type: string }
+        identifier: { x-defaulted: true, description: Its slug., type: string }
+
+    ConversationChannel:
+      x-read: true
+      description: Where a conversation is.
+      type: object
+      required: [platform, _integrationId, platformThreadId]
+      properties:
+        platform: { x-defaulted: true, description: The platform., allOf: [{ $ref: "#/components/schemas/Platform" }] }
+        _integrationId: { x-name: integrationId, x-defaulted: true, description: The integration's database id., type: string }
+        platformThreadId: { x-defaulted: true, description: The platform's thread., type: string }
+        firstPlatformMessageId: { description: The platform's id of the first message., type: string }
+
+    Activity:
+      x-read: true
+      description: One entry of a conversation's timeline.
+      type: object
+      required: [_id, identifier, type, content, senderType, senderId, platform, platformThreadId, createdAt, _conversationId, _integrationId]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: Its database id., type: string }
+        identifier: { x-defaulted: true, description: Its public id., type: string }
+        type: { x-defaulted: true, description: What happened., allOf: [{ $ref: "#/components/schemas/ActivityType" }] }
+        content: { x-defaulted: true, description: "Its text, which may be empty.", type: string }
+        senderType: { x-defaulted: true, description: What did it., allOf: [{ $ref: "#/components/schemas/HistoryRole" }] }
+        senderId: { x-defaulted: true, description: Who did it., type: string }
+        senderName: { description: Their name., type: string }
+        platform: { x-defaulted: true, description: Where., allOf: [{ $ref: "#/components/schemas/Platform" }] }
+        platformThreadId: { x-defaulted: true, description: The platform's thread., type: string }
+        platformMessageId: { description: "The message that it is, edits or deletes.", type: string }
+        sequence: { description: Its place in a web chat., type: integer }
+        richContent: { description: "Cards, files and the like.", allOf: [{ $ref: "#/components/schemas/RichContent" }] }
+        toolData: { description: "The facts of a tool call, approval or result.", allOf: [{ $ref: "#/components/schemas/ToolData" }] }
+        signalData: { description: The facts of a signal., allOf: [{ $ref: "#/components/schemas/SignalData" }] }
+        createdAt: { x-defaulted: true, description: "When it was made, in ISO 8601.", type: string }
+        _conversationId: { x-name: conversationId, x-defaulted: true, description: The conversation's database id., type: string }
+        _integrationId: { x-name: integrationId, x-defaulted: true, description: The integration's database id., type: string }
+
+    RichContent:
+      x-read: true
+      description: What an activity holds beside text.
+      type: object
+      required: [files, attachments]
+      properties:
+        markdown: { description: The text with its formatting., type: string }
+        card: { description: A card., allOf: [{ $ref: "#/components/schemas/Card" }] }
+        files: { x-defaulted: true, description: Files that the agent sent., type: array, items: { $ref: "#/components/schemas/SentFile" } }
+        attachments: { x-defaulted: true, description: Files that a user sent., type: array, items: { $ref: "#/components/schemas/Attachment" } }
+        reaction: { description: "A reaction's `emoji`, and whether it was `added`.", type: object, additionalProperties: true }
+        mcpConnection: { description: "A request to authorise an MCP server, or its result.", type: object, additionalProperties: true }
+        humanInteraction: { description: "A human request, or its answer.", type: object, additionalProperties: true }
+        lifecycle: { description: How a run ended., type: object, additionalProperties: true }
+        custom: { description: "A custom event's `name` and `data`.", type: object, additionalProperties: true }
+
+    SentFile:
+      x-read: true
+      description: A file that an agent sent.
+      type: object
+      required: [filename]
+      properties:
+        filename: { x-defaulted: true, description: The file's name., type: string }
+        mimeType: { description: The media type., type: string }
+        url: { description: Where it came from., type: string }
+
+    SignalData:
+      x-read: true
+      description: A signal in a timeline.
+      type: object
+      required: [type]
+      properties:
+        type: { x-defaulted: true, description: "Such as `metadata`, `trigger` or `resolve`.", type: string }
+        payload: { description: Its details., type: object, additionalProperties: true }
+
+    AgentRuntime:
+      x-open: true
+      description: Who runs an agent.
+      type: string
+      enum: [self-hosted, managed]
+
+    ConnectorProvider:
+      x-open: true
+      description: Claude, Claude on AWS, or Novu's demo credentials.
+      type: string
+      enum: [anthropic, anthropic-aws, novu-anthropic]
+
+    BuiltInTool:
+      x-open: true
+      description: A tool that the provider has. Novu ignores an id that it does not know.
+      type: string
+      enum: [bash, read, write, edit, glob, grep, web_fetch, web_search]
+
+    SkillType:
+      x-open: true
+      description: Whether a skill is Anthropic's or uploaded.
+      type: string
+      enum: [anthropic, custom]
+
+    AgentToolType:
+      x-open: true
+      description: Whether a tool is the provider's or your own.
+      type: string
+      enum: [builtin, custom]
+
+    SubscriberAccess:
+      x-open: true
+      description: Who may write to an agent.
+      type: string
+      enum: [open, restricted, rule]
+
+    ReplyPolicy:
+      x-open: true
+      description: When an agent answers in a shared room.
+      type: string
+      enum: [mention_only, auto_reply, smart]
+
+    McpServerStatus:
+      x-open: true
+      description: The state of an MCP server at the provider.
+      type: string
+      enum: [active, syncing, error, disabled]
+
+    McpConnectionStatus:
+      x-open: true
+      description: The state of a subscriber's authorisation.
+      type: string
+      enum: [pending_oauth, connected, expired, revoked, error]
+
+    ActivityType:
+      x-open: true
+      description: A sort of timeline entry.
+      type: string
+      enum: [message, edit, delete, reaction, signal, tool_approval_request, tool_approval_decision, tool_result, mcp_connection_request, mcp_connection_result, human_interaction_request, human_interaction_response, run_start, run_finish, run_error, custom, update]
+
+    NewLink:
+      x-topic: arguments
+      description: What to link. It has exactly one of its members.
+      type: object
+      additionalProperties: false
+      properties:
+        integrationIdentifier: { description: The integration's slug., type: string, minLength: 1 }
+        providerId: { description: "`novu-web-chat` or `novu-email-agent`, which Novu sets up itself.", type: string, minLength: 1 }
+
+    LinkUpdate:
+      description: A link's new integration.
+      type: object
+      additionalProperties: false
+      required: [integrationIdentifier]
+      properties:
+        integrationIdentifier: { description: The integration's slug., type: string, minLength: 1 }
+
+    WelcomeRequest:
+      description: Where to say hello.
+      type: object
+      additionalProperties: false
+      required: [integrationIdentifier]
+      properties:
+        integrationIdentifier: { description: The integration's slug., type: string, minLength: 1 }
+        conversationId: { description: A conversation., type: string, minLength: 1 }
+
+    NewConnector:
+      description: A connector to create.
+      type: object
+      additionalProperties: false
+      required: [providerId, kind, name, active, credentials]
+      properties:
+        providerId: { description: The provider., type: string, minLength: 1 }
+        kind: { description: "Always `agent`.", type: string, minLength: 1 }
+        name: { description: Its name., type: string, minLength: 1 }
+        active: { description: Whether it is on., type: boolean }
+        credentials: { description: Its key., allOf: [{ $ref: "#/components/schemas/ConnectorCredentials" }] }
+
+    ConnectorCredentials:
+      description: What a provider's account needs.
+      type: object
+      additionalProperties: false
+      required: [apiKey]
+      properties:
+        apiKey: { description: The provider's key., type: string, minLength: 1 }
+        region: { description: "For AWS, the region.", type: string, minLength: 1 }
+        externalWorkspaceId: { description: The provider's workspace. AWS needs it., type: string, minLength: 1 }
+        externalEnvironmentId: { description: The provider's environment., type: string, minLength: 1 }
+
+    CredentialsCheck:
+      x-check: credentials_check
+      description: Credentials to try.
+      type: object
+      additionalProperties: false
+      required: [providerId, apiKey]
+      properties:
+        providerId: { description: The provider., type: string, minLength: 1 }
+        apiKey: { description: The provider's key., type: string, minLength: 1 }
+        region: { description: "For AWS, the region.", type: string, minLength: 1 }
+        externalWorkspaceId: { description: The provider's workspace. AWS needs it., type: string, minLength: 1 }
+
+    DraftRequest:
+      x-check: draft_request
+      description: What an agent should do.
+      type: object
+      additionalProperties: false
+      required: [prompt]
+      properties:
+        prompt: { description: "From 8 to 2,000 characters.", type: string }
+
+    McpServerChoice:
+      description: A server to turn on.
+      type: object
+      additionalProperties: false
+      required: [mcpId]
+      properties:
+        mcpId: { description: Its id in Novu's catalogue., type: string, minLength: 1 }
+
+    McpServerList:
+      x-check: mcp_server_list
+      description: The servers that are to be on.
+      type: object
+      additionalProperties: false
+      required: [mcpIds]
+      properties:
+        mcpIds: { description: Up to 64 distinct ids., type: array, items: { type: string, minLength: 1 } }
+
+    McpAuthorizationRequest:
+      description: Who is to authorise a server.
+      type: object
+      additionalProperties: false
+      required: [subscriberId]
+      properties:
+        subscriberId: { description: The subscriber., type: string, minLength: 1 }
+        conversationId: { description: A conversation., type: string, minLength: 1 }
+
+    MigrationRequest:
+      description: The connector to move to.
+      type: object
+      additionalProperties: false
+      required: [integrationId]
+      properties:
+        integrationId: { description: The connector's id., type: string, minLength: 1 }
+
+    SkillUpload:
+      description: Skills to upload.
+      type: object
+      additionalProperties: false
+      required: [integrationId, source]
+      properties:
+        integrationId: { description: The connector's id., type: string, minLength: 1 }
+        source: { description: Where they come from., allOf: [{ $ref: "#/components/schemas/SkillSource" }] }
+
+    Page:
+      x-read: true
+      description: One page of a list.
+      type: object
+      required: [data]
+      properties:
+        data: { x-defaulted: true, description: The rows., type: array, items: { type: object, additionalProperties: true } }
+        next: { description: "The cursor for `after`, unless this is the last page.", type: string }
+        previous: { description: "The cursor for `before`.", type: string }
+        totalCount: { description: "How many rows there are, up to 50,000.", type: integer }
+        totalCountCapped: { description: Whether there are more than that., type: boolean }
 
     BridgePayload:
       x-topic: bridge
@@ -1553,6 +2755,7 @@ components:
         errors: { description: "After validation, `{messages, value}` for each member or for `general`." }
         errorId: { description: The id to quote to Novu after a 500., type: string }
         code: { description: A reason such as `agent_paused`., type: string }
+        providerId: { description: "With a code that starts `AGENT_RUNTIME_`, the model's provider that failed.", type: string }
         limit: { description: The limit that was reached., type: integer }
         currentCount: { description: The usage that reached it., type: integer }
         ctx: { description: More facts. Each is repeated at the top level., type: object, additionalProperties: true }

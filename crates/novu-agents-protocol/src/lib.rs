@@ -13,6 +13,7 @@ mod generated;
 mod handwritten;
 mod lenient;
 pub mod limits;
+pub mod management;
 pub mod markdown;
 pub mod replay;
 pub mod rules;
@@ -28,6 +29,7 @@ pub mod types {
     pub use crate::delivery::{LlmMessage, ToolDecision};
     pub use crate::generated::cards::*;
     pub use crate::generated::deliveries::*;
+    pub use crate::generated::management::*;
     pub use crate::generated::reply::*;
     pub use crate::generated::signals::*;
     pub use crate::generated::turns::*;

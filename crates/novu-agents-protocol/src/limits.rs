@@ -28,3 +28,15 @@ pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
 pub const JSON_DEPTH: usize = 128;
 /// JSON text that is worth parsing. Ours: the body limit, with room for indentation and escapes.
 pub const JSON_TEXT_BYTES: usize = 8 * BODY_BYTES;
+/// An agent's name, in UTF-16 code units as are those below.
+pub const AGENT_NAME_UNITS: usize = 60;
+/// The description that a draft starts from.
+pub const DRAFT_PROMPT_UNITS: RangeInclusive<usize> = 8..=2000;
+/// An inline `SKILL.md`.
+pub const SKILL_UNITS: usize = 262_144;
+/// Skills in one upload from a repository.
+pub const GITHUB_SKILLS: RangeInclusive<usize> = 1..=50;
+/// MCP servers of one agent.
+pub const MCP_SERVERS: usize = 64;
+/// Rows in one page of a list.
+pub const PAGE_ROWS: RangeInclusive<i64> = 1..=100;

@@ -66,6 +66,11 @@ impl Client {
         runtime().block_on(own.end_with(result))
     }
 
+    /// Runs any calls of the async client, such as those for management, and waits for them.
+    pub fn block_on<T>(&self, calls: impl AsyncFnOnce(&crate::Client) -> T) -> T {
+        runtime().block_on(calls(&self.0))
+    }
+
     /// See [`crate::Client::raw_request`].
     pub fn raw_request(&self, method: &str, path: &str, json: Option<Value>) -> Result<Value> {
         runtime().block_on(self.0.raw_request(method, path, json))

@@ -114,6 +114,10 @@ impl NovuError {
         Self::new(ErrorKind::Config, message)
     }
 
+    pub(crate) fn no_secret_key() -> Self {
+        Self::config("No secret key: set NOVU_SECRET_KEY, or pass one to the client.")
+    }
+
     pub(crate) fn with_outcome(mut self, outcome: Outcome) -> Self {
         self.0.outcome = outcome;
         self

@@ -18,6 +18,7 @@ pub mod blocking;
 mod bridge;
 mod client;
 mod error;
+mod manage;
 mod options;
 mod per_process;
 #[rustfmt::skip]
@@ -28,6 +29,8 @@ mod routes;
 mod runtime;
 mod secret;
 mod sync;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod transport;
 mod turn;
 
@@ -37,6 +40,7 @@ pub use bridge::{
 };
 pub use client::{Client, validate_reply};
 pub use error::{BoxError, ErrorKind, FailedEffect, NovuError, Result};
+pub use manage::{Agents, ConnectorOptions, Conversations, Paged, Skills};
 pub use novu_agents_protocol::replay::Outcome;
 pub use novu_agents_protocol::types::*;
 pub use options::{CallOptions, ClientBuilder, Region};

@@ -9,7 +9,7 @@ use novu_agents_protocol::text::excerpt;
 use url::Url;
 
 use crate::secret::Secret;
-use crate::transport::{Network, Settings, Transport};
+use crate::transport::{Network, Settings, Surface, Transport};
 use crate::{Client, NovuError, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -56,6 +56,7 @@ impl FromStr for Region {
 #[must_use]
 pub struct ClientBuilder {
     pub(crate) secret_key: Option<Secret>,
+    pub(crate) bearer_token: Option<Secret>,
     /// A secret until it is checked: it may hold a password, or be the key in the wrong place.
     pub(crate) api_url: Option<Secret>,
     pub(crate) region: Option<Region>,
@@ -69,6 +70,12 @@ impl ClientBuilder {
     /// The environment's secret key. The default is `NOVU_SECRET_KEY`.
     pub fn secret_key(self, key: impl Into<String>) -> Self {
         Self { secret_key: Some(Secret::new(key.into())), ..self }
+    }
+
+    /// A dashboard user's token, for the routes that refuse a secret key. Without a secret key it
+    /// is used for every route.
+    pub fn bearer_token(self, token: impl Into<String>) -> Self {
+        Self { bearer_token: Some(Secret::new(token.into())), ..self }
     }
 
     /// Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region.
@@ -112,7 +119,12 @@ impl ClientBuilder {
     /// Checks the options. Nothing is sent until the first call.
     pub fn build(self) -> Result<Client> {
         let key = self.secret_key.or_else(|| from_environment("NOVU_SECRET_KEY"));
-        let secret_key = key.unwrap_or(Secret::new(String::new())).into_api_key()?;
+        let secret_key = key.map_or(Ok(None), |key| key.tidied("ApiKey", "secret key"))?;
+        let bearer_token =
+            self.bearer_token.map_or(Ok(None), |token| token.tidied("Bearer", "bearer token"))?;
+        if secret_key.is_none() && bearer_token.is_none() {
+            return Err(NovuError::no_secret_key());
+        }
         let own_url = match (self.api_url, self.region) {
             (Some(_), Some(_)) => {
                 return Err(NovuError::config("Give the client an API URL or a region, not both."));
@@ -123,6 +135,7 @@ impl ClientBuilder {
         let own_url = own_url.map(|url| base_url(url.expose())).transpose()?;
         let settings = Settings {
             secret_key,
+            bearer_token,
             has_own_url: own_url.is_some(),
             base_url: own_url.unwrap_or_else(|| self.region.unwrap_or(Region::Us).api_url().into()),
             timeout: checked_timeout(self.timeout.unwrap_or(DEFAULT_TIMEOUT))?,
@@ -173,6 +186,9 @@ pub(crate) fn checked_timeout(timeout: Duration) -> Result<Duration> {
 pub struct CallOptions {
     pub(crate) idempotency_key: Option<String>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) surface: Surface,
+    /// A secret in the request's body, which an error must not repeat.
+    pub(crate) body_secret: Option<Secret>,
 }
 
 impl CallOptions {

@@ -14,24 +14,20 @@ impl Secret {
         Self(text)
     }
 
-    /// Takes a secret key as people paste it: with whitespace, a byte-order mark or its header's prefix.
-    pub fn into_api_key(self) -> Result<Self> {
-        let key = match self.0.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
-            [prefix, key] if prefix.eq_ignore_ascii_case("ApiKey") => key,
-            [key] if !key.eq_ignore_ascii_case("ApiKey") => key,
-            [] | [_] => {
-                return Err(NovuError::config(
-                    "No secret key: set NOVU_SECRET_KEY, or pass one to the client.",
-                ));
+    /// Takes a credential as people paste it: with whitespace, a byte-order mark or its header's `scheme`.
+    /// A blank one is `None`. `name` is what to call it in an error.
+    pub fn tidied(self, scheme: &str, name: &str) -> Result<Option<Self>> {
+        let mut words = self.0.trim_start_matches('\u{feff}').split_whitespace().peekable();
+        words.next_if(|word| word.eq_ignore_ascii_case(scheme));
+        match (words.next(), words.next()) {
+            (None, _) => Ok(None),
+            (Some(word), None) if word.bytes().all(|byte| byte.is_ascii_graphic()) => {
+                Ok(Some(Self(word.into())))
             }
-            _ => "\n",
-        };
-        if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(NovuError::config(
-                "The secret key has a space or a character that no key has. Copy it again from Novu's API Keys page.",
-            ));
+            _ => Err(NovuError::config(format!(
+                "The {name} has a space or a character that none has. Copy it again from Novu."
+            ))),
         }
-        Ok(Self(key.into()))
     }
 
     pub fn expose(&self) -> &str {
@@ -47,7 +43,7 @@ impl Secret {
 
     /// For what a server wrote: a proxy's error page may quote the request's headers.
     pub fn redact(&self, text: &str) -> String {
-        text.replace(&self.0, "[secret]")
+        if self.0.is_empty() { text.into() } else { text.replace(&self.0, "[secret]") }
     }
 }
 

@@ -18,7 +18,7 @@ pub fn run(file: &Path) -> Result<()> {
     let known: Value = serde_norway::from_str(KNOWN)?;
     for entry in elements(&known) {
         let prefixes: Vec<_> = elements(&entry["differences"]).filter_map(Value::as_str).collect();
-        let is_explained = |line: &mut String| prefixes.iter().any(|prefix| is_within(line, prefix));
+        let is_explained = |line: &mut String| prefixes.iter().any(|prefix| is_covered(line, prefix));
         let explained: Vec<_> = unexplained.extract_if(.., is_explained).collect();
         if !explained.is_empty() {
             println!("{}\n  {}", entry["reason"].as_str().unwrap_or_default(), explained.join("\n  "));
@@ -43,6 +43,13 @@ fn differences(ours: &Value, theirs: &Value) -> Vec<String> {
         lines.extend(missing.iter().filter(outermost).map(|name| format!("{side}: {name}")));
     }
     lines
+}
+
+fn is_covered(line: &str, known: &str) -> bool {
+    match known.split_once('*') {
+        Some((start, end)) => line.starts_with(start) && line.ends_with(end),
+        None => is_within(line, known),
+    }
 }
 
 fn is_within(name: &str, outer: &str) -> bool {

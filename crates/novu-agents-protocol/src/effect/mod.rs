@@ -9,6 +9,7 @@ mod verbs;
 pub use approval::approval_card;
 pub use ingest::Run;
 pub use reply_route::ReplyBuilder;
+pub(crate) use verbs::checked;
 pub use verbs::{Checked, Draft, conversation, text_argument, tool_call};
 
 use serde_json::Value;

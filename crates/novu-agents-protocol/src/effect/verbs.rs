@@ -15,7 +15,7 @@ use crate::types::{Content, ConversationRef, OutgoingFile, Platform, ToolCall, T
 /// A value that passed the rules, or all that is wrong with it.
 pub type Checked<T> = Result<T, Vec<Violation>>;
 
-pub(super) fn checked<T: DeserializeOwned>(shape: &Shape, mut value: Value) -> Checked<T> {
+pub(crate) fn checked<T: DeserializeOwned>(shape: &Shape, mut value: Value) -> Checked<T> {
     check(shape, &mut value)?;
     Ok(typed(value))
 }
@@ -75,6 +75,10 @@ impl Draft {
         check(&shapes::CONTENT, &mut wire)?;
         let files = wire.as_object_mut().and_then(|members| members.shift_remove("files"));
         let message = Self { content: typed(wire), files: files.map(typed).unwrap_or_default() };
+        if matches!(message.content, Content::ToolApprovalCard(_)) {
+            let message = "is not a message of its own; give it to `request_tool_approval`";
+            return Err(vec![Violation::new("approval-card-needs-request", "$.toolApprovalCard", message)]);
+        }
         match platform.filter(|_| !message.files.is_empty()).map(|platform| (platform, Files::on(platform))) {
             Some((platform, Files::Refused)) => {
                 let message = format!("cannot be sent on {platform}; put a link to the file in the text");

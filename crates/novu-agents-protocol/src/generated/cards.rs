@@ -3,7 +3,7 @@
 #[allow(unused_imports)]
 use super::*;
 /// A structured message, which each platform draws in its own way.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Card {
@@ -20,6 +20,7 @@ pub struct Card {
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub image_url: ::std::option::Option<::std::string::String>,
     /// The elements from top to bottom.
+    #[serde(default, deserialize_with = "crate::lenient::list")]
     pub children: ::std::vec::Vec<CardElement>,
 }
 impl Card {

@@ -4,7 +4,7 @@
 use super::*;
 /// What a user wrote.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Message {
     /// The text, which may be empty.
@@ -26,12 +26,12 @@ pub struct Message {
     /// The text with its formatting, where it has any.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub markdown: ::std::option::Option<::std::string::String>,
     /// The message that it quotes, on WhatsApp and Telegram.
     #[serde(rename = "replyTo", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reply_to: ::std::option::Option<ReplyTo>,
 }
 impl Message {
@@ -56,7 +56,7 @@ impl Message {
 }
 /// A person as the platform knows them.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Author {
     /// The platform's id for them.
@@ -74,17 +74,17 @@ pub struct Author {
     /// Whether it is a bot, if the platform knows.
     #[serde(rename = "isBot", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub is_bot: ::std::option::Option<bool>,
     /// Their email address.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub email: ::std::option::Option<::std::string::String>,
     /// Whether the platform itself wrote.
     #[serde(rename = "isSystem", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub is_system: ::std::option::Option<bool>,
 }
 impl Author {
@@ -106,7 +106,7 @@ impl Author {
 }
 /// A file that a user sent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Attachment {
     /// What sort of file it is.
@@ -116,22 +116,22 @@ pub struct Attachment {
     /// Where to download it, for 15 minutes.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub url: ::std::option::Option<::std::string::String>,
     /// The file's name, as the user gave it.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub name: ::std::option::Option<::std::string::String>,
     /// The media type.
     #[serde(rename = "mimeType", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub mime_type: ::std::option::Option<::std::string::String>,
     /// The length in bytes.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub size: ::std::option::Option<i64>,
 }
 impl Attachment {
@@ -162,11 +162,11 @@ impl AttachmentType {
     pub const DOCUMENT: Self = Self(::std::borrow::Cow::Borrowed("document"));
 }
 crate::string_set::conversions!(AttachmentType);
-#[cfg(feature = "uniffi")]
+#[cfg(feature = "server")]
 crate::ffi::string_backed!(AttachmentType);
 /// A quoted message.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ReplyTo {
     /// The platform's id of the message.
@@ -183,7 +183,7 @@ impl ReplyTo {
 }
 /// A click on a button, or a choice in a select.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Action {
     /// The control's id.
@@ -194,7 +194,7 @@ pub struct Action {
     /// The button's value, or the chosen option's.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub value: ::std::option::Option<::std::string::String>,
     /// The platform's id of the card.
     #[serde(
@@ -202,7 +202,7 @@ pub struct Action {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub source_message_id: ::std::option::Option<::std::string::String>,
 }
 impl Action {
@@ -217,7 +217,7 @@ impl Action {
 }
 /// An emoji that a user added or removed.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Reaction {
     /// The platform's id of the message.
@@ -233,7 +233,7 @@ pub struct Reaction {
     /// The message, if Novu has it.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub message: ::std::option::Option<Message>,
 }
 impl Reaction {
@@ -253,7 +253,7 @@ impl Reaction {
 }
 /// An emoji.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Emoji {
     /// A name such as `thumbs_up`.
@@ -268,7 +268,7 @@ impl Emoji {
 }
 /// A conversation as it was when Novu sent the event.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Conversation {
     /// Its public `conv_…` identifier.
@@ -326,11 +326,11 @@ impl ConversationStatus {
     pub const RESOLVED: Self = Self(::std::borrow::Cow::Borrowed("resolved"));
 }
 crate::string_set::conversions!(ConversationStatus);
-#[cfg(feature = "uniffi")]
+#[cfg(feature = "server")]
 crate::ffi::string_backed!(ConversationStatus);
 /// A person as Novu knows them.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Subscriber {
     /// Your id for the person.
@@ -342,37 +342,37 @@ pub struct Subscriber {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub first_name: ::std::option::Option<::std::string::String>,
     /// The family name.
     #[serde(rename = "lastName", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub last_name: ::std::option::Option<::std::string::String>,
     /// An email address.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub email: ::std::option::Option<::std::string::String>,
     /// A telephone number.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub phone: ::std::option::Option<::std::string::String>,
     /// A picture's URL.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub avatar: ::std::option::Option<::std::string::String>,
     /// A locale such as `en_GB`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub locale: ::std::option::Option<::std::string::String>,
     /// Your own facts about the person.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub data: ::std::option::Option<::serde_json::Value>,
 }
 impl Subscriber {
@@ -392,7 +392,7 @@ impl Subscriber {
 }
 /// The workflow message that a conversation answers.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct WorkflowNotification {
     /// The notification's id.
@@ -448,7 +448,7 @@ impl WorkflowNotification {
 }
 /// The answer to a human request.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct HumanResponse {
     /// The id that the asking verb returned.
@@ -471,12 +471,12 @@ pub struct HumanResponse {
     /// The answer to `ask`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub text: ::std::option::Option<::std::string::String>,
     /// `approve`, `deny` or the chosen option's id.
     #[serde(rename = "optionId", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub option_id: ::std::option::Option<::std::string::String>,
     /// The name of who answered.
     #[serde(
@@ -484,7 +484,7 @@ pub struct HumanResponse {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub responded_by: ::std::option::Option<::std::string::String>,
     /// Their subscriber id.
     #[serde(
@@ -492,7 +492,7 @@ pub struct HumanResponse {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub responded_by_subscriber_id: ::std::option::Option<::std::string::String>,
 }
 impl HumanResponse {
@@ -535,11 +535,11 @@ impl HumanStatus {
     pub const DELIVERED: Self = Self(::std::borrow::Cow::Borrowed("delivered"));
 }
 crate::string_set::conversions!(HumanStatus);
-#[cfg(feature = "uniffi")]
+#[cfg(feature = "server")]
 crate::ffi::string_backed!(HumanStatus);
 /// Where on its platform a conversation is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct PlatformContext {
     /// The platform's thread.
@@ -557,12 +557,12 @@ pub struct PlatformContext {
     /// The platform's own form of the message.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub message: ::std::option::Option<::serde_json::Value>,
     /// For email: the `domain`, `route` and `rootMessageId`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub email: ::std::option::Option<::serde_json::Value>,
 }
 impl PlatformContext {
@@ -583,7 +583,7 @@ impl PlatformContext {
 }
 /// One thing that happened in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct HistoryEntry {
     /// Who did it.
@@ -606,7 +606,7 @@ pub struct HistoryEntry {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub sender_name: ::std::option::Option<::std::string::String>,
     /// Any of `attachments`, `markdown`, `card`, `files` and `humanInteraction`.
     #[serde(
@@ -614,7 +614,7 @@ pub struct HistoryEntry {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub rich_content: ::std::option::Option<::serde_json::Value>,
     /// A signal's `type` and `payload`.
     #[serde(
@@ -622,12 +622,12 @@ pub struct HistoryEntry {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub signal_data: ::std::option::Option<::serde_json::Value>,
     /// The facts of a tool call, approval or result.
     #[serde(rename = "toolData", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tool_data: ::std::option::Option<ToolData>,
 }
 impl HistoryEntry {
@@ -664,7 +664,7 @@ impl HistoryRole {
     pub const SYSTEM: Self = Self(::std::borrow::Cow::Borrowed("system"));
 }
 crate::string_set::conversions!(HistoryRole);
-#[cfg(feature = "uniffi")]
+#[cfg(feature = "server")]
 crate::ffi::string_backed!(HistoryRole);
 /// A sort of history entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
@@ -696,11 +696,11 @@ impl HistoryEntryType {
     );
 }
 crate::string_set::conversions!(HistoryEntryType);
-#[cfg(feature = "uniffi")]
+#[cfg(feature = "server")]
 crate::ffi::string_backed!(HistoryEntryType);
 /// What a history entry knows of a tool call.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ToolData {
     /// The call's id.
@@ -709,12 +709,12 @@ pub struct ToolData {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tool_call_id: ::std::option::Option<::std::string::String>,
     /// The tool's name.
     #[serde(rename = "toolName", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tool_name: ::std::option::Option<::std::string::String>,
     /// The approval request's id.
     #[serde(
@@ -722,22 +722,22 @@ pub struct ToolData {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub approval_id: ::std::option::Option<::std::string::String>,
     /// The call's arguments.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub input: ::std::option::Option<::serde_json::Value>,
     /// The user's decision.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub approved: ::std::option::Option<bool>,
     /// What the tool returned.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub output: ::std::option::Option<::serde_json::Value>,
     /// The MCP server that has the tool.
     #[serde(
@@ -745,12 +745,12 @@ pub struct ToolData {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub mcp_server_name: ::std::option::Option<::std::string::String>,
     /// Whether Novu cut the data short.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
-    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub truncated: ::std::option::Option<bool>,
 }
 impl ToolData {

@@ -41,6 +41,13 @@ pub struct ErrorBody {
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub code: ::std::option::Option<::std::string::String>,
+    /// With a code that starts `AGENT_RUNTIME_`, the model's provider that failed.
+    #[serde(
+        rename = "providerId",
+        skip_serializing_if = "::std::option::Option::is_none"
+    )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub provider_id: ::std::option::Option<::std::string::String>,
     /// The limit that was reached.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
@@ -69,6 +76,7 @@ impl ErrorBody {
             errors: Default::default(),
             error_id: Default::default(),
             code: Default::default(),
+            provider_id: Default::default(),
             limit: Default::default(),
             current_count: Default::default(),
             ctx: Default::default(),

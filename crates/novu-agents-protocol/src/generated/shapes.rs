@@ -404,3 +404,221 @@ pub(crate) static TOOL_CALL: Shape = Shape::Record(Record {
     ],
     check: None,
 });
+pub(crate) static CONVERSATION_STATUS: Shape = Shape::Id;
+pub(crate) static NEW_AGENT: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("name", &Shape::Id),
+        Member::required("identifier", &Shape::Id),
+        Member::optional("description", &Shape::Text),
+        Member::optional("active", &Shape::Bool),
+        Member::optional("runtime", &AGENT_RUNTIME),
+        Member::optional("managedRuntime", &MANAGED_RUNTIME_SPEC),
+    ],
+    check: Some(checks::new_agent),
+});
+pub(crate) static MANAGED_RUNTIME_SPEC: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("providerId", &CONNECTOR_PROVIDER),
+        Member::required("integrationId", &Shape::Id),
+        Member::optional("model", &Shape::Text),
+        Member::optional("systemPrompt", &Shape::Text),
+        Member::optional("tools", &Shape::List(&BUILT_IN_TOOL)),
+        Member::optional("mcpServers", &Shape::List(&Shape::Id)),
+        Member::optional("skills", &Shape::List(&SKILL_REF)),
+        Member::optional("externalAgentId", &Shape::Text),
+        Member::optional("externalEnvironmentId", &Shape::Text),
+    ],
+    check: Some(checks::managed_runtime),
+});
+pub(crate) static SKILL_REF: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("type", &SKILL_TYPE),
+        Member::required("skillId", &Shape::Id),
+        Member::optional("version", &Shape::Text),
+    ],
+    check: None,
+});
+pub(crate) static AGENT_UPDATE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("name", &Shape::Id),
+        Member::optional("description", &Shape::Text),
+        Member::optional("active", &Shape::Bool),
+        Member::optional("behavior", &BEHAVIOR_UPDATE),
+        Member::optional("bridgeUrl", &Shape::Text),
+        Member::optional("devBridgeUrl", &Shape::Text),
+        Member::optional("devBridgeActive", &Shape::Bool),
+    ],
+    check: Some(checks::agent_update),
+});
+pub(crate) static BEHAVIOR_UPDATE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("acknowledgeOnReceived", &Shape::Bool),
+        Member::optional("reactionOnResolved", &Shape::Text),
+        Member::optional("subscriberAccess", &SUBSCRIBER_ACCESS),
+        Member::optional("replyPolicy", &REPLY_POLICY),
+        Member::optional("accessRule", &Shape::JsonObject),
+    ],
+    check: None,
+});
+pub(crate) static BRIDGE_UPDATE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("bridgeUrl", &Shape::Text),
+        Member::optional("devBridgeUrl", &Shape::Text),
+        Member::optional("devBridgeActive", &Shape::Bool),
+    ],
+    check: Some(checks::agent_update),
+});
+pub(crate) static RUNTIME_CONFIG_UPDATE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("model", &Shape::Id),
+        Member::optional("systemPrompt", &Shape::Text),
+        Member::optional("tools", &Shape::List(&AGENT_TOOL)),
+        Member::optional("skills", &Shape::List(&SKILL_REF)),
+    ],
+    check: None,
+});
+pub(crate) static AGENT_TOOL: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("externalId", &Shape::Id),
+        Member::required("name", &Shape::Id),
+        Member::required("type", &AGENT_TOOL_TYPE),
+        Member::optional("description", &Shape::Text),
+    ],
+    check: None,
+});
+pub(crate) static SKILL_SOURCE: Shape = Shape::Union(
+    &[&INLINE_SKILL, &GITHUB_URL_SKILL, &GITHUB_REPO_SKILLS],
+);
+pub(crate) static INLINE_SKILL: Shape = Shape::Record(Record {
+    tags: &[Tag::new("type", "inline", true, None)],
+    members: &[Member::required("content", &Shape::Id)],
+    check: Some(checks::inline_skill),
+});
+pub(crate) static GITHUB_URL_SKILL: Shape = Shape::Record(Record {
+    tags: &[Tag::new("type", "github-url", true, None)],
+    members: &[Member::required("url", &Shape::Id)],
+    check: Some(checks::github_url_skill),
+});
+pub(crate) static GITHUB_REPO_SKILLS: Shape = Shape::Record(Record {
+    tags: &[Tag::new("type", "github-repo", true, None)],
+    members: &[
+        Member::required("repo", &Shape::Id),
+        Member::required("skills", &Shape::List(&Shape::Id)),
+    ],
+    check: Some(checks::github_repo_skills),
+});
+pub(crate) static CONVERSATION_FILTER: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("status", &CONVERSATION_STATUS),
+        Member::optional("agentId", &Shape::Id),
+        Member::optional("subscriberId", &Shape::Id),
+        Member::optional("identifier", &Shape::Id),
+        Member::optional("platforms", &Shape::List(&PLATFORM)),
+        Member::optional("createdAfter", &Shape::Id),
+    ],
+    check: None,
+});
+pub(crate) static AGENT_RUNTIME: Shape = Shape::Id;
+pub(crate) static CONNECTOR_PROVIDER: Shape = Shape::Id;
+pub(crate) static BUILT_IN_TOOL: Shape = Shape::Id;
+pub(crate) static SKILL_TYPE: Shape = Shape::Id;
+pub(crate) static AGENT_TOOL_TYPE: Shape = Shape::Id;
+pub(crate) static SUBSCRIBER_ACCESS: Shape = Shape::Id;
+pub(crate) static REPLY_POLICY: Shape = Shape::Id;
+pub(crate) static NEW_LINK: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("integrationIdentifier", &Shape::Id),
+        Member::optional("providerId", &Shape::Id),
+    ],
+    check: None,
+});
+pub(crate) static LINK_UPDATE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[Member::required("integrationIdentifier", &Shape::Id)],
+    check: None,
+});
+pub(crate) static WELCOME_REQUEST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("integrationIdentifier", &Shape::Id),
+        Member::optional("conversationId", &Shape::Id),
+    ],
+    check: None,
+});
+pub(crate) static NEW_CONNECTOR: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("providerId", &Shape::Id),
+        Member::required("kind", &Shape::Id),
+        Member::required("name", &Shape::Id),
+        Member::required("active", &Shape::Bool),
+        Member::required("credentials", &CONNECTOR_CREDENTIALS),
+    ],
+    check: None,
+});
+pub(crate) static CONNECTOR_CREDENTIALS: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("apiKey", &Shape::Id),
+        Member::optional("region", &Shape::Id),
+        Member::optional("externalWorkspaceId", &Shape::Id),
+        Member::optional("externalEnvironmentId", &Shape::Id),
+    ],
+    check: None,
+});
+pub(crate) static CREDENTIALS_CHECK: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("providerId", &Shape::Id),
+        Member::required("apiKey", &Shape::Id),
+        Member::optional("region", &Shape::Id),
+        Member::optional("externalWorkspaceId", &Shape::Id),
+    ],
+    check: Some(checks::credentials_check),
+});
+pub(crate) static DRAFT_REQUEST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[Member::required("prompt", &Shape::Text)],
+    check: Some(checks::draft_request),
+});
+pub(crate) static MCP_SERVER_CHOICE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[Member::required("mcpId", &Shape::Id)],
+    check: None,
+});
+pub(crate) static MCP_SERVER_LIST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[Member::required("mcpIds", &Shape::List(&Shape::Id))],
+    check: Some(checks::mcp_server_list),
+});
+pub(crate) static MCP_AUTHORIZATION_REQUEST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("subscriberId", &Shape::Id),
+        Member::optional("conversationId", &Shape::Id),
+    ],
+    check: None,
+});
+pub(crate) static MIGRATION_REQUEST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[Member::required("integrationId", &Shape::Id)],
+    check: None,
+});
+pub(crate) static SKILL_UPLOAD: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("integrationId", &Shape::Id),
+        Member::required("source", &SKILL_SOURCE),
+    ],
+    check: None,
+});

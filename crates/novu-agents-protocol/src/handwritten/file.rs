@@ -33,18 +33,7 @@ impl OutgoingFile {
     /// Fails when it cannot be read, is empty or is over 5 MiB.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self, Violation> {
         let path = path.as_ref();
-        let mut bytes = Vec::new();
-        // One byte past the limit is enough to refuse a file, however long it is.
-        File::open(path)
-            .and_then(|file| file.take(INLINE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| {
-                let shown = excerpt(&path.to_string_lossy(), 1000);
-                Violation::new(
-                    "file-unreadable",
-                    "$",
-                    format!("cannot read `{shown}`: {error}; check the path"),
-                )
-            })?;
+        let bytes = read_up_to(path, INLINE_FILE_BYTES)?;
         Self::from_bytes(path.file_name().unwrap_or_default().to_string_lossy(), bytes)
     }
 
@@ -52,4 +41,16 @@ impl OutgoingFile {
     pub fn from_url(filename: impl Into<String>, url: impl Into<String>) -> Self {
         Self::new(filename).with_url(url)
     }
+}
+
+/// One byte past the limit is enough to refuse a file, however long it is.
+pub(super) fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, Violation> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)).map_err(
+        |error| {
+            let shown = excerpt(&path.to_string_lossy(), 1000);
+            Violation::new("file-unreadable", "$", format!("cannot read `{shown}`: {error}; check the path"))
+        },
+    )?;
+    Ok(bytes)
 }

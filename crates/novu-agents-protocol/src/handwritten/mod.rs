@@ -4,6 +4,7 @@ mod card;
 mod content;
 mod file;
 mod reply_request;
+mod skill;
 
 pub use content::Content;
 pub use reply_request::{Edit, Reply, ReplyAction, ReplyRequest, Typing};

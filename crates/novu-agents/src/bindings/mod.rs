@@ -2,6 +2,7 @@
 
 mod bridge;
 mod logs;
+mod manage;
 mod verbs;
 
 use std::path::PathBuf;
@@ -20,6 +21,7 @@ use crate::{CallOptions, Client, ClientBuilder, NovuError, Result};
 pub use bridge::{HostRequest, HostResponse, accept, context_json, download, on, receive, run};
 pub use http::Extensions;
 pub use logs::{LogSink, forward_logs};
+pub use manage::{Pages, list, manage, read_skill};
 pub use verbs::{Started, call, interrupt};
 
 /// A client's options as a host language has them, before any is checked.
@@ -37,21 +39,26 @@ pub struct ClientOptions {
 impl ClientOptions {
     /// `host` goes into the user agent, as in `python/3.12.1`.
     pub fn build(self, host: &str) -> Result<Client> {
-        let builder = ClientBuilder {
+        self.builder(host)?.build()
+    }
+
+    /// For the options that only a server has, such as the bearer token.
+    pub fn builder(self, host: &str) -> Result<ClientBuilder> {
+        Ok(ClientBuilder {
             secret_key: self.secret_key.map(Secret::new),
+            bearer_token: None,
             api_url: self.api_url.map(Secret::new),
             region: self.region.map(|name| name.parse()).transpose()?,
             timeout: self.timeout_seconds.map(duration),
             max_retries: self.max_retries.map(retry_count).transpose()?,
             resend_when_unsure: self.resend_when_unsure,
             network: Network { ca_file: self.ca_file, bypass_proxy: false, host: Some(host.into()) },
-        };
-        builder.build()
+        })
     }
 }
 
 pub fn call_options(idempotency_key: Option<String>, timeout_seconds: Option<f64>) -> CallOptions {
-    CallOptions { idempotency_key, timeout: timeout_seconds.map(duration) }
+    CallOptions { idempotency_key, timeout: timeout_seconds.map(duration), ..CallOptions::new() }
 }
 
 /// A negative number or NaN becomes zero, which is refused where it is used.

@@ -84,7 +84,7 @@ impl Bridge {
             return Err(Rejection::too_large());
         }
         let settings = &self.0.client.transport.settings;
-        signature::verify(settings.secret_key.expose(), header, body, now_millis)?;
+        signature::verify(self.0.secret_key.expose(), header, body, now_millis)?;
         let text = str::from_utf8(body).map_err(|_| Rejection::invalid_body("is not UTF-8"))?;
         let payload =
             BridgePayload::parse(text).map_err(|problem| Rejection::invalid_body(&excerpt(&problem, 200)))?;

@@ -27,10 +27,13 @@ pub use agent::{Agent, Answer, HandlerError, SUPPRESS};
 pub use context::Context;
 pub use queueing::{Accepted, Delivery};
 pub use response::ResponseBody;
+#[cfg(any(feature = "bindings", feature = "testing"))]
+pub use scheduler::Done;
 #[cfg(feature = "bindings")]
-pub use {agent::Event, intake::DELIVERY_BYTES, scheduler::Done};
+pub use {agent::Event, intake::DELIVERY_BYTES};
 
 use crate::options::checked_timeout;
+use crate::secret::Secret;
 use crate::transport::path::check_id;
 use crate::{BoxError, Client, NovuError, Result};
 use intake::{Intake, acknowledgement};
@@ -50,6 +53,7 @@ pub struct Bridge(Arc<Inner>);
 struct Inner {
     agents: Vec<Arc<Agent>>,
     client: Client,
+    secret_key: Secret,
     scheduler: Arc<Scheduler>,
     finish_before_response: bool,
     wait_until: Option<WaitUntil>,
@@ -127,8 +131,9 @@ impl BridgeBuilder {
             }
         }
         let client = client.map_or_else(Client::new, Ok)?;
+        let secret_key = client.transport.settings.secret_key()?.clone();
         let scheduler = Scheduler::new(client.clone(), checked_timeout(turn_deadline)?);
-        Ok(Bridge(Arc::new(Inner { agents, client, scheduler, finish_before_response, wait_until })))
+        Ok(Bridge(Arc::new(Inner { agents, client, secret_key, scheduler, finish_before_response, wait_until })))
     }
 }
 

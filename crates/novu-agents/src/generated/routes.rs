@@ -150,6 +150,1205 @@ Sends a `POST` request to `/v1/agents/events/ingest`
             _ => Err(Error::UnexpectedResponse(response)),
         }
     }
+    /**List agents
+
+Sends a `GET` request to `/v1/agents`
+
+Arguments:
+- `after`: A page's `next`.
+- `identifier`
+- `limit`: From 1 to 100 rows.
+*/
+    pub async fn list_agents<'a>(
+        &'a self,
+        after: Option<&'a str>,
+        identifier: Option<&'a str>,
+        limit: Option<i64>,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .get(url)
+            .query(&QueryParam::new("after", &after))
+            .query(&QueryParam::new("identifier", &identifier))
+            .query(&QueryParam::new("limit", &limit))
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "list_agents",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Create an agent. A taken identifier gets a suffix, so a resend makes a second agent
+
+Sends a `POST` request to `/v1/agents`
+
+*/
+    pub async fn create_agent<'a>(
+        &'a self,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "create_agent",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Read an agent
+
+Sends a `GET` request to `/v1/agents/{agentId}`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+*/
+    pub async fn get_agent<'a>(
+        &'a self,
+        agent_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}", self.baseurl, encode_path(& agent_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "get_agent",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Delete an agent and its links
+
+Sends a `DELETE` request to `/v1/agents/{agentId}`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `delete_from_provider`
+*/
+    pub async fn delete_agent<'a>(
+        &'a self,
+        agent_id: &'a str,
+        delete_from_provider: Option<bool>,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}", self.baseurl, encode_path(& agent_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .delete(url)
+            .query(&QueryParam::new("deleteFromProvider", &delete_from_provider))
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "delete_agent",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Change an agent
+
+Sends a `PATCH` request to `/v1/agents/{agentId}`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn update_agent<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}", self.baseurl, encode_path(& agent_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .patch(url)
+            .json(&body)
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "update_agent",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Change where Novu calls an agent
+
+Sends a `PUT` request to `/v1/agents/{agentId}/bridge`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn set_bridge<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/bridge", self.baseurl, encode_path(& agent_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.put(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "set_bridge",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**List an agent's links
+
+Sends a `GET` request to `/v1/agents/{agentId}/integrations`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `after`: A page's `next`.
+- `integration_identifier`
+- `limit`: From 1 to 100 rows.
+*/
+    pub async fn list_links<'a>(
+        &'a self,
+        agent_id: &'a str,
+        after: Option<&'a str>,
+        integration_identifier: Option<&'a str>,
+        limit: Option<i64>,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/integrations", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .get(url)
+            .query(&QueryParam::new("after", &after))
+            .query(&QueryParam::new("integrationIdentifier", &integration_identifier))
+            .query(&QueryParam::new("limit", &limit))
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "list_links",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Link an integration
+
+Sends a `POST` request to `/v1/agents/{agentId}/integrations`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn create_link<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/integrations", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "create_link",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Remove a link
+
+Sends a `DELETE` request to `/v1/agents/{agentId}/integrations/{linkId}`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `link_id`: The link's id.
+*/
+    pub async fn delete_link<'a>(
+        &'a self,
+        agent_id: &'a str,
+        link_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/integrations/{}", self.baseurl, encode_path(& agent_id
+            .to_string()), encode_path(& link_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.delete(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "delete_link",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Point a link at another integration
+
+Sends a `PATCH` request to `/v1/agents/{agentId}/integrations/{linkId}`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `link_id`: The link's id.
+- `body`
+*/
+    pub async fn update_link<'a>(
+        &'a self,
+        agent_id: &'a str,
+        link_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/integrations/{}", self.baseurl, encode_path(& agent_id
+            .to_string()), encode_path(& link_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .patch(url)
+            .json(&body)
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "update_link",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Send Novu's welcome message
+
+Sends a `POST` request to `/v1/agents/{agentId}/welcome-message`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn send_welcome<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/welcome-message", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "send_welcome",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**List every integration, connectors included
+
+Sends a `GET` request to `/v1/integrations`
+
+*/
+    pub async fn list_integrations<'a>(
+        &'a self,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/integrations", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "list_integrations",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Create a connector
+
+Sends a `POST` request to `/v1/integrations`
+
+*/
+    pub async fn create_connector<'a>(
+        &'a self,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/integrations", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "create_connector",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Try a provider's key. A bad one is an error
+
+Sends a `POST` request to `/v1/agents/verify-credentials`
+
+*/
+    pub async fn verify_credentials<'a>(
+        &'a self,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents/verify-credentials", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "verify_credentials",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Draft a managed agent from a description
+
+Sends a `POST` request to `/v1/agents/generate`
+
+*/
+    pub async fn draft_agent<'a>(
+        &'a self,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents/generate", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "draft_agent",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Read a managed agent's settings
+
+Sends a `GET` request to `/v1/agents/{agentId}/runtime/config`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+*/
+    pub async fn get_runtime_config<'a>(
+        &'a self,
+        agent_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/runtime/config", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "get_runtime_config",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Change a managed agent's settings
+
+Sends a `PATCH` request to `/v1/agents/{agentId}/runtime/config`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn update_runtime_config<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/runtime/config", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .patch(url)
+            .json(&body)
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "update_runtime_config",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**List an agent's MCP servers
+
+Sends a `GET` request to `/v1/agents/{agentId}/mcp-servers`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+*/
+    pub async fn list_mcp_servers<'a>(
+        &'a self,
+        agent_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "list_mcp_servers",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Replace an agent's MCP servers
+
+Sends a `PUT` request to `/v1/agents/{agentId}/mcp-servers`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn replace_mcp_servers<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.put(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "replace_mcp_servers",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Turn an MCP server on
+
+Sends a `POST` request to `/v1/agents/{agentId}/mcp-servers`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn enable_mcp_server<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "enable_mcp_server",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Turn an MCP server off, and forget its connections
+
+Sends a `DELETE` request to `/v1/agents/{agentId}/mcp-servers/{mcpId}`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `mcp_id`: The server's id in Novu's catalogue.
+*/
+    pub async fn disable_mcp_server<'a>(
+        &'a self,
+        agent_id: &'a str,
+        mcp_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers/{}", self.baseurl, encode_path(& agent_id
+            .to_string()), encode_path(& mcp_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.delete(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "disable_mcp_server",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Make a subscriber's authorisation link
+
+Sends a `POST` request to `/v1/agents/{agentId}/mcp-servers/{mcpId}/oauth/url`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `mcp_id`: The server's id in Novu's catalogue.
+- `body`
+*/
+    pub async fn authorize_mcp_server<'a>(
+        &'a self,
+        agent_id: &'a str,
+        mcp_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers/{}/oauth/url", self.baseurl, encode_path(&
+            agent_id.to_string()), encode_path(& mcp_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "authorize_mcp_server",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Read a subscriber's authorisation. `data` is null without one
+
+Sends a `GET` request to `/v1/agents/{agentId}/mcp-servers/{mcpId}/connection`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `mcp_id`: The server's id in Novu's catalogue.
+- `subscriber_id`
+*/
+    pub async fn get_mcp_connection<'a>(
+        &'a self,
+        agent_id: &'a str,
+        mcp_id: &'a str,
+        subscriber_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers/{}/connection", self.baseurl, encode_path(&
+            agent_id.to_string()), encode_path(& mcp_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .get(url)
+            .query(&QueryParam::new("subscriberId", &subscriber_id))
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "get_mcp_connection",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Make the dashboard user's link to the provider's vault
+
+Sends a `POST` request to `/v1/agents/{agentId}/mcp-servers/{mcpId}/provider-vault`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `mcp_id`: The server's id in Novu's catalogue.
+*/
+    pub async fn open_provider_vault<'a>(
+        &'a self,
+        agent_id: &'a str,
+        mcp_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/mcp-servers/{}/provider-vault", self.baseurl, encode_path(&
+            agent_id.to_string()), encode_path(& mcp_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "open_provider_vault",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Read what is left of the demo
+
+Sends a `GET` request to `/v1/agents/{agentId}/demo-quota`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+*/
+    pub async fn get_demo_quota<'a>(
+        &'a self,
+        agent_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/demo-quota", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "get_demo_quota",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Move an agent from the demo to a connector
+
+Sends a `POST` request to `/v1/agents/{agentId}/migrate-runtime`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+- `body`
+*/
+    pub async fn migrate_runtime<'a>(
+        &'a self,
+        agent_id: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/migrate-runtime", self.baseurl, encode_path(& agent_id
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "migrate_runtime",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**List the workflows that use an agent
+
+Sends a `GET` request to `/v1/agents/{agentId}/usage`
+
+Arguments:
+- `agent_id`: The agent's identifier (its slug).
+*/
+    pub async fn list_agent_workflows<'a>(
+        &'a self,
+        agent_id: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/agents/{}/usage", self.baseurl, encode_path(& agent_id.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "list_agent_workflows",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Count the period's conversations
+
+Sends a `GET` request to `/v1/agents/usage/conversations`
+
+*/
+    pub async fn get_conversation_usage<'a>(
+        &'a self,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents/usage/conversations", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "get_conversation_usage",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Upload skills. A title that exists gets a new version
+
+Sends a `POST` request to `/v1/agents/skills`
+
+*/
+    pub async fn upload_skills<'a>(
+        &'a self,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/agents/skills", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).json(&body).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "upload_skills",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**List conversations. The community edition has no conversation routes
+
+Sends a `GET` request to `/v1/conversations`
+
+Arguments:
+- `after`: A page's `next`.
+- `agent_id`
+- `created_after`
+- `identifier`
+- `limit`: From 1 to 100 rows.
+- `provider`
+- `status`
+- `subscriber_id`
+*/
+    pub async fn list_conversations<'a>(
+        &'a self,
+        after: Option<&'a str>,
+        agent_id: Option<&'a str>,
+        created_after: Option<&'a str>,
+        identifier: Option<&'a str>,
+        limit: Option<i64>,
+        provider: Option<&'a ::std::vec::Vec<::std::string::String>>,
+        status: Option<&'a str>,
+        subscriber_id: Option<&'a str>,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/conversations", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .get(url)
+            .query(&QueryParam::new("after", &after))
+            .query(&QueryParam::new("agentId", &agent_id))
+            .query(&QueryParam::new("createdAfter", &created_after))
+            .query(&QueryParam::new("identifier", &identifier))
+            .query(&QueryParam::new("limit", &limit))
+            .query(&QueryParam::new("provider", &provider))
+            .query(&QueryParam::new("status", &status))
+            .query(&QueryParam::new("subscriberId", &subscriber_id))
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "list_conversations",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Read a conversation
+
+Sends a `GET` request to `/v1/conversations/{conversation}`
+
+Arguments:
+- `conversation`: The `conv_…` identifier.
+*/
+    pub async fn get_conversation<'a>(
+        &'a self,
+        conversation: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/conversations/{}", self.baseurl, encode_path(& conversation
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "get_conversation",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**List a conversation's timeline
+
+Sends a `GET` request to `/v1/conversations/{conversation}/activities`
+
+Arguments:
+- `conversation`: The `conv_…` identifier.
+- `after`: A page's `next`.
+- `limit`: From 1 to 100 rows.
+- `order_by`
+- `order_direction`
+*/
+    pub async fn list_activities<'a>(
+        &'a self,
+        conversation: &'a str,
+        after: Option<&'a str>,
+        limit: Option<i64>,
+        order_by: Option<&'a str>,
+        order_direction: Option<&'a str>,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/conversations/{}/activities", self.baseurl, encode_path(& conversation
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .get(url)
+            .query(&QueryParam::new("after", &after))
+            .query(&QueryParam::new("limit", &limit))
+            .query(&QueryParam::new("orderBy", &order_by))
+            .query(&QueryParam::new("orderDirection", &order_direction))
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "list_activities",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
 }
 /// Items consumers will typically use such as the Client.
 pub mod prelude {

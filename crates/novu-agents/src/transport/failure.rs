@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::Settings;
 use super::attempt::{Broken, Response};
-use crate::{ErrorKind, NovuError, Violation};
+use super::surface::provider_failure;
+use crate::{CallOptions, ErrorKind, NovuError, Violation};
 
 const QUOTED_CHARS: usize = 300;
 
@@ -27,6 +28,7 @@ pub(super) fn interpret(
     is_write: bool,
     url: &str,
     settings: &Settings,
+    options: &CallOptions,
 ) -> Result<Value, Failed> {
     let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
     let body = match body {
@@ -47,10 +49,12 @@ pub(super) fn interpret(
         Ok(json) if status.is_success() => Ok(json),
         Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
         Err(_) if status.is_success() && is_write => {
-            let page = refusal(status, &headers, text.trim().into(), settings);
+            let page = refusal(status, &headers, text.trim().into(), settings, options);
             Err(Failed { failure: Failure::PostUnsure, ..page })
         }
-        json => Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), settings)),
+        json => {
+            Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), settings, options))
+        }
     }
 }
 
@@ -95,21 +99,43 @@ pub(super) fn root_cause(error: reqwest::Error) -> String {
     causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
-fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, settings: &Settings) -> Failed {
-    let quote = |text: &str| excerpt(&settings.secret_key.redact(text), QUOTED_CHARS);
+fn refusal(
+    status: StatusCode,
+    headers: &HeaderMap,
+    json: Value,
+    settings: &Settings,
+    options: &CallOptions,
+) -> Failed {
+    let secrets = [&settings.secret_key, &settings.bearer_token, &options.body_secret];
+    let redact =
+        |text: &str| secrets.into_iter().flatten().fold(text.to_owned(), |text, secret| secret.redact(&text));
+    let quote = |text: &str| excerpt(&redact(text), QUOTED_CHARS);
     let body = ErrorBody::deserialize(&json).ok().filter(|_| json.is_object()).unwrap_or_default();
     let server_message = match body.message.as_ref().unwrap_or(&json) {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
     let is_replay = headers.contains_key("idempotency-replay");
-    let (failure, kind, advice) = diagnose(status.as_u16(), &body, &server_message, is_replay);
+    let of_provider = provider_failure(status.as_u16(), &body);
+    let (failure, kind, advice) = of_provider.unwrap_or_else(|| {
+        let (failure, kind, advice) = diagnose(status.as_u16(), &body, &server_message, is_replay);
+        let used_token = settings.bearer_token_for(options.surface).is_some();
+        let own_advice = options.surface.advice(status.as_u16(), &server_message, used_token);
+        (failure, kind, own_advice.filter(|_| kind != ErrorKind::Delivery).unwrap_or(advice))
+    });
 
     let violations = server_violations(&body, quote);
     let details: Vec<_> = violations.iter().take(3).map(|violation| violation.message.as_str()).collect();
     let said = if details.is_empty() { quote(&server_message) } else { details.join("; ") };
     let said = if said.is_empty() { status.canonical_reason().unwrap_or("no reason") } else { &said };
-    let subject = if kind == ErrorKind::Delivery { "Delivery failed with" } else { "Novu answered" };
+    let subject = match kind {
+        _ if of_provider.is_some() => format!(
+            "The provider `{}` answered",
+            quote(body.provider_id.as_deref().unwrap_or("of the model"))
+        ),
+        ErrorKind::Delivery => "Delivery failed with".into(),
+        _ => "Novu answered".into(),
+    };
     let error_id = body.error_id.as_deref().map(quote);
     let reference = error_id.as_ref().map(|id| format!(" (error id {id})")).unwrap_or_default();
 

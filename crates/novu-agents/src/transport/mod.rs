@@ -5,12 +5,12 @@ mod download;
 mod failure;
 pub(crate) mod path;
 mod pool;
+mod surface;
 mod tls;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use http::HeaderValue;
 use novu_agents_protocol::replay::{Failure, Footprint, Leeway, Repeat};
 use serde_json::Value;
 use tokio::time::Instant;
@@ -18,10 +18,11 @@ use uuid::Uuid;
 
 pub(crate) use attempt::{Attempt, RouteResult};
 pub(crate) use pool::Network;
+pub(crate) use surface::Surface;
 
 use crate::options::checked_timeout;
 use crate::secret::Secret;
-use crate::{CallOptions, Outcome, Result, routes};
+use crate::{CallOptions, NovuError, Outcome, Result, routes};
 use failure::Failed;
 use pool::Pool;
 
@@ -31,7 +32,9 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
 pub(crate) struct Settings {
-    pub secret_key: Secret,
+    /// There is at least one of the two.
+    pub secret_key: Option<Secret>,
+    pub bearer_token: Option<Secret>,
     pub base_url: String,
     /// The caller chose it, so it also overrides the URLs that a delivery names.
     pub has_own_url: bool,
@@ -40,9 +43,21 @@ pub(crate) struct Settings {
     pub resend_when_unsure: bool,
 }
 
+impl Settings {
+    pub fn secret_key(&self) -> Result<&Secret> {
+        self.secret_key.as_ref().ok_or_else(NovuError::no_secret_key)
+    }
+
+    /// The bearer token, if it is the credential for this surface.
+    fn bearer_token_for(&self, surface: Surface) -> Option<&Secret> {
+        let wants_token =
+            matches!(surface, Surface::Dashboard | Surface::Conversations) || self.secret_key.is_none();
+        self.bearer_token.as_ref().filter(|_| wants_token)
+    }
+}
+
 pub(crate) struct Transport {
     pub settings: Settings,
-    authorization: HeaderValue,
     pool: Pool,
     /// Novu shows that idempotency is on only by echoing the key.
     server_honours_keys: AtomicBool,
@@ -51,7 +66,6 @@ pub(crate) struct Transport {
 impl Transport {
     pub fn new(settings: Settings, network: Network) -> Result<Self> {
         Ok(Self {
-            authorization: settings.secret_key.authorization("ApiKey"),
             pool: Pool::new(network, settings.timeout)?,
             server_honours_keys: AtomicBool::new(false),
             settings,
@@ -78,12 +92,16 @@ impl Transport {
     ) -> Result<Value> {
         let timeout = checked_timeout(options.timeout.unwrap_or(self.settings.timeout))?;
         let mut key = options.checked_key()?.map_or_else(|| Uuid::new_v4().to_string(), String::from);
+        let authorization = match self.settings.bearer_token_for(options.surface) {
+            Some(token) => token.authorization("Bearer"),
+            None => self.settings.secret_key()?.authorization("ApiKey"),
+        };
         let started = Instant::now();
         let mut outcome = Outcome::NotApplied;
         let mut retries = 0;
         loop {
             let is_write = footprint.repeat != Repeat::Read;
-            let attempt = Attempt::new(self.authorization.clone(), is_write.then_some(&key));
+            let attempt = Attempt::new(authorization.clone(), is_write.then_some(&key));
             let routes = routes::Client::new_with_client(url, self.pool.client()?, attempt.clone());
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
@@ -92,18 +110,18 @@ impl Transport {
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
-            let Failed { failure, error } = match failure::interpret(exchange, is_write, url, &self.settings)
-            {
-                Ok(json) => return Ok(json),
-                Err(failed) => failed,
-            };
+            let Failed { failure, error } =
+                match failure::interpret(exchange, is_write, url, &self.settings, options) {
+                    Ok(json) => return Ok(json),
+                    Err(failed) => failed,
+                };
             // A later attempt cannot take back what an earlier one may have done.
             outcome = outcome.max(footprint.outcome(failure));
 
             let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
             let in_budget =
                 retries < self.settings.max_retries && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
-            if !in_budget || !footprint.may_resend(failure, self.leeway(&attempt)) {
+            if !in_budget || !footprint.may_resend(failure, self.leeway(&attempt, options.surface)) {
                 return Err(error.with_outcome(outcome));
             }
             if echoed && failure != Failure::InProgress {
@@ -115,10 +133,11 @@ impl Transport {
         }
     }
 
-    fn leeway(&self, attempt: &Attempt) -> Leeway {
+    fn leeway(&self, attempt: &Attempt, surface: Surface) -> Leeway {
         Leeway {
             server_honours_keys: attempt.is_keyed() && self.server_honours_keys.load(Ordering::Relaxed),
-            resend_when_unsure: self.settings.resend_when_unsure,
+            // A caller who would rather have a message twice has not asked for an agent twice.
+            resend_when_unsure: self.settings.resend_when_unsure && surface == Surface::Messages,
         }
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::spec::{elements, entries, json_schema, operations};
 
 /// Topics whose types only the core handles.
-const INTERNAL_TOPICS: [&str; 3] = ["bridge", "errors", "events"];
+const INTERNAL_TOPICS: [&str; 5] = ["arguments", "bridge", "errors", "events", "management"];
 
 pub struct Model {
     /// In the document's order.
@@ -52,6 +52,8 @@ pub struct Field {
     pub is_required: bool,
     /// Required, but read as empty when Novu leaves it out.
     pub is_defaulted: bool,
+    /// An optional list for which empty and absent mean different things.
+    pub keeps_empty: bool,
     pub rule: Option<String>,
 }
 
@@ -140,6 +142,11 @@ impl TypeDef {
         !INTERNAL_TOPICS.contains(&self.topic.as_str())
     }
 
+    /// Whether only a server handles the type, so that Swift and the mobile builds leave it out.
+    pub fn is_server_only(&self) -> bool {
+        ["deliveries", "management"].contains(&self.topic.as_str())
+    }
+
     /// The named types that this one holds directly.
     pub fn references(&self) -> impl Iterator<Item = &str> {
         let held: Vec<&Ty> = match &self.kind {
@@ -185,7 +192,8 @@ fn record(schema: &Value) -> Result<Kind> {
                 let (name, alias) =
                     text(member, "x-name").map_or((name.clone(), None), |ours| (ours, Some(name)));
                 let is_defaulted = member["x-defaulted"] == true;
-                fields.push(Field { name, alias, doc, ty, is_required, is_defaulted, rule });
+                let keeps_empty = member["x-keeps-empty"] == true;
+                fields.push(Field { name, alias, doc, ty, is_required, is_defaulted, keeps_empty, rule });
             }
         }
     }

@@ -63,7 +63,8 @@ fn trim(mut document: Value, model: &Model) -> Value {
         };
         schemas.insert(def.name.clone(), schema);
     }
-    document["components"] = json!({ "schemas": schemas });
+    document["components"]["schemas"] = schemas.into();
+    document["components"]["responses"] = json!({});
     document
 }
 
@@ -81,10 +82,19 @@ fn trim_operation(operation: &mut Value) {
 
 /// Tags and constraints are left out. Code fills in the first, and the rules check the second.
 fn record_schema(fields: &[Field]) -> Value {
-    let properties: Map<_, _> = fields.iter().map(|field| (field.name.clone(), schema(&field.ty))).collect();
+    let properties: Map<_, _> =
+        fields.iter().map(|field| (field.name.clone(), member_schema(field))).collect();
     let required: Vec<_> = fields.iter().filter(|field| field.is_required).map(|field| &field.name).collect();
     // Without the last keyword, an object with no members would become a map.
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn member_schema(field: &Field) -> Value {
+    let mut schema = schema(&field.ty);
+    if field.keeps_empty {
+        schema["nullable"] = true.into();
+    }
+    schema
 }
 
 fn schema(ty: &Ty) -> Value {

@@ -9,7 +9,8 @@ use super::Output;
 use super::model::{Field, Kind, Model, Tag, Ty, TypeDef};
 
 pub fn generate(model: &Model) -> Result<Output> {
-    let shapes = model.types.iter().filter(|def| def.is_sent && def.is_public()).map(|def| {
+    // Events are put together from parts that have been checked.
+    let shapes = model.types.iter().filter(|def| def.is_sent && def.topic != "events").map(|def| {
         let (name, shape) = (static_name(&def.name), named_shape(def));
         quote!(pub(crate) static #name: Shape = #shape;)
     });

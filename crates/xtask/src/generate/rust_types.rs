@@ -49,7 +49,12 @@ fn item(model: &Model, def: &TypeDef, structs: &[ItemStruct]) -> Result<TokenStr
 
 /// The UniFFI derive for a type that Swift and Kotlin see.
 fn ffi(def: &TypeDef, attribute: TokenStream) -> Option<TokenStream> {
-    def.is_public().then(|| quote!(#[cfg_attr(feature = "uniffi", #attribute)]))
+    let feature = ffi_feature(def);
+    def.is_public().then(|| quote!(#[cfg_attr(feature = #feature, #attribute)]))
+}
+
+fn ffi_feature(def: &TypeDef) -> &'static str {
+    if def.is_server_only() { "server" } else { "uniffi" }
 }
 
 fn record(def: &TypeDef, tags: &[Tag], fields: &[Field], generated: &ItemStruct) -> TokenStream {
@@ -102,7 +107,8 @@ fn member(def: &TypeDef, field: &Field, generated: &ItemStruct) -> syn::Field {
             member.attrs.push(parse_quote!(#[serde(default, deserialize_with = #lenient)]));
         }
         if def.is_public() {
-            member.attrs.push(parse_quote!(#[cfg_attr(feature = "uniffi", uniffi(default))]));
+            let feature = ffi_feature(def);
+            member.attrs.push(parse_quote!(#[cfg_attr(feature = #feature, uniffi(default))]));
         }
     }
     member
@@ -115,7 +121,7 @@ fn serialize_with_tags(name: &Ident, tags: &[Tag], members: &[(&Field, syn::Fiel
         let entry = quote!(map.serialize_entry(#key, &self.#ident)?;);
         match field.ty {
             _ if field.is_required => entry,
-            Ty::List(_) => quote!(if !self.#ident.is_empty() { #entry }),
+            Ty::List(_) if !field.keeps_empty => quote!(if !self.#ident.is_empty() { #entry }),
             _ => quote!(if self.#ident.is_some() { #entry }),
         }
     });
@@ -146,7 +152,11 @@ fn constructors(def: &TypeDef, members: &[(&Field, syn::Field)]) -> TokenStream 
         if def.is_sent {
             let (setter, doc) =
                 (format_ident!("with_{}", field.name.to_snake_case()), format!(" {}", field.doc));
-            let value = if matches!(field.ty, Ty::List(_)) { value } else { quote!(Some(#value)) };
+            let value = if matches!(field.ty, Ty::List(_)) && !field.keeps_empty {
+                value
+            } else {
+                quote!(Some(#value))
+            };
             setters.push(quote! {
                 #[doc = #doc]
                 #[must_use]
@@ -167,7 +177,8 @@ fn set(def: &TypeDef, values: &[String]) -> TokenStream {
         let (constant, doc) = (format_ident!("{}", value.to_shouty_snake_case()), format!(" `{value}`"));
         quote!(#[doc = #doc] pub const #constant: Self = Self(::std::borrow::Cow::Borrowed(#value));)
     });
-    let ffi = is_public.then(|| quote!(#[cfg(feature = "uniffi")] crate::ffi::string_backed!(#name);));
+    let feature = ffi_feature(def);
+    let ffi = is_public.then(|| quote!(#[cfg(feature = #feature)] crate::ffi::string_backed!(#name);));
     quote! {
         #[doc = #doc]
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]

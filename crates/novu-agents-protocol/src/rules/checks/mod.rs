@@ -2,11 +2,13 @@
 
 mod content;
 mod human;
+mod management;
 mod request;
 mod signals;
 
 pub(crate) use content::{card, content, file};
 pub(crate) use human::human_request;
+pub(crate) use management::*;
 pub(crate) use request::{conversation_ref, reply_request};
 pub(crate) use signals::{metadata_key, metadata_size, set_metadata, trigger};
 

@@ -1,0 +1,88 @@
+//! Managing agents, conversations and skills.
+
+mod agents;
+mod connectors;
+mod conversations;
+mod dashboard;
+mod paged;
+
+use novu_agents_protocol::replay::{Footprint, Repeat};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use agents::Agents;
+pub use connectors::ConnectorOptions;
+pub use conversations::Conversations;
+pub use dashboard::Skills;
+pub use paged::Paged;
+
+use crate::transport::{RouteResult, Surface};
+use crate::{CallOptions, Client, ErrorKind, NovuError, Outcome, Result, routes};
+
+impl Client {
+    /// Creates, changes and links agents, managed ones included.
+    pub fn agents(&self) -> Agents {
+        Agents(self.clone())
+    }
+
+    /// Reads conversations and their timelines.
+    pub fn conversations(&self) -> Conversations {
+        Conversations(self.clone())
+    }
+
+    /// Uploads skills for managed agents.
+    pub fn skills(&self) -> Skills {
+        Skills(self.clone())
+    }
+
+    /// Calls a management route, and returns the response's whole JSON.
+    async fn manage<Call: Future<Output = RouteResult>>(
+        &self,
+        options: impl Into<CallOptions>,
+        repeat: Repeat,
+        route: impl Fn(routes::Client) -> Call,
+    ) -> Result<Value> {
+        let json = self.transport.send(Footprint::single(repeat), &options.into(), route).await?;
+        if repeat == Repeat::Read && json.get("data").is_none() {
+            return Err(NovuError::new(
+                ErrorKind::Api,
+                "The response has no `data`, so it is not Novu's. Check the API URL.",
+            ));
+        }
+        Ok(json)
+    }
+}
+
+impl From<Surface> for CallOptions {
+    fn from(surface: Surface) -> Self {
+        Self { surface, ..Self::default() }
+    }
+}
+
+/// Every member of a response has a default, so a write that succeeded cannot fail here.
+fn record<T: DeserializeOwned + Default>(json: Value) -> T {
+    Some(json).filter(Value::is_object).and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default()
+}
+
+fn take(mut json: Value, member: &str) -> Value {
+    json.get_mut(member).map(Value::take).unwrap_or_default()
+}
+
+fn data<T: DeserializeOwned + Default>(json: Value) -> T {
+    record(take(json, "data"))
+}
+
+fn rows<T: DeserializeOwned + Default>(list: Value) -> Vec<T> {
+    let rows = if let Value::Array(rows) = list { rows } else { Vec::new() };
+    rows.into_iter().filter(Value::is_object).map(record).collect()
+}
+
+/// A delete that was resent finds nothing if its first attempt worked.
+fn deleted(result: Result<Value>) -> Result<()> {
+    match result {
+        Err(error) if (error.kind(), error.outcome()) != (ErrorKind::NotFound, Outcome::Unknown) => {
+            Err(error)
+        }
+        _ => Ok(()),
+    }
+}

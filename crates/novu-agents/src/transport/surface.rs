@@ -1,0 +1,62 @@
+//! The parts of Novu's API, which differ in their credential and in what a status means.
+
+use novu_agents_protocol::ErrorBody;
+use novu_agents_protocol::replay::Failure;
+
+use crate::ErrorKind;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Surface {
+    #[default]
+    Messages,
+    Agents,
+    Conversations,
+    /// Routes that take only a dashboard user's token.
+    Dashboard,
+}
+
+impl Surface {
+    /// Advice in place of that for the message routes.
+    pub(super) fn advice(self, status: u16, message: &str, used_bearer_token: bool) -> Option<&'static str> {
+        let is_closed_route = message.contains("not accessible");
+        Some(match (self, status) {
+            (_, 401) if used_bearer_token => "Check the bearer token, which expires soon after signing in.",
+            (Self::Messages, _) => return None,
+            (Self::Dashboard, 401) => {
+                "This route is dashboard-only: give the client a dashboard user's bearer token."
+            }
+            (Self::Conversations, 401) if is_closed_route => {
+                "On this server the conversation routes are dashboard-only: give the client a dashboard user's bearer token."
+            }
+            (Self::Conversations, 404) if !message.contains("onversation not found") => {
+                "Novu's community edition has no conversation routes; they are in Cloud and Enterprise."
+            }
+            (Self::Conversations, 404) => "Give the conversation's `conv_…` identifier, as a list shows it.",
+            (_, 402) => "The plan's limit is reached. Remove something, or change the plan.",
+            (_, 403) => {
+                "A production environment takes few changes; make this one in development, and publish it."
+            }
+            (_, 422) => "",
+            _ => return None,
+        })
+    }
+}
+
+/// A failure of the model's provider, which Novu passes on with the provider's own status.
+pub(super) fn provider_failure(status: u16, body: &ErrorBody) -> Option<(Failure, ErrorKind, &'static str)> {
+    body.code.as_deref()?.strip_prefix("AGENT_RUNTIME_")?;
+    Some(match status {
+        401 | 403 => (
+            Failure::Refused,
+            ErrorKind::Api,
+            "Check the connector's key at that provider; Novu's own key is fine.",
+        ),
+        // Novu may have done its own part before it called the provider.
+        429 => (Failure::ServerFailed, ErrorKind::RateLimit, "Try again later."),
+        500.. => (Failure::ServerFailed, ErrorKind::Api, ""),
+        409 => {
+            (Failure::Refused, ErrorKind::Conflict, "The provider no longer has this agent; create it again.")
+        }
+        _ => (Failure::Refused, ErrorKind::Validation, ""),
+    })
+}
