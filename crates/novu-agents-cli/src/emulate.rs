@@ -32,6 +32,9 @@ pub struct Options {
     /// Answer 404 on the ingest route, as an older Novu does
     #[arg(long)]
     no_ingest: bool,
+    /// Answer 404 on the conversation routes, as Novu's community edition does
+    #[arg(long)]
+    community_edition: bool,
 }
 
 pub async fn run(options: Options) -> anyhow::Result<u8> {
@@ -39,6 +42,7 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
         .port(options.port)
         .idempotency(options.idempotency)
         .human_interactions(options.human_interactions)
+        .community_edition(options.community_edition)
         .ingest(!options.no_ingest);
     if let Some(secret_key) = options.secret_key {
         builder = builder.secret_key(secret_key);
@@ -71,6 +75,7 @@ fn announce(novu: &Emulator, as_json: bool) -> anyhow::Result<()> {
             "agentId": agent,
             "integrationIdentifier": integration,
             "conversationId": conversation,
+            "dashboardToken": novu.dashboard_token(),
         }));
     }
     output::say(&format!(

@@ -57,6 +57,12 @@ impl Builder {
         self
     }
 
+    /// Whether the conversation routes are missing, as in Novu's community edition. Off by default.
+    pub fn community_edition(mut self, on: bool) -> Self {
+        self.switches.community_edition = on;
+        self
+    }
+
     /// The seeded agent's identifier, in place of `helpdesk`.
     pub fn agent_id(mut self, identifier: impl Into<String>) -> Self {
         self.agent_id = Some(identifier.into());

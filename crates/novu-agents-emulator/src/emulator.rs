@@ -15,7 +15,7 @@ use crate::state::Shared;
 use crate::world::seed;
 use crate::{
     Builder, ControlError, Conversation, Delivery, DeliveryRecord, Fault, NewConversation, RandomFaults,
-    RecordedRequest, Switches, UnknownConversation, User, control,
+    RecordedRequest, Step, Switches, UnknownConversation, User, control, managed,
 };
 
 /// A running emulator. It stops when dropped.
@@ -52,6 +52,11 @@ impl Emulator {
     /// The key that it accepts.
     pub fn secret_key(&self) -> &str {
         &self.shared.secret_key
+    }
+
+    /// A dashboard login, for `Authorization: Bearer` on the management routes.
+    pub fn dashboard_token(&self) -> &str {
+        &self.shared.dashboard_token
     }
 
     /// The environment's public identifier.
@@ -124,6 +129,16 @@ impl Emulator {
         F: Future<Output = Response<Bytes>> + Send + 'static,
     {
         self.shared.lock().world.set_bridge(agent_id, Some(Target::function(bridge)))
+    }
+
+    /// Queues one turn of a managed agent. Each message from a user plays the next.
+    ///
+    /// # Errors
+    ///
+    /// When there is no such managed agent, or a step names an MCP server that it lacks.
+    pub fn script(&self, agent_id: &str, steps: impl IntoIterator<Item = Step>) -> Result<(), ControlError> {
+        let steps = steps.into_iter().collect();
+        managed::queue_script(&mut self.shared.lock().world, agent_id, steps)
     }
 
     /// The user of the seeded conversation.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// A way for one request to go wrong.
 ///
-/// The last three strike the request's first post. A request that posts nothing uses them up and
-/// succeeds.
+/// The platform's faults and the plan's limit strike the request's first post. A request that never
+/// gets to where a fault strikes uses it up and succeeds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
@@ -45,8 +45,14 @@ pub enum Fault {
     },
     /// The platform shows the post or edit, but Novu hears of a failure: 502 `delivery_failed`.
     PostedThenFailed,
-    /// The organisation is at its plan's limit: 402 for a message or a human request.
+    /// The organisation is at its plan's limit: 402 for a message, a human request, a new agent or
+    /// a link to Novu's email.
     PlanLimit,
+    /// A managed agent's AI provider fails a management request, which passes its error on.
+    ProviderFailure {
+        /// 400, 401, 403, 409, 429, 502 or 503.
+        status: u16,
+    },
 }
 
 impl Fault {
@@ -57,6 +63,13 @@ impl Fault {
             }
             Self::PlatformFailure { status } if !(400..600).contains(&status) => {
                 Err(format!("a platform failure needs a status from 400 to 599, not {status}"))
+            }
+            Self::ProviderFailure { status }
+                if !matches!(status, 400 | 401 | 403 | 409 | 429 | 502 | 503) =>
+            {
+                Err(format!(
+                    "a provider failure needs a status of 400, 401, 403, 409, 429, 502 or 503, not {status}"
+                ))
             }
             _ => Ok(()),
         }

@@ -1,6 +1,6 @@
 //! A stand-in for Novu Agents on loopback, for tests and development.
 //!
-//! It answers the reply and ingest routes as Novu's server does, quirks included, keeps what the
+//! It answers the reply, ingest and management routes as Novu's server does, quirks included, keeps what the
 //! user would see, calls an agent's bridge when a [`User`] acts, and fails on request.
 //! It reads raw JSON and has its own copy of the server's
 //! rules, so that it can judge a client.
@@ -31,6 +31,7 @@ mod emulator;
 mod error;
 mod fault;
 mod json;
+mod managed;
 mod request_log;
 mod rows;
 mod server;
@@ -45,6 +46,7 @@ pub use caller::{Attempt, Delivery, DeliveryFailure, DeliveryRecord, DeliverySta
 pub use emulator::Emulator;
 pub use error::ControlError;
 pub use fault::{Fault, RandomFaults};
+pub use managed::Step;
 pub use request_log::RecordedRequest;
 pub use snapshot::{
     Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Plan, PlanStatus, PlanStep,

@@ -24,9 +24,12 @@ impl Row {
             without_nulls(json!({"filename": file.filename, "mimeType": file.mime_type, "url": file.url}))
         };
         let files = (!stored.files.is_empty()).then(|| stored.files.iter().map(file).collect::<Vec<_>>());
-        let rich = without_nulls(json!({"card": card, "files": files, "attachments": attachments}));
+        let rich = without_nulls(
+            json!({"card": card, "files": files, "attachments": attachments, "humanInteraction": stored.interaction}),
+        );
         let rich_content = if rich == json!({}) { Value::Null } else { rich };
-        Self { rich_content, ..Self::new("message", Some(stored.sender), text) }
+        let kind = if stored.interaction.is_null() { "message" } else { "human_interaction_request" };
+        Self { rich_content, ..Self::new(kind, Some(stored.sender), text) }
     }
 
     /// None for what Novu shows to neither a bridge nor an operator.
@@ -87,6 +90,14 @@ impl Row {
                 });
                 let content = text.as_ref().or(option_id.as_ref()).unwrap_or(status);
                 Self::new("human_interaction_response", user, content).rich("humanInteraction", interaction)
+            }
+            ActivityKind::McpConnectionRequest { action_id, mcp_id, authorize_url } => {
+                let request = json!({"actionId": action_id, "mcpId": mcp_id, "displayName": mcp_id, "authorizeUrl": authorize_url});
+                Self::new("mcp_connection_request", agent, &format!("Connect {mcp_id}")).rich("mcpConnection", request)
+            }
+            ActivityKind::McpConnectionResult { action_id, mcp_id, status, message } => {
+                let result = json!({"actionId": action_id, "mcpId": mcp_id, "status": status, "message": message});
+                Self::new("mcp_connection_result", None, &format!("{mcp_id}: {status}")).rich("mcpConnection", result)
             }
             ActivityKind::Custom { name, data } => {
                 Self::new("custom", agent, name).rich("custom", json!({"name": name, "data": data}))

@@ -15,6 +15,7 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
+use crate::managed::oauth;
 use crate::state::Shared;
 use crate::{api, control, uploads};
 
@@ -31,6 +32,7 @@ pub(crate) fn close_connection() -> Response {
 pub(crate) fn router(shared: Arc<Shared>) -> Router {
     api::routes()
         .route("/_files/{key}", get(uploads::download))
+        .route("/_oauth/{token}", get(oauth::authorize))
         .nest("/_emulator", control::routes(shared.clone()))
         .with_state(shared)
 }

@@ -246,6 +246,12 @@ pub enum ActivityKind {
     /// The user added or removed a reaction.
     #[non_exhaustive]
     Reaction { message_id: String, emoji: String, added: bool },
+    /// A managed agent asked the user to connect an MCP server.
+    #[non_exhaustive]
+    McpConnectionRequest { action_id: String, mcp_id: String, authorize_url: String },
+    /// The user opened that link. `status` is `connected` or `failed`.
+    #[non_exhaustive]
+    McpConnectionResult { action_id: String, mcp_id: String, status: String, message: Option<String> },
     /// An event of the agent's own.
     #[non_exhaustive]
     Custom { name: String, data: Value },

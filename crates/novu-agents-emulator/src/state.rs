@@ -15,6 +15,7 @@ use crate::world::{Seed, World};
 /// What the server's tasks and the [`Emulator`](crate::Emulator) share.
 pub(crate) struct Shared {
     pub secret_key: String,
+    pub dashboard_token: String,
     pub seed: Seed,
     state: Mutex<State>,
 }
@@ -41,7 +42,8 @@ impl Shared {
             log: RequestLog::default(),
             stalled: Vec::new(),
         };
-        Self { secret_key, seed, state: Mutex::new(state) }
+        let dashboard_token = format!("dashboard.{}", uuid::Uuid::new_v4().simple());
+        Self { secret_key, dashboard_token, seed, state: Mutex::new(state) }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -51,6 +53,11 @@ impl Shared {
     pub fn is_authorised(&self, headers: &HeaderMap) -> bool {
         let key = headers.get(AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"ApiKey "));
         key == Some(self.secret_key.as_bytes())
+    }
+
+    pub fn is_dashboard(&self, headers: &HeaderMap) -> bool {
+        let token = headers.get(AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
+        token == Some(self.dashboard_token.as_bytes())
     }
 
     pub async fn wait_for_requests(&self, count: usize) {

@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 
 use crate::json::timestamp;
 
-const FREE_PLAN_CONVERSATIONS: u32 = 100;
+const FREE_PLAN_CONVERSATIONS: usize = 100;
+const PROVIDER_RETRY_SECONDS: u64 = 1;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ApiError {
@@ -22,6 +23,8 @@ enum Details {
     Validation(Value),
     /// A fresh `errorId`, and no `ctx`.
     Crash,
+    /// The whole body: an AI provider's failure has a shape of its own.
+    Provider(Value),
 }
 
 impl ApiError {
@@ -51,14 +54,46 @@ impl ApiError {
     }
 
     pub fn plan_limit() -> Self {
-        let limit = FREE_PLAN_CONVERSATIONS;
+        Self::plan_limit_of("active conversations", FREE_PLAN_CONVERSATIONS)
+    }
+
+    pub fn plan_limit_of(what: &str, limit: usize) -> Self {
         let context = json!({"error": reason(402), "statusCode": 402, "limit": limit, "currentCount": limit});
-        Self::with(402, "The plan's limit of active conversations is reached", Details::Context(context))
+        Self::with(402, format!("The plan's limit of {what} is reached"), Details::Context(context))
     }
 
     /// A platform's 402 is `delivery_failed`, and is not this.
     pub fn is_plan_limit(&self) -> bool {
         matches!(&*self.details, Details::Context(context) if context["error"] == reason(402))
+    }
+
+    pub fn provider(status: u16, provider_id: &str) -> Self {
+        let (code, message) = match status {
+            400 => ("BAD_REQUEST", "The provider refused the request"),
+            401 => ("UNAUTHORIZED", "The provider refused the API key"),
+            403 => ("FORBIDDEN", "The API key is not allowed to do this at the provider"),
+            409 => ("DRIFT", "The provider no longer has this agent"),
+            429 => ("RATE_LIMITED", "The provider's rate limit is reached"),
+            503 => ("OVERLOADED", "The provider is overloaded"),
+            _ => ("UNKNOWN", "The provider failed"),
+        };
+        let code = format!("AGENT_RUNTIME_{code}");
+        let mut body =
+            json!({"statusCode": status, "code": code, "providerId": provider_id, "message": message});
+        if status == 429 {
+            body["retryAfterMs"] = (PROVIDER_RETRY_SECONDS * 1000).into();
+        }
+        Self::with(status, message, Details::Provider(body))
+    }
+
+    /// The `Retry-After` of a provider's rate limit, in seconds.
+    pub fn retry_after(&self) -> Option<u64> {
+        (self.status == 429 && matches!(*self.details, Details::Provider(_)))
+            .then_some(PROVIDER_RETRY_SECONDS)
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
     }
 
     pub fn attachment(message: String) -> Self {
@@ -84,6 +119,7 @@ impl ApiError {
     pub fn to_json(&self, path: &str) -> Value {
         let mut body = match &*self.details {
             Details::Context(context) => context.clone(),
+            Details::Provider(body) => return body.clone(),
             _ => Value::Object(Map::new()),
         };
         body["statusCode"] = self.status.into();
@@ -94,6 +130,7 @@ impl ApiError {
             Details::Context(context) => body["ctx"] = context.clone(),
             Details::Validation(errors) => (body["ctx"], body["errors"]) = (json!({}), errors.clone()),
             Details::Crash => body["errorId"] = uuid::Uuid::new_v4().to_string().into(),
+            Details::Provider(_) => {}
         }
         body
     }

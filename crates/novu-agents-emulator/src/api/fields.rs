@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::ApiError;
 use crate::json::Loose;
 
 /// A value and its dotted path in the request.
@@ -54,6 +55,24 @@ impl Problems {
         for name in names {
             self.optional(&parent.member(name), Value::is_string, "must be a string");
         }
+    }
+
+    pub fn optional_boolean(&mut self, field: &Field) {
+        self.optional(field, Value::is_boolean, "must be a boolean value");
+    }
+
+    pub fn optional_string_list(&mut self, field: &Field) {
+        let is_list = |list: &Value| list.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+        self.optional(field, is_list, "must be an array of strings");
+    }
+
+    pub fn one_of(&mut self, field: &Field, allowed: &[&str]) {
+        let rule = format!("must be one of: {}", allowed.join(", "));
+        self.optional(field, |value| allowed.iter().any(|name| value == name), &rule);
+    }
+
+    pub fn into_result(self) -> Result<(), ApiError> {
+        if self.messages.is_empty() { Ok(()) } else { Err(ApiError::invalid_fields(self.messages)) }
     }
 
     pub fn object(&mut self, field: &Field, check: impl FnOnce(&mut Self, &Field)) {

@@ -6,6 +6,7 @@ mod events;
 mod fields;
 mod idempotency;
 mod ingest;
+mod manage;
 mod pipeline;
 mod reply;
 mod reply_fields;
@@ -23,6 +24,7 @@ use crate::state::Shared;
 enum Route {
     Reply { agent_id: String },
     Ingest,
+    Manage(manage::Endpoint),
     Unknown,
 }
 
@@ -31,10 +33,14 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         pipeline::serve(shared, Route::Reply { agent_id }, request)
     };
     let ingest = |State(shared), request: Request| pipeline::serve(shared, Route::Ingest, request);
-    let unknown = |State(shared), request: Request| pipeline::serve(shared, Route::Unknown, request);
+    let other = |State(shared), request: Request| {
+        let route =
+            manage::Endpoint::find(request.method(), request.uri()).map_or(Route::Unknown, Route::Manage);
+        pipeline::serve(shared, route, request)
+    };
     Router::new()
         .route("/v1/agents/{agent_id}/reply", post(reply))
         .route("/v1/agents/events/ingest", post(ingest))
-        .fallback(unknown)
-        .method_not_allowed_fallback(unknown)
+        .fallback(other)
+        .method_not_allowed_fallback(other)
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::Request;
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
 use serde_json::Value;
@@ -23,22 +24,21 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
     let (head, incoming) = request.into_parts();
     let Ok(bytes) = body::read(incoming).await else { return close_connection() };
     let record = RecordedRequest::from_head(&head);
-    let body = body::parse(&head.headers, bytes.as_deref()).and_then(|body| match route {
-        Route::Unknown => Err(ApiError::new(404, format!("Cannot {} {}", record.method, record.path))),
-        _ if !shared.is_authorised(&head.headers) => Err(ApiError::new(401, "API Key not found")),
-        _ => Ok(body),
-    });
+    let body = body::parse(&head.headers, bytes.as_deref());
     let progress = {
         let mut state = shared.lock();
+        let body = body.and_then(|body| admit(&shared, &state, &route, &head).map(|()| body));
         let fault = state.faults.draw();
         let call = Call {
             route,
+            secret_key: shared.secret_key.clone(),
             fault,
             path: record.path.clone(),
             key: record
                 .idempotency_key
                 .clone()
-                .filter(|key| state.world.switches.idempotency && !key.is_empty()),
+                .filter(|key| state.world.switches.idempotency && !key.is_empty())
+                .filter(|_| matches!(head.method, Method::POST | Method::PATCH)),
             number: state.log.record(RecordedRequest { fault, ..record }, bytes.unwrap_or_default()),
         };
         call.begin(&mut state, body)
@@ -60,8 +60,30 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
     }
 }
 
+/// Whether the route exists, and takes the request's credential.
+fn admit(shared: &Shared, state: &State, route: &Route, head: &Parts) -> Result<(), ApiError> {
+    let path = head.uri.path_and_query().map_or("/", |path| path.as_str());
+    let missing = || ApiError::new(404, format!("Cannot {} {path}", head.method));
+    let has_key = shared.is_authorised(&head.headers);
+    match route {
+        Route::Unknown => Err(missing()),
+        Route::Manage(endpoint)
+            if state.world.switches.community_edition && !endpoint.is_in_community_edition =>
+        {
+            Err(missing())
+        }
+        Route::Manage(_) if shared.is_dashboard(&head.headers) => Ok(()),
+        Route::Manage(endpoint) if has_key && endpoint.is_dashboard_only => {
+            Err(ApiError::new(401, "API endpoint not accessible"))
+        }
+        _ if has_key => Ok(()),
+        _ => Err(ApiError::new(401, "API Key not found")),
+    }
+}
+
 struct Call {
     route: Route,
+    secret_key: String,
     fault: Option<Fault>,
     path: String,
     /// The idempotency key, where Novu honours it.
@@ -143,6 +165,9 @@ impl Call {
         let mut apply = || match &self.route {
             Route::Reply { agent_id } => reply::handle(&mut state.world, agent_id, body, self.fault),
             Route::Ingest => ingest::handle(&mut state.world, body, self.fault),
+            Route::Manage(endpoint) => {
+                endpoint.handle(&mut state.world, body, self.fault, &state.caller.api_url, &self.secret_key)
+            }
             Route::Unknown => Err(ApiError::bare(404)),
         };
         let outcome = match self.fault {
@@ -160,9 +185,14 @@ impl Call {
     }
 
     fn respond(&self, outcome: Outcome) -> Response {
+        let success = if let Route::Manage(endpoint) = &self.route { endpoint.success_status } else { 200 };
         match outcome {
-            Ok(body) => Json(body).into_response(),
-            Err(error) => (status_code(error.status), Json(error.to_json(&self.path))).into_response(),
+            Ok(_) if success == 204 => StatusCode::NO_CONTENT.into_response(),
+            Ok(body) => (status_code(success), Json(body)).into_response(),
+            Err(error) => {
+                let retry_after = error.retry_after().map(|seconds| [("retry-after", seconds)]);
+                (status_code(error.status), retry_after, Json(error.to_json(&self.path))).into_response()
+            }
         }
     }
 

@@ -36,7 +36,12 @@ pub(super) fn handle(
     check_combination(&actions)?;
 
     let integration = text(&body["integrationIdentifier"]);
-    let is_linked = world.agents.get(agent_id).map(|agent| agent.integrations.contains(integration));
+    let known = world.integration_named(integration);
+    let is_known = known.is_some();
+    let is_linked = world
+        .agents
+        .get(agent_id)
+        .map(|agent| known.is_some_and(|known| agent.link_to(&known.stamp.id).is_some()));
     let mut effects = Effects::on(world, text(&body["conversationId"]), fault)?;
     let is_linked = is_linked.ok_or_else(|| ApiError::new(404, "Agent not found"))?;
     if effects.thread.conversation.agent_id != agent_id {
@@ -54,7 +59,13 @@ pub(super) fn handle(
     }
     if actions.iter().any(|action| NEED_A_CHANNEL.contains(action)) {
         effects.check_agent_active()?;
-        if !is_linked {
+        if is_known && !is_linked {
+            return Err(ApiError::new(
+                422,
+                format!("Integration {integration} is not linked to agent {agent_id}"),
+            ));
+        }
+        if !is_known {
             return Err(ApiError::new(
                 404,
                 format!("Integration {integration} not found for agent {agent_id}"),

@@ -26,13 +26,13 @@ pub use wait::{Delivery, WaitError};
 use crate::effects::{Content, Effects};
 use crate::json::{iso, millis};
 use crate::uploads::Uploads;
-use crate::world::{Happening, World};
-use crate::{ControlError, Status};
+use crate::world::{Agent, Happening, TurnRef, World};
+use crate::{ControlError, Status, managed};
 
 pub(crate) struct Caller {
     pub log: DeliveryLog,
     pub uploads: Uploads,
-    api_url: String,
+    pub api_url: String,
     jobs: mpsc::UnboundedSender<Job>,
     last_time: SystemTime,
 }
@@ -63,6 +63,7 @@ impl Caller {
             thread,
             uploads: &self.uploads,
             api_url: &self.api_url,
+            subscriber_access: world.agents.get(&thread.conversation.agent_id).map(Agent::subscriber_access),
             has_ingest: world.switches.ingest,
             timestamp: iso(self.last_time),
         };
@@ -82,10 +83,24 @@ impl Caller {
     fn send(&mut self, world: &mut World, record: DeliveryRecord, body: Bytes, has_ingest: bool) -> u64 {
         let (agent_id, event) = (record.agent_id.clone(), record.event.clone());
         let conversation_id = record.conversation_id.clone();
+        let is_repeat = record.repeats.is_some();
         let id = self.log.add(record, body.clone(), has_ingest);
-        match world.bridge_of(&agent_id) {
+        match world
+            .listener(&conversation_id)
+            .and_then(|agent| agent.managed.is_none().then(|| agent.target()).transpose())
+        {
+            Ok(None) => {
+                if !is_repeat {
+                    let outcome = managed::play(world, &self.api_url, &conversation_id, event == "onMessage");
+                    self.log.end_turn(id, outcome.to_owned());
+                    self.follow_up(world);
+                }
+                self.log.conclude(id, Ok(()));
+            }
             // The queue closes only when the emulator stops, which fails every wait.
-            Ok(target) => drop(self.jobs.send(Job { id, target, agent_id, event, conversation_id, body })),
+            Ok(Some(target)) => {
+                drop(self.jobs.send(Job { id, target, agent_id, event, conversation_id, body }))
+            }
             Err(failure) => {
                 if failure == DeliveryFailure::NoBridge
                     && let Ok(mut effects) = Effects::on(world, &conversation_id, None)
@@ -117,8 +132,9 @@ impl Caller {
         }
     }
 
-    fn deliver_resolve(&mut self, world: &mut World, turn: &crate::world::TurnRef, was: Status) {
-        if world.bridge_of(&world.threads[&turn.conversation_id].conversation.agent_id).is_err() {
+    fn deliver_resolve(&mut self, world: &mut World, turn: &TurnRef, was: Status) {
+        let agent = world.listener(&turn.conversation_id);
+        if !agent.is_ok_and(|agent| agent.managed.is_none() && agent.target().is_ok()) {
             return;
         }
         let cause = self.log.running(turn);

@@ -23,6 +23,7 @@ pub(super) struct Source<'a> {
     pub uploads: &'a Uploads,
     pub api_url: &'a str,
     pub has_ingest: bool,
+    pub subscriber_access: Option<&'a Value>,
     pub timestamp: String,
 }
 
@@ -97,7 +98,7 @@ impl Source<'_> {
                 "lastActivityAt": thread.last_activity_at(),
             },
             "subscriber": thread.subscriber,
-            "subscriberAccess": "open",
+            "subscriberAccess": self.subscriber_access,
             "context": thread.context,
             "notification": null,
             "history": history::latest(thread, self.uploads),

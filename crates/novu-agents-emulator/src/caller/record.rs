@@ -100,9 +100,10 @@ pub enum DeliveryFailure {
     NoBridge,
     /// The agent is switched off.
     AgentInactive,
-    /// The emulator does not call this address, or Novu would not follow this redirect.
+    /// The emulator does not call this address, or Novu would not: it follows no such redirect, or
+    /// turns this user away.
     Blocked {
-        /// What is wrong with it.
+        /// Why not.
         reason: String,
     },
     /// The bridge answered with something other than a 2xx.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{Answer, Emulator, done, parse};
 use crate::caller::{DEFAULT_WAIT, Target};
-use crate::{ControlError, Delivery, DeliveryRecord, WaitError, user};
+use crate::{ControlError, Delivery, DeliveryRecord, Step, WaitError, managed, user};
 
 fn target(url: Option<String>) -> Result<Option<Target>, ControlError> {
     url.map(|url| Target::url(&url).map_err(ControlError::invalid)).transpose()
@@ -39,6 +39,18 @@ struct Bridge {
 pub(super) async fn set_bridge(State(shared): Emulator, Path(id): Path<String>, body: Bytes) -> Answer {
     let Bridge { url } = parse(&body)?;
     shared.lock().world.set_bridge(&id, target(url)?)?;
+    Ok(done())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Script {
+    steps: Vec<Step>,
+}
+
+pub(super) async fn queue_script(State(shared): Emulator, Path(id): Path<String>, body: Bytes) -> Answer {
+    let Script { steps } = parse(&body)?;
+    managed::queue_script(&mut shared.lock().world, &id, steps)?;
     Ok(done())
 }
 

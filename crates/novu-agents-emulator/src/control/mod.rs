@@ -20,10 +20,11 @@ use serde_json::{Value, json};
 
 use crate::fault::Faults;
 use crate::state::Shared;
-use crate::{ControlError, Conversation, Switches};
+use crate::{ControlError, Conversation, NewConversation, Switches};
 
 /// Room for several attachments of the largest size, in base64.
 const BODY_BYTES: usize = 128 * 1024 * 1024;
+const CONVERSATIONS_AT_ONCE: usize = 100_000;
 
 type Emulator = State<Arc<Shared>>;
 type Answer<T = Value> = Result<Json<T>, ControlError>;
@@ -31,11 +32,14 @@ type Answer<T = Value> = Result<Json<T>, ControlError>;
 pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
     Router::new()
         .route("/conversations", post(open_conversation))
+        .route("/conversations/many", post(open_conversations))
         .route("/conversations/{id}", get(conversation))
         .route("/conversations/{id}/messages", post(user_says))
         .route("/conversations/{id}/actions", post(caller::act))
         .route("/agents", post(caller::add_agent))
         .route("/agents/{id}/bridge", put(caller::set_bridge))
+        .route("/agents/{id}/scripts", post(caller::queue_script))
+        .route("/dashboard-token", get(dashboard_token))
         .route("/deliveries", get(caller::deliveries))
         .route("/deliveries/{id}", get(caller::delivery))
         .route("/deliveries/{id}/wait", get(caller::wait))
@@ -86,6 +90,29 @@ async fn open_conversation(State(shared): Emulator, body: Bytes) -> Answer<Conve
     let world = &mut shared.lock().world;
     let id = world.check_and_open(new)?;
     Ok(Json(world.snapshot(&id)?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Many {
+    count: usize,
+    conversation: NewConversation,
+}
+
+async fn open_conversations(State(shared): Emulator, body: Bytes) -> Answer {
+    let Many { count, conversation } = parse(&body)?;
+    if count > CONVERSATIONS_AT_ONCE {
+        return Err(ControlError::invalid(format!(
+            "open at most {CONVERSATIONS_AT_ONCE} conversations at once"
+        )));
+    }
+    let world = &mut shared.lock().world;
+    let ids = (0..count).map(|_| world.check_and_open(conversation.clone()));
+    Ok(Json(json!({"ids": ids.collect::<Result<Vec<_>, _>>()?})))
+}
+
+async fn dashboard_token(State(shared): Emulator) -> Json<Value> {
+    Json(json!({"token": shared.dashboard_token}))
 }
 
 async fn conversation(State(shared): Emulator, Path(id): Path<String>) -> Answer<Conversation> {
@@ -158,6 +185,9 @@ struct SwitchChanges {
     human_interactions: Option<bool>,
     ingest: Option<bool>,
     agent_active: Option<bool>,
+    community_edition: Option<bool>,
+    production: Option<bool>,
+    loopback_bridges: Option<bool>,
 }
 
 async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
@@ -168,6 +198,9 @@ async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
         human_interactions: changes.human_interactions.unwrap_or(switches.human_interactions),
         ingest: changes.ingest.unwrap_or(switches.ingest),
         agent_active: changes.agent_active.unwrap_or(switches.agent_active),
+        community_edition: changes.community_edition.unwrap_or(switches.community_edition),
+        production: changes.production.unwrap_or(switches.production),
+        loopback_bridges: changes.loopback_bridges.unwrap_or(switches.loopback_bridges),
     };
     Ok(Json(*switches))
 }

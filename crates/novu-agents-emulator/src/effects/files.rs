@@ -58,7 +58,7 @@ fn attachments(files: &[Value]) -> Result<Vec<Attachment>, String> {
 }
 
 /// Novu resolves the host. The emulator stays off the network, so it judges by the spelling.
-fn may_be_public(url: &str) -> bool {
+pub(crate) fn may_be_public(url: &str) -> bool {
     let is_public =
         |ip: Ipv4Addr| !(ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified());
     Url::parse(url).is_ok_and(|url| match url.host() {

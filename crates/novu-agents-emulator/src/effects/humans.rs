@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{Content, Effects};
 use crate::HumanRequest;
 use crate::api::ApiError;
-use crate::json::Loose;
+use crate::json::{Loose, without_nulls};
 use crate::world::Interaction;
 
 const DEFAULT_TTL_SECONDS: i64 = 86_400;
@@ -88,6 +88,17 @@ impl Effects<'_> {
             ttl_seconds,
             message_id: message_id.clone(),
         };
+        // A tool approval has a row of its own.
+        if let Some(id) = &message_id
+            && options["type"] == "human"
+        {
+            let card = &options["card"];
+            let interaction = json!({
+                "interactionIdentifier": interaction_id, "kind": kind, "title": card["title"], "requestId": request_id,
+                "subtitle": card["subtitle"], "body": card["body"],
+            });
+            self.thread.mark_as_request(id, without_nulls(interaction));
+        }
         self.thread.conversation.human_requests.push(request.clone());
         if awaits_answer {
             let expires = Instant::now() + Duration::from_secs(ttl_seconds);

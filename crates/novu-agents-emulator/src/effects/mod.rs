@@ -7,11 +7,12 @@ mod messages;
 mod runs;
 mod signals;
 
+pub(crate) use files::may_be_public;
 pub(crate) use humans::{is_human_kind, recipients};
 pub(crate) use messages::{Content, Post};
 
 use crate::api::ApiError;
-use crate::world::{Happening, Ledger, Switches, Thread, TurnRef, Typing, World};
+use crate::world::{Agent, Happening, Ledger, Switches, Thread, TurnRef, Typing, World};
 use crate::{ActivityKind, Fault, Status};
 
 /// One request's hold on its conversation.
@@ -21,6 +22,8 @@ pub(crate) struct Effects<'a> {
     /// The turn of the ingest event at hand.
     pub turn_id: Option<String>,
     switches: Switches,
+    /// The emoji for the first message of a resolved conversation.
+    resolve_reaction: Option<&'a str>,
     /// Taken by the first post that it applies to.
     fault: Option<Fault>,
 }
@@ -33,7 +36,12 @@ impl<'a> Effects<'a> {
         }
         let thread = world.threads.get_mut(&conversation_id.to_ascii_lowercase());
         let thread = thread.ok_or_else(|| ApiError::new(404, "Conversation not found"))?;
-        Ok(Self { thread, ledger: &mut world.ledger, turn_id: None, switches: world.switches, fault })
+        let agent = world.agents.get(&thread.conversation.agent_id);
+        let agent_active = world.switches.agent_active && agent.is_some_and(Agent::is_active);
+        let chosen = agent.and_then(|agent| agent.settings["behavior"].get("reactionOnResolved"));
+        let resolve_reaction = chosen.map_or(Some("check"), serde_json::Value::as_str);
+        let switches = Switches { agent_active, ..world.switches };
+        Ok(Self { thread, resolve_reaction, ledger: &mut world.ledger, turn_id: None, switches, fault })
     }
 
     pub fn check_agent_active(&self) -> Result<(), ApiError> {
@@ -65,13 +73,15 @@ impl<'a> Effects<'a> {
     pub fn resolve(&mut self, summary: Option<String>) {
         let was = std::mem::replace(&mut self.thread.conversation.status, Status::Resolved);
         self.ledger.happenings.push(Happening::Resolved { turn: self.turn(), was });
+        self.ledger.status_changes += 1;
         self.thread.is_counted = false;
         self.thread.record(ActivityKind::Resolve { summary });
         if let Some(id) = self.thread.first_user_message.clone()
+            && let Some(emoji) = self.resolve_reaction
             && self.thread.channel.reactions
             && self.thread.shown(&id).is_some()
         {
-            self.react(&id, "check", true);
+            self.react(&id, emoji, true);
         }
     }
 

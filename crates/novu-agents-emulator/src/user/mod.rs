@@ -52,6 +52,9 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
             return Ok(turn.id);
         }
     }?;
+    if matches!(event, Event::Message { .. }) {
+        world.note_inbound(conversation_id);
+    }
     Ok(caller.dispatch(world, conversation_id, event))
 }
 

@@ -45,6 +45,12 @@ pub(crate) struct Channel {
     pub buttons: bool,
 }
 
+impl Default for Channel {
+    fn default() -> Self {
+        Self::of("")
+    }
+}
+
 impl Channel {
     pub fn of(platform: &str) -> Self {
         Self {

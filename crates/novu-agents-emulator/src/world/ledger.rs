@@ -29,7 +29,10 @@ pub(crate) enum Happening {
 pub(crate) struct Ledger {
     /// Emptied after each request.
     pub happenings: Vec<Happening>,
+    /// Grows whenever a conversation may have been resolved or reopened.
+    pub status_changes: u64,
     last_number: u64,
+    last_row: u64,
     /// The conversation in which each message id, run key and custom key was used.
     identifiers: HashMap<String, String>,
     turns: HashMap<String, Turn>,
@@ -42,6 +45,12 @@ impl Ledger {
     pub fn next_number(&mut self) -> u64 {
         self.last_number += 1;
         self.last_number
+    }
+
+    /// A database id for anything but a conversation or an activity.
+    pub fn next_row_id(&mut self) -> String {
+        self.last_row += 1;
+        format!("6710f3a1{:016x}", self.last_row)
     }
 
     pub fn owner_of(&self, identifier: &str) -> Option<&str> {

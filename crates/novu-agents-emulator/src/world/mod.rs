@@ -1,15 +1,20 @@
-//! What Novu stores for one environment. Every look-up is by key, so that no request gets slower
-//! as the store grows.
+//! What Novu stores for one environment. Conversations and messages are found by key, so that no
+//! request gets slower as they pile up.
 
 mod channel;
+mod directory;
 mod ledger;
 mod opening;
 mod thread;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 
 pub(crate) use channel::{Edits, Files, LongText, Typing};
+pub(crate) use directory::{
+    Agent, DEMO_PROVIDER, EMAIL_PROVIDER, Integration, Integrations, Link, Stamp, WEB_CHAT_PROVIDER,
+    check_agent_identifier, integration_identifier, is_agent_identifier,
+};
 pub(crate) use ledger::{Happening, Ledger, TurnRef};
 pub use opening::NewConversation;
 use serde::Serialize;
@@ -18,7 +23,10 @@ pub(crate) use thread::{Approval, Interaction, Stored, Thread, plain_text};
 
 use crate::caller::Target;
 use crate::json::Loose;
-use crate::{ControlError, Conversation, DeliveryFailure};
+use crate::{ControlError, Conversation};
+
+/// How the id of each conversation but the seeded one begins.
+const ID_PREFIX: &str = "6710f3a3";
 
 /// What every emulator starts with.
 pub(crate) mod seed {
@@ -40,11 +48,25 @@ pub struct Switches {
     pub ingest: bool,
     /// Whether the agent may post.
     pub agent_active: bool,
+    /// Whether the conversation routes are missing, as in the community edition.
+    pub community_edition: bool,
+    /// Whether the environment is a production one, where few of an agent's settings can change.
+    pub production: bool,
+    /// Whether the API takes a bridge URL on loopback, which Novu never does.
+    pub loopback_bridges: bool,
 }
 
 impl Default for Switches {
     fn default() -> Self {
-        Self { idempotency: false, human_interactions: false, ingest: true, agent_active: true }
+        Self {
+            idempotency: false,
+            human_interactions: false,
+            ingest: true,
+            agent_active: true,
+            community_edition: false,
+            production: false,
+            loopback_bridges: false,
+        }
     }
 }
 
@@ -75,79 +97,35 @@ pub(crate) struct Seed {
 }
 
 #[derive(Default)]
-pub(crate) struct Agent {
-    /// The identifiers of the integrations that it is linked to.
-    pub integrations: HashSet<String>,
-    pub bridge: Option<Target>,
-}
-
-#[derive(Default)]
 pub(crate) struct World {
     pub switches: Switches,
+    /// By identifier.
     pub agents: HashMap<String, Agent>,
+    pub integrations: Integrations,
     pub threads: HashMap<String, Thread>,
+    /// From oldest to newest, which is also their order as text.
+    pub thread_ids: Vec<String>,
+    /// The latest filtered count of conversations, and what it holds for.
+    pub last_count: (String, usize),
     pub ledger: Ledger,
     seeded_agent_id: String,
-}
-
-/// Letters and digits, in groups joined by one `-`, `_` or `.`.
-pub(crate) fn is_agent_identifier(text: &str) -> bool {
-    text.split(['-', '_', '.'])
-        .all(|group| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_alphanumeric()))
-}
-
-pub(crate) fn check_agent_identifier(text: &str) -> Result<(), ControlError> {
-    let advice = || format!("{text:?} cannot name an agent; use letters and digits, joined by -, _ or .");
-    is_agent_identifier(text).then_some(()).ok_or_else(|| ControlError::invalid(advice()))
-}
-
-pub(crate) fn integration_identifier(agent_id: &str, platform: &str) -> String {
-    format!("{}-{agent_id}", platform.replace('_', "-"))
 }
 
 impl World {
     pub fn seeded(seed: &Seed) -> Self {
         let mut world =
             Self { switches: seed.switches, seeded_agent_id: seed.agent_id.clone(), ..Self::default() };
+        world.add_integration(DEMO_PROVIDER, DEMO_PROVIDER, None);
         world.seed_agent(&seed.agent_id, seed.bridge.clone());
         world.open(seed::CONVERSATION_ID, NewConversation::on("slack"));
         world
     }
 
-    pub fn add_agent(&mut self, identifier: &str, bridge: Option<Target>) -> Result<(), ControlError> {
-        check_agent_identifier(identifier)?;
-        if self.agents.contains_key(identifier) {
-            return Err(ControlError::impossible(format!(
-                "the emulator has an agent {identifier:?} already"
-            )));
-        }
-        self.seed_agent(identifier, bridge);
-        Ok(())
-    }
-
-    fn seed_agent(&mut self, identifier: &str, bridge: Option<Target>) {
-        self.agents.insert(identifier.to_owned(), Agent { bridge, ..Agent::default() });
-        self.link(identifier, "slack");
-        self.link(identifier, "web_chat");
-    }
-
-    pub fn set_bridge(&mut self, agent_id: &str, bridge: Option<Target>) -> Result<(), ControlError> {
-        self.agents.get_mut(agent_id).ok_or_else(|| ControlError::unknown_agent(agent_id))?.bridge = bridge;
-        Ok(())
-    }
-
-    pub fn bridge_of(&self, agent_id: &str) -> Result<Target, DeliveryFailure> {
-        if !self.switches.agent_active {
-            return Err(DeliveryFailure::AgentInactive);
-        }
-        self.agents.get(agent_id).and_then(|agent| agent.bridge.clone()).ok_or(DeliveryFailure::NoBridge)
-    }
-
-    /// Returns the identifier of the agent's integration for `platform`.
-    fn link(&mut self, agent_id: &str, platform: &str) -> String {
-        let identifier = integration_identifier(agent_id, platform);
-        self.agents.entry(agent_id.to_owned()).or_default().integrations.insert(identifier.clone());
-        identifier
+    /// The conversation with this [`Thread::identifier`], which holds the end of its id.
+    pub fn thread_named(&self, identifier: &str) -> Option<&Thread> {
+        let id = format!("{ID_PREFIX}0000{}", identifier.strip_prefix("conv_")?);
+        let thread = self.threads.get(&id).or_else(|| self.threads.get(seed::CONVERSATION_ID));
+        thread.filter(|thread| thread.identifier() == identifier)
     }
 
     fn open(&mut self, id: &str, new: NewConversation) {
@@ -156,9 +134,11 @@ impl World {
         let subscriber = new.subscriber.unwrap_or_else(|| {
             json!({"subscriberId": format!("subscriber-{number}"), "firstName": "Alex", "lastName": "Rivera"})
         });
+        let integration_id = self.link_platform(&agent_id, &new.platform);
+        let agent_row_id = self.agents.get(&agent_id).map(|agent| agent.stamp.id.clone()).unwrap_or_default();
         let conversation = Conversation {
             id: id.to_owned(),
-            integration_identifier: self.link(&agent_id, &new.platform),
+            integration_identifier: self.integrations[&integration_id].identifier.clone(),
             agent_id,
             platform_thread_id: channel::thread_id(&new.platform, number),
             platform: new.platform,
@@ -167,18 +147,22 @@ impl World {
             ..Conversation::default()
         };
         let subscriber = if new.anonymous { Value::Null } else { subscriber };
-        self.threads.insert(id.to_owned(), Thread::new(conversation, subscriber, json!(new.context)));
+        let mut thread = Thread::new(conversation, subscriber, json!(new.context));
+        (thread.agent_row_id, thread.integration_id) = (agent_row_id, integration_id);
+        self.threads.insert(id.to_owned(), thread);
+        self.thread_ids.push(id.to_owned());
     }
 
     /// Opens one that needs no checking, and returns its id.
     pub fn open_conversation(&mut self, new: NewConversation) -> String {
-        let id = format!("6710f3a3{:016x}", self.ledger.next_number());
+        let id = format!("{ID_PREFIX}{:016x}", self.ledger.next_number());
         self.open(&id, new);
         id
     }
 
     pub fn check_and_open(&mut self, new: NewConversation) -> Result<String, ControlError> {
-        if let Some(agent_id) = new.agent_id.as_ref().filter(|id| !self.agents.contains_key(*id)) {
+        let agent_id = new.agent_id.as_ref().unwrap_or(&self.seeded_agent_id);
+        if !self.agents.contains_key(agent_id) {
             return Err(ControlError::unknown_agent(agent_id));
         }
         if new.subscriber.as_ref().is_some_and(|subscriber| subscriber["subscriberId"].non_blank().is_none())
@@ -193,7 +177,9 @@ impl World {
 
     pub fn user_says(&mut self, id: &str, text: &str) -> Result<String, UnknownConversation> {
         let thread = self.threads.get_mut(id).ok_or_else(|| UnknownConversation::new(id))?;
-        Ok(thread.user_writes(&mut self.ledger, text, Vec::new(), Vec::new()))
+        let message_id = thread.user_writes(&mut self.ledger, text, Vec::new(), Vec::new());
+        self.note_inbound(id);
+        Ok(message_id)
     }
 
     pub fn stop_turn(&mut self, turn_id: &str) -> bool {

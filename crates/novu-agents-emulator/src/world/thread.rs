@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Ledger;
 use super::channel::{self, Channel};
 use crate::json::{Loose, timestamp};
+use crate::managed::Paused;
 use crate::uploads::Upload;
 use crate::{Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Sender, Status};
 
@@ -22,6 +23,8 @@ pub(crate) struct Stored {
     pub uploads: Vec<Upload>,
     pub created_at: String,
     pub is_deleted: bool,
+    /// The human request that it shows, or null.
+    pub interaction: Value,
 }
 
 impl Stored {
@@ -53,6 +56,7 @@ pub(crate) struct Interaction {
     pub expires: Instant,
 }
 
+#[derive(Default)]
 pub(crate) struct Thread {
     /// All but the messages, which `snapshot` fills in.
     pub conversation: Conversation,
@@ -63,6 +67,14 @@ pub(crate) struct Thread {
     pub context: Value,
     pub approvals: Vec<Approval>,
     pub interactions: Vec<Interaction>,
+    pub paused: Option<Paused>,
+    /// The database ids of its agent and its integration.
+    pub agent_row_id: String,
+    pub integration_id: String,
+    /// The positions in the history of what an operator sees.
+    pub timeline: Vec<usize>,
+    pub first_message: Option<String>,
+    pub last_message: Option<String>,
     /// Whether the plan has counted it since it was last resolved.
     pub is_counted: bool,
     /// Whether the reply route has had an `error` since its last typing stop.
@@ -86,16 +98,7 @@ impl Thread {
             created_at: timestamp(),
             subscriber,
             context,
-            approvals: Vec::new(),
-            interactions: Vec::new(),
-            stored: HashMap::new(),
-            is_counted: false,
-            has_reported_error: false,
-            first_user_message: None,
-            plan_steps: HashMap::new(),
-            messages: Vec::new(),
-            positions: HashMap::new(),
-            recorded_ids: HashMap::new(),
+            ..Self::default()
         }
     }
 
@@ -144,7 +147,9 @@ impl Thread {
             markdown: Some(text.to_owned()),
             ..Message::default()
         };
-        self.conversation.status = Status::Active;
+        if std::mem::replace(&mut self.conversation.status, Status::Active) != Status::Active {
+            ledger.status_changes += 1;
+        }
         self.record_message(&message);
         if let Some(stored) = self.stored.get_mut(&id) {
             stored.uploads = uploads;
@@ -155,6 +160,12 @@ impl Thread {
 
     pub fn stored(&self, id: &str) -> Option<&Stored> {
         self.stored.get(id)
+    }
+
+    pub fn mark_as_request(&mut self, id: &str, interaction: Value) {
+        if let Some(stored) = self.stored.get_mut(id) {
+            stored.interaction = interaction;
+        }
     }
 
     /// The messages on the platform.
@@ -199,6 +210,15 @@ impl Thread {
             }
             _ => {}
         }
+        if !matches!(
+            kind,
+            ActivityKind::ToolResult { .. }
+                | ActivityKind::RunStart { .. }
+                | ActivityKind::RunFinish { .. }
+                | ActivityKind::RunError { .. }
+        ) {
+            self.timeline.push(self.conversation.history.len());
+        }
         self.conversation.history.push(Activity { created_at: timestamp(), kind });
     }
 
@@ -215,8 +235,11 @@ impl Thread {
             uploads: Vec::new(),
             created_at: timestamp(),
             is_deleted: false,
+            interaction: Value::Null,
         };
         self.stored.insert(message.id.clone(), stored);
+        self.first_message.get_or_insert_with(|| message.id.clone());
+        self.last_message = Some(message.id.clone());
         self.record(ActivityKind::Message {
             message_id: message.id.clone(),
             sender: message.sender,

@@ -58,8 +58,8 @@ async fn reset_undoes_everything() {
     assert_eq!(post(&novu, "turns/turn_1/stop", json!({})).await.body, json!({"stopped": true}));
     let changed =
         send(novu.request(Method::PATCH, "/_emulator/switches").json(&json!({"ingest": false}))).await;
-    let expected =
-        json!({"idempotency": false, "humanInteractions": false, "ingest": false, "agentActive": true});
+    let expected = json!({"idempotency": false, "humanInteractions": false, "ingest": false, "agentActive": true,
+ "communityEdition": false, "production": false, "loopbackBridges": false});
     assert_eq!(changed.body, expected);
     post(&novu, "faults", json!({"type": "dropRequest"})).await;
 

@@ -1,14 +1,17 @@
 //! The emulator, driven over HTTP as a client would.
 
+mod agents;
 mod bridge;
 mod channels;
 mod conformance;
 mod control;
+mod conversations;
 mod deliveries;
 mod faults;
 mod humans;
 mod idempotency;
 mod ingest;
+mod managed;
 mod pipeline;
 mod reply;
 mod support;

@@ -122,3 +122,31 @@ pub fn message(id: &str, markdown: &str) -> Value {
 pub fn signal(signal: Value) -> Value {
     json!({"type": "signal", "signal": signal})
 }
+
+/// Calls to the management routes, each given as its method and its path under `/v1`.
+impl Novu {
+    pub async fn with_key(&self, route: &str, body: Value) -> Answer {
+        self.manage(format!("ApiKey {}", self.emulator.secret_key()), route, body).await
+    }
+
+    pub async fn as_dashboard(&self, route: &str, body: Value) -> Answer {
+        self.manage(format!("Bearer {}", self.emulator.dashboard_token()), route, body).await
+    }
+
+    pub async fn read(&self, path: &str) -> Value {
+        self.as_dashboard(&format!("GET {path}"), Value::Null).await.body
+    }
+
+    async fn manage(&self, credential: String, route: &str, body: Value) -> Answer {
+        let (method, path) = route.split_once(' ').unwrap();
+        let request =
+            self.http.request(method.parse().unwrap(), format!("{}/v1/{path}", self.emulator.url()));
+        let request = request.header("authorization", credential);
+        send(if body.is_null() { request } else { request.json(&body) }).await
+    }
+}
+
+/// One member of each row of a page.
+pub fn column(page: &Value, name: &str) -> Value {
+    page["data"].as_array().unwrap().iter().map(|row| row[name].clone()).collect()
+}

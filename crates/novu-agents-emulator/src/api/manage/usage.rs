@@ -1,0 +1,57 @@
+//! The dashboard's smaller read-outs.
+
+use hmac::{Hmac, Mac};
+use serde_json::json;
+use sha2::Sha256;
+
+use super::runtime::is_demo;
+use super::{ApiError, Call, Outcome, data};
+use crate::json::timestamp;
+use crate::world::{Agent, World};
+
+const DEMO_CONVERSATIONS: usize = 10;
+
+pub(super) fn demo_quota(world: &mut World, call: &Call) -> Outcome {
+    let is_on_demo = |agent: &Agent| agent.managed.as_ref().is_some_and(|managed| is_demo(world, managed));
+    let is_demo_agent = is_on_demo(call.agent(world)?);
+    let agents = world.threads.values().filter_map(|thread| world.agents.get(&thread.conversation.agent_id));
+    let count = agents.filter(|agent| is_on_demo(agent)).count();
+    let is_exhausted = is_demo_agent && count >= DEMO_CONVERSATIONS;
+    let mut quota = json!({
+        "conversations": {"count": count, "limit": DEMO_CONVERSATIONS},
+        "isExhausted": is_exhausted,
+        "isDemoAgent": is_demo_agent,
+    });
+    if is_exhausted {
+        quota["reason"] = "conversations".into();
+    }
+    data(quota)
+}
+
+/// The emulator has no workflows to assign to an agent.
+pub(super) fn workflows(world: &mut World, call: &Call) -> Outcome {
+    call.agent(world)?;
+    data(json!({"workflows": []}))
+}
+
+pub(super) fn conversations(world: &mut World, _: &Call) -> Outcome {
+    let now = timestamp();
+    let [year, month] = [&now[..4], &now[5..7]].map(|digits| digits.parse::<u32>().unwrap_or_default());
+    let start_of = |year: u32, month: u32| format!("{year}-{month:02}-01T00:00:00.000Z");
+    data(json!({
+        "current": world.threads.values().map(|thread| thread.conversation.counted_as).sum::<u32>(),
+        "included": null,
+        "periodStart": start_of(year, month),
+        "periodEnd": start_of(year + month / 12, month % 12 + 1),
+    }))
+}
+
+pub(super) fn web_chat_hash(world: &mut World, call: &Call) -> Outcome {
+    call.agent(world)?;
+    let mac = Hmac::<Sha256>::new_from_slice(call.secret_key.as_bytes()).map_err(|_| ApiError::internal())?;
+    data(json!({"agentHash": format!("{:x}", mac.chain_update(call.agent_id()).finalize().into_bytes())}))
+}
+
+pub(super) fn emoji(_: &mut World, _: &Call) -> Outcome {
+    data(super::emoji::names().map(|name| json!({"name": name})).collect())
+}
