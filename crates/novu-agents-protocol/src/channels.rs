@@ -8,6 +8,8 @@ use crate::types::{ConversationRef, Platform};
 const FOOTER_UNITS: usize = 200;
 /// Where a platform has no limit: this much text fits in a request however it is escaped.
 const UNLIMITED_UNITS: usize = 1_000_000;
+/// The longest draft that is sent at the full pace.
+const UNITS_PER_PACE: f64 = 16_000.0;
 
 /// How to stream text into a conversation.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +18,8 @@ pub struct Streaming {
     pub edit_pace: Option<Duration>,
     /// The longest message, in UTF-16 code units.
     pub message_units: usize,
+    /// Whether an edit that changes nothing fails with 400.
+    pub refuses_unchanged_edit: bool,
 }
 
 impl Streaming {
@@ -28,8 +32,25 @@ impl Streaming {
             Some("teams" | "web_chat") => (Some(1000), UNLIMITED_UNITS),
             _ => (None, UNLIMITED_UNITS),
         };
-        Self { edit_pace: pace_millis.map(Duration::from_millis), message_units }
+        Self {
+            edit_pace: pace_millis.map(Duration::from_millis),
+            message_units,
+            refuses_unchanged_edit: conversation.platform == Some(Platform::TELEGRAM),
+        }
     }
+
+    /// The wait after a draft of `page`. Each draft repeats the whole text, so without longer waits
+    /// for longer pages, the cost of a stream would grow with the square of its length.
+    pub fn pause_after(&self, page: &str) -> Duration {
+        let paces = page.encode_utf16().count() as f64 / UNITS_PER_PACE;
+        self.edit_pace.unwrap_or_default().mul_f64(paces.max(1.0))
+    }
+}
+
+/// False where a tool's start is known to show nothing.
+pub fn may_show_plan_card(conversation: &ConversationRef) -> bool {
+    let platform = conversation.platform.as_ref().map(Platform::as_str);
+    !matches!(platform, Some("whatsapp" | "email" | "web_chat" | "sendblue" | "photon_imessage"))
 }
 
 /// What Novu does with a message's files.

@@ -1,9 +1,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::RESERVE;
 use super::unclosed::{Fence, Unclosed, unclosed};
-
-/// Kept free on each page for a line that closes a fence, or for the markers that a preview adds.
-const RESERVE: usize = 64;
 
 /// Cuts markdown into pages of a limited length, at the same places however the text is chunked.
 ///

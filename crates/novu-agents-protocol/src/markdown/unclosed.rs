@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 pub(super) enum Unclosed {
     Fence(Fence),
@@ -20,14 +20,22 @@ pub(super) struct Fence {
 pub(super) fn unclosed(text: &str) -> Unclosed {
     let mut fence = None;
     let mut plain: Vec<Range<usize>> = Vec::new();
-    let mut is_code = false;
+    let (mut is_code, mut has_code_ended) = (false, false);
     for (event, range) in
         Parser::new_ext(text, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES).into_offset_iter()
     {
+        // In a tight list, text follows a code block with no paragraph's start between them.
+        if has_code_ended && !matches!(event, Event::End(_)) {
+            plain.clear();
+            (fence, is_code, has_code_ended) = (None, false, false);
+        }
         match event {
+            Event::End(TagEnd::CodeBlock) => has_code_ended = true,
             Event::Start(
                 Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. },
             ) => {}
+            // The parser pads a half-written row with empty cells.
+            Event::Start(Tag::TableCell) if range.is_empty() => {}
             // Inline markers cannot reach into another block, so only the last block's count.
             Event::Start(_) | Event::Rule => {
                 plain.clear();

@@ -4,6 +4,7 @@ mod advice;
 mod arbitrary;
 mod conformance;
 mod limits;
+mod markdown;
 mod meaning;
 mod rules;
 mod support;

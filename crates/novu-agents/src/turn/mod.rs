@@ -12,6 +12,7 @@ mod verbs;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use novu_agents_protocol::channels::may_show_plan_card;
 use novu_agents_protocol::effect::{self, Run, text_argument};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
@@ -83,6 +84,9 @@ impl OwnTurn {
         let run = new_run(&conversation, format!("turn_{}", Uuid::new_v4()));
         let outbox =
             Outbox::new(Route { client: client.clone(), run, url: None, kind: RouteKind::Ingest }, false);
+        if !may_show_plan_card(&conversation) {
+            outbox.expect_no_plan_card();
+        }
         Ok(Self { turn: Turn::new(conversation, outbox, key.as_deref(), Map::new()), has_ended: false })
     }
 

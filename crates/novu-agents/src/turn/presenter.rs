@@ -1,10 +1,8 @@
 //! Novu's side of a streamed answer: one request at a time, always with the newest text.
 
-use std::time::Duration;
-
 use novu_agents_protocol::channels::Streaming;
 use novu_agents_protocol::effect::{Draft, Effect};
-use novu_agents_protocol::markdown::{Pager, preview};
+use novu_agents_protocol::markdown::{Pager, broken_off, preview};
 use novu_agents_protocol::text::is_blank;
 use tokio::time::{Instant, sleep_until};
 
@@ -13,10 +11,12 @@ use super::outbox::{Receipt, Settled};
 use super::stream::{End, Feed, Streamed};
 use crate::{ErrorKind, Outcome, Typing};
 
+const SHORT_PAGE_BYTES: usize = 256;
+
 pub(super) struct Presenter {
     turn: Turn,
     pager: Pager,
-    edit_pace: Option<Duration>,
+    channel: Streaming,
     typing: Option<Receipt>,
     first_id: String,
     /// How many messages are complete, and the id of the last.
@@ -28,10 +28,11 @@ pub(super) struct Presenter {
 
 impl Presenter {
     pub fn start(turn: Turn, first_id: String) -> Self {
-        let Streaming { edit_pace, message_units } = Streaming::of(&turn.0.conversation);
-        let typing = edit_pace.is_none().then(|| turn.start(Effect::Typing(Typing::Start)).ok()).flatten();
-        let pager = Pager::new(message_units);
-        Self { turn, pager, edit_pace, typing, first_id, completed: (0, None), shown: None, last_edit: None }
+        let channel = Streaming::of(&turn.0.conversation);
+        let typing =
+            channel.edit_pace.is_none().then(|| turn.start(Effect::Typing(Typing::Start)).ok()).flatten();
+        let pager = Pager::new(channel.message_units);
+        Self { turn, pager, channel, typing, first_id, completed: (0, None), shown: None, last_edit: None }
     }
 
     pub async fn present(mut self, feed: &Feed) -> Streamed {
@@ -44,26 +45,38 @@ impl Presenter {
                 // A keyed turn may have run before, and left other text under this id.
                 self.complete(page, self.turn.0.is_keyed).await?;
             }
-            match (end, self.edit_pace) {
-                (Some(end), _) => break end,
-                (None, Some(pace)) => self.show_draft(feed, pace).await?,
-                (None, None) => {}
+            match end {
+                Some(end) => break end,
+                None if self.channel.edit_pace.is_some() => self.show_draft(feed).await?,
+                None => {}
             }
         };
         let page = self.pager.page();
-        let last = if end == End::Complete { page.into() } else { preview(page).unwrap_or_default() };
-        if let Some(next_edit) = self.last_edit.zip(self.edit_pace).map(|(last, pace)| last + pace) {
-            sleep_until(next_edit).await;
-        }
+        let last = if end == End::Complete { page.into() } else { broken_off(page) };
         self.complete(last, true).await?;
         Ok(self.completed.1)
     }
 
-    async fn show_draft(&mut self, feed: &Feed, pace: Duration) -> Settled {
-        let Some(draft) = preview(self.pager.page()).filter(|draft| self.shown.as_ref() != Some(draft))
-        else {
-            return Ok(());
+    async fn show_draft(&mut self, feed: &Feed) -> Settled {
+        let page = self.pager.page();
+        let pause = match preview(page).filter(|draft| self.shown.as_ref() != Some(draft)) {
+            Some(draft) => {
+                let pause = self.channel.pause_after(page);
+                self.try_draft(draft).await?;
+                pause
+            }
+            // The first words are worth looking for often, but not at every token of a long page.
+            None if self.shown.is_none() && page.len() < SHORT_PAGE_BYTES => return Ok(()),
+            None => self.channel.pause_after(page),
         };
+        tokio::select! {
+            () = tokio::time::sleep(pause) => {}
+            () = feed.ended() => {}
+        }
+        Ok(())
+    }
+
+    async fn try_draft(&mut self, draft: String) -> Settled {
         let is_post = self.shown.is_none();
         let result = self.show(draft).await;
         // A later draft makes up for a lost edit, and for a post that a rate limit held back.
@@ -72,13 +85,9 @@ impl Presenter {
             error.kind() != ErrorKind::TurnEnded && (!is_post || was_held_back)
         });
         if !is_recoverable {
-            result.clone()?;
+            return result;
         }
         self.overlook(result);
-        tokio::select! {
-            () = tokio::time::sleep(pace) => {}
-            () = feed.ended() => {}
-        }
         Ok(())
     }
 
@@ -87,24 +96,33 @@ impl Presenter {
         if is_blank(&text) {
             return Ok(());
         }
-        let was_posted = self.shown.is_some();
-        let is_current = self.shown.as_ref() == Some(&text);
-        if !is_current {
+        if self.shown.is_none() {
             self.show(text.clone()).await?;
         }
-        let just_edited = was_posted && !is_current;
-        if must_end_with_edit && !just_edited && self.edit_pace.is_some() {
-            // Telegram refuses an edit that changes nothing, and then the text is right already.
-            let result = self.show(text).await;
-            match &result {
-                Err((_, error)) if error.kind() == ErrorKind::Delivery && error.status() == Some(400) => {
-                    self.overlook(result)
-                }
-                _ => result?,
-            }
+        let owes_edit = must_end_with_edit && self.channel.edit_pace.is_some() && self.last_edit.is_none();
+        if owes_edit || self.shown.as_ref() != Some(&text) {
+            self.edit_finally(text).await?;
         }
         self.completed = (self.completed.0 + 1, Some(self.id()));
         (self.shown, self.last_edit) = (None, None);
+        Ok(())
+    }
+
+    /// A failure counts unless the user can be taken to have the text already.
+    async fn edit_finally(&mut self, text: String) -> Settled {
+        let looks_same = self.shown.as_ref().is_some_and(|shown| shown.trim_end() == text.trim_end());
+        // Novu answers 200 to a post that it skips because an earlier run made it.
+        let is_shown_for_sure = self.last_edit.is_some() || !self.turn.0.is_keyed;
+        let result = self.show(text).await;
+        let is_harmless = result.as_ref().is_err_and(|(_, error)| {
+            let was_unchanged = self.channel.refuses_unchanged_edit
+                && (error.kind(), error.status()) == (ErrorKind::Delivery, Some(400));
+            looks_same && error.kind() != ErrorKind::TurnEnded && (is_shown_for_sure || was_unchanged)
+        });
+        if !is_harmless {
+            return result;
+        }
+        self.overlook(result);
         Ok(())
     }
 
@@ -116,6 +134,9 @@ impl Presenter {
     }
 
     async fn show(&mut self, text: String) -> Settled {
+        if let Some((last_edit, pace)) = self.last_edit.zip(self.channel.edit_pace) {
+            sleep_until(last_edit + pace).await;
+        }
         let (id, message) = (self.id(), Draft { content: text.as_str().into(), files: Vec::new() });
         let is_edit = self.shown.is_some();
         let effect =

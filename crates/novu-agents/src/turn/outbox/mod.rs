@@ -61,8 +61,10 @@ struct State {
     /// Dropping it abandons the request in flight.
     in_flight: Option<oneshot::Sender<()>>,
     idle_waiters: Vec<oneshot::Sender<()>>,
+    has_typed: bool,
     may_be_typing: bool,
     has_plan_card: bool,
+    lacks_plan_cards: bool,
     ignores_resolve: bool,
 }
 
@@ -83,8 +85,11 @@ impl State {
             return None;
         }
         match &effect {
-            Effect::Typing(typing) => self.may_be_typing = *typing != Typing::Stop,
-            Effect::ToolStarted(_) => self.has_plan_card = true,
+            Effect::Typing(typing) => {
+                self.may_be_typing = *typing != Typing::Stop;
+                self.has_typed |= self.may_be_typing;
+            }
+            Effect::ToolStarted(_) => self.has_plan_card = !self.lacks_plan_cards,
             Effect::Resolve(_) if self.ignores_resolve => return None,
             _ => {}
         }
@@ -141,6 +146,11 @@ impl Outbox {
         lock(&self.state).ignores_resolve = true;
     }
 
+    /// For a channel that shows no plan card: a run's end would close nothing but another turn's run.
+    pub fn expect_no_plan_card(&self) {
+        lock(&self.state).lacks_plan_cards = true;
+    }
+
     pub fn ended(&self) -> Option<Ended> {
         lock(&self.state).ended
     }
@@ -182,6 +192,8 @@ impl Outbox {
         state.ended.get_or_insert(Ended::Returned);
         let (message, receipt) =
             last_message.map(|message| state.push_awaited(&self.route, vec![message])).unzip();
+        // A human request that was queued after `resolve` is a post too.
+        state.queue.release();
         for effect in closing {
             state.push(&self.route, effect);
         }
@@ -212,15 +224,15 @@ impl Outbox {
     /// Abandons the request in flight and all that waits.
     pub fn cancel(&self) {
         let mut state = lock(&self.state);
-        state.in_flight = None;
+        // The abandoned request may be the one that stops the typing.
+        state.may_be_typing |= state.in_flight.take().is_some() && state.has_typed;
         self.cut(&mut state, Ended::Cancelled);
     }
 
     fn cut(&self, state: &mut State, why: Ended) {
         state.ended = Some(why);
-        for entry in state.queue.take_all() {
-            state.fail(entry, why.error());
-        }
+        let unsent = state.queue.take_all();
+        state.fail_all(unsent, &why.error());
         self.cut_off.send_replace(true);
     }
 

@@ -22,7 +22,7 @@ impl Outbox {
                 } else {
                     Outcome::NotApplied
                 });
-                batch.into_iter().for_each(|entry| state.fail(entry, error.clone()));
+                state.fail_all(batch, &error);
                 self.cut(state, Ended::Stopped);
             }
             Err(error) if !was_abandoned && self.route.should_split(&batch, &error) => {
@@ -31,12 +31,11 @@ impl Outbox {
             Err(error) => {
                 // The reply route checks the metadata's size after it has posted.
                 let did_post = error.kind() == ErrorKind::Validation && error.outcome() == Outcome::Partial;
-                for entry in batch {
-                    match entry.effect {
-                        Effect::Post { .. } if did_post => state.succeed(entry),
-                        _ => state.fail(entry, error.clone()),
-                    }
-                }
+                let (posted, failed): (Vec<_>, _) = batch
+                    .into_iter()
+                    .partition(|entry| did_post && matches!(entry.effect, Effect::Post { .. }));
+                posted.into_iter().for_each(|entry| state.succeed(entry));
+                state.fail_all(failed, &error);
             }
         }
     }
@@ -61,10 +60,21 @@ impl State {
         for entry in rest {
             self.queue.put_back(Entry { is_alone: true, earlier_outcome, ..entry });
         }
-        doubtful.into_iter().for_each(|entry| self.fail(entry, error.clone()));
+        self.fail_all(doubtful, error);
     }
 
-    pub(super) fn fail(&mut self, entry: Entry, error: NovuError) {
+    /// They pass through the queue so that a verb of several effects counts as one failure.
+    pub(super) fn fail_all(&mut self, entries: Vec<Entry>, error: &NovuError) {
+        let tickets: Vec<_> = entries.iter().map(|entry| entry.ticket).collect();
+        entries.into_iter().for_each(|entry| self.queue.put_back(entry));
+        for ticket in tickets {
+            if let Some(entry) = self.queue.take(ticket) {
+                self.fail(entry, error.clone());
+            }
+        }
+    }
+
+    fn fail(&mut self, entry: Entry, error: NovuError) {
         let outcome = match entry.earlier_outcome {
             None => error.outcome(),
             Some(earlier) if is_about_an_effect(&error) => earlier.max(error.outcome()),
