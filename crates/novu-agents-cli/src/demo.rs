@@ -1,10 +1,9 @@
 //! `novu-agents demo`: the real client against an emulator in this process.
 
+use std::time::Duration;
+
 use anyhow::{Context, bail};
-use novu_agents::{
-    Card, CardButton, Client, Edit, NovuError, Reply, ReplyAction, ReplyRequest, Resolve, SentMessage,
-    SetMetadata,
-};
+use novu_agents::{Card, CardButton, Client, ConversationRef, Edit, Platform, ReplyRequest, Turn};
 use novu_agents_emulator::{Emulator, Fault};
 use serde_json::{Value, json};
 
@@ -12,6 +11,9 @@ use crate::output::say;
 use crate::{SUCCESS, transcript};
 
 const QUESTION: &str = "Hi! Where is parcel 88?";
+const ANSWER: &str =
+    "**Good news:** parcel 88 is on its way, and **reached Leeds this morning**, a little ahead of time.";
+const TOKEN_PAUSE: Duration = Duration::from_millis(110);
 
 pub async fn run() -> anyhow::Result<u8> {
     let novu = Emulator::start().await?;
@@ -25,9 +27,15 @@ pub async fn run() -> anyhow::Result<u8> {
          On Slack, a user asks: {QUESTION:?}"
     ))?;
     let question = demo.novu.user_says(demo.novu.conversation_id(), QUESTION)?;
-    let answer = demo.answer(&question).await?;
-    demo.make_a_mistake(&answer).await?;
-    demo.meet_trouble().await?;
+    let conversation = ConversationRef::new(demo.novu.agent_id(), demo.novu.conversation_id())
+        .with_platform(Platform::SLACK);
+    let speak = async |turn| {
+        demo.stream(&turn).await?;
+        demo.answer(&turn, &question).await?;
+        demo.meet_trouble(&turn).await
+    };
+    demo.client.turn(conversation, speak).await?;
+    demo.make_a_mistake().await?;
 
     say("\nThe conversation, as the user sees it:\n")?;
     say(&transcript::render(&demo.novu.conversation(demo.novu.conversation_id())?))?;
@@ -41,77 +49,75 @@ struct Demo {
 }
 
 impl Demo {
-    /// Returns the id of the first message.
-    async fn answer(&self, question: &str) -> anyhow::Result<String> {
-        say("\n1. Reply, and react to the question")?;
-        let id = self.post(Reply::new("Let me look that up…").with_reaction(question, "eyes")).await?;
-        say(&format!("   Posted as {id}."))?;
+    async fn stream(&self, turn: &Turn) -> anyhow::Result<()> {
+        say("\n1. Start a turn, and stream an answer word by word. Every draft is balanced markdown")?;
+        let writer = turn.stream_writer()?;
+        let mut shown = 0;
+        for token in ANSWER.split_inclusive(' ') {
+            writer.push(token)?;
+            tokio::time::sleep(TOKEN_PAUSE).await;
+            self.show_drafts(&mut shown)?;
+        }
+        writer.finish().await?;
+        self.show_drafts(&mut shown)
+    }
 
-        say("\n2. Send a card, and remember the parcel")?;
+    /// Prints what Novu was sent after the first `shown` requests.
+    fn show_drafts(&self, shown: &mut usize) -> anyhow::Result<()> {
+        for request in self.novu.requests().iter().skip(*shown) {
+            let draft =
+                request.body["events"][0]["event"]["content"]["markdown"].as_str().unwrap_or_default();
+            say(&format!("   {} {draft}", if *shown == 0 { "Post:" } else { "Edit:" }))?;
+            *shown += 1;
+        }
+        Ok(())
+    }
+
+    async fn answer(&self, turn: &Turn, question: &str) -> anyhow::Result<()> {
+        say("\n2. React to the question, remember the parcel, and reply")?;
+        let before = self.novu.request_count();
+        turn.add_reaction(question, "eyes")?;
+        turn.metadata().set("parcel", 88)?;
+        let reply = turn.reply("Let me look up the day…").await?;
+        say(&format!("   Requests for all three: {}.", self.novu.request_count() - before))?;
+
+        say("\n3. Send a card, and edit the reply")?;
         let card = Card::titled("Parcel 88").fields([("Where", "Leeds depot"), ("Due", "Friday")]).actions([
             CardButton::new("hold", "Hold it for me"),
             CardButton::new("redirect", "Send it elsewhere"),
         ]);
-        let card_id = self.post(Reply::new(card).with_signal(SetMetadata::new("parcel", 88))).await?;
-        say(&format!("   Posted as {card_id}."))?;
-
-        say("\n3. Edit the first reply")?;
-        let id = self.post(Edit::new(id, "Found it. It arrives on **Friday**.")).await?;
-        say(&format!("   Edited {id}."))?;
-        Ok(id)
+        turn.reply(card).await?;
+        Ok(reply.edit("It arrives on **Friday**.").await?)
     }
 
-    /// The typed request cannot express this mistake, so it is made in JSON.
-    async fn make_a_mistake(&self, message_id: &str) -> anyhow::Result<()> {
-        say("\n4. Make a mistake: an edit and a reply in one request")?;
-        let mut request = Value::from(self.request(Edit::new(message_id, "Thursday, in fact.")));
-        request["reply"] = json!({"markdown": "Sorry about that!"});
-        let before = self.novu.request_count();
-        let error = failure(self.client.send_reply(self.novu.agent_id(), request).await)?;
-        for violation in error.violations() {
-            say(&format!("   Refused: {violation}"))?;
-        }
-        say(&format!("   Requests that reached Novu: {}.", self.novu.request_count() - before))
-    }
-
-    async fn meet_trouble(&self) -> anyhow::Result<()> {
-        say("\n5. Send a message, and lose Novu's response on the way back")?;
+    async fn meet_trouble(&self, turn: &Turn) -> anyhow::Result<()> {
+        say("\n4. Say goodbye and resolve, and lose Novu's response on the way back")?;
         self.novu.inject(Fault::DropResponse);
         let before = self.novu.request_count();
-        let error = failure(self.send(Reply::new("The driver will text you on the day.")).await)?;
+        turn.resolve("Gave the delivery date")?;
+        turn.reply("Glad to help. Goodbye!").await?;
         say(&format!(
-            "   Attempts: {}. A resend could post twice, so the client stops and reports the outcome as {:?}.",
-            self.novu.request_count() - before,
-            error.outcome().as_str(),
-        ))?;
-
-        say("\n6. Say goodbye and resolve, while Novu is rate limiting")?;
-        self.novu.inject(Fault::RateLimit { retry_after: 0 });
-        let before = self.novu.request_count();
-        let resolve = Resolve::new().with_summary("Gave the delivery date");
-        self.post(Reply::new("Glad to help. Goodbye!").with_resolve(resolve)).await?;
-        say(&format!(
-            "   Attempts: {}. A 429 from Novu means that nothing was done, so the client sends it again.",
+            "   Attempts: {}. Novu knows the message by its id, so the user gets it once.",
             self.novu.request_count() - before,
         ))
     }
 
-    fn request(&self, action: impl Into<ReplyAction>) -> ReplyRequest {
-        ReplyRequest::new(self.novu.conversation_id(), self.novu.integration_identifier(), action)
-    }
-
-    async fn send(&self, action: impl Into<ReplyAction>) -> novu_agents::Result<Option<SentMessage>> {
-        self.client.send_reply(self.novu.agent_id(), self.request(action)).await
-    }
-
-    async fn post(&self, action: impl Into<ReplyAction>) -> anyhow::Result<String> {
-        Ok(self.send(action).await?.context("the emulator returned no message id")?.message_id)
-    }
-}
-
-fn failure<T>(result: novu_agents::Result<T>) -> anyhow::Result<NovuError> {
-    match result {
-        Ok(_) => bail!("a step that should have failed succeeded; please report this bug"),
-        Err(error) => Ok(error),
+    /// The typed request cannot express this mistake, so it is made in JSON.
+    async fn make_a_mistake(&self) -> anyhow::Result<()> {
+        say("\n5. Make a mistake on the older reply route: an edit and a reply in one request")?;
+        let conversation = self.novu.conversation(self.novu.conversation_id())?;
+        let last = conversation.messages.last().context("the emulator has no message")?;
+        let edit = Edit::new(&last.id, "Thursday, in fact.");
+        let mut request =
+            Value::from(ReplyRequest::new(&conversation.id, &conversation.integration_identifier, edit));
+        request["reply"] = json!({"markdown": "Sorry about that!"});
+        let before = self.novu.request_count();
+        let Err(error) = self.client.send_reply(self.novu.agent_id(), request).await else {
+            bail!("a step that should have failed succeeded; please report this bug");
+        };
+        for violation in error.violations() {
+            say(&format!("   Refused: {violation}"))?;
+        }
+        say(&format!("   Requests that reached Novu: {}.", self.novu.request_count() - before))
     }
 }

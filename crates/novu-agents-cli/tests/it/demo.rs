@@ -14,11 +14,26 @@ async fn the_demo_tells_its_story_whatever_the_environment_says() {
     assert_eq!((run.code, run.stderr.as_str(), elsewhere.request_count()), (0, "", 0));
 
     let (steps, conversation) = run.stdout.split_once("as the user sees it").unwrap();
-    for line in ["[reply-edit-exclusive]", "reached Novu: 0", "Attempts: 1", "\"unknown\"", "Attempts: 2"] {
-        assert!(steps.contains(line), "{line:?} is not in {steps}");
+    let mut rest = steps;
+    for line in [
+        "1. Start a turn",
+        "Post: **Good",
+        "Edit: **Good news:** parcel 88",
+        "all three: 1",
+        "Attempts: 2",
+        "[reply-edit-exclusive]",
+        "reached Novu: 0",
+    ] {
+        (_, rest) = rest.split_once(line).unwrap_or_else(|| panic!("{line:?} is not next in {steps}"));
     }
-    for once in ["Where is parcel 88?", "(edited)", "[ Hold it for me ]", "The driver", "Goodbye", "resolved"]
-    {
+    for once in [
+        "Where is parcel 88?  :eyes:",
+        "ahead of time.  (edited)",
+        "**Friday**.  (edited)",
+        "[ Hold it for me ]",
+        "Goodbye",
+        "resolved",
+    ] {
         assert_eq!(conversation.matches(once).count(), 1, "{once:?} in {conversation}");
     }
     assert!(!conversation.contains("Let me look") && !conversation.contains("Thursday"), "{conversation}");
