@@ -53,7 +53,7 @@ impl<T: Into<Answer>> From<Option<T>> for Answer {
 
 /// Which handler an event is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is named after its handler")]
+#[allow(missing_docs, reason = "each is named after its handler")]
 pub enum Event {
     Message,
     Action,

@@ -54,15 +54,19 @@ impl Job {
         let outbox = turn.outbox().clone();
         let ctx = Context { turn, payload: Arc::new(self.payload), extensions: self.extensions, subject: () };
         let run = Run { agent: self.agent, event: self.event, is_final_attempt: self.is_final_attempt, ctx };
-        let supervised = async {
-            let result = tokio::select! {
+        let limited = async {
+            tokio::select! {
                 biased;
                 () = run.ctx.cancelled() => None,
                 () = cut_off => None,
                 result = run.converse() => Some(result),
                 () = tokio::time::sleep(deadline) => None,
-            };
-            run.conclude(result).await
+            }
+        };
+        // A handler's code also runs as it is dropped, and a panic there must not block the conversation.
+        let supervised = async {
+            let result = AssertUnwindSafe(limited).catch_unwind().await;
+            run.conclude(result.unwrap_or_default()).await
         };
         let result = supervised.instrument(outbox.span.clone()).await;
         Finished { result, payload: run.ctx.payload, journal: outbox.take_journal() }

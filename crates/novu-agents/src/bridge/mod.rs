@@ -132,8 +132,17 @@ impl BridgeBuilder {
         }
         let client = client.map_or_else(Client::new, Ok)?;
         let secret_key = client.transport.settings.secret_key()?.clone();
-        let scheduler = Scheduler::new(client.clone(), checked_timeout(turn_deadline)?);
-        Ok(Bridge(Arc::new(Inner { agents, client, secret_key, scheduler, finish_before_response, wait_until })))
+        let turn_deadline = checked_timeout(turn_deadline)
+            .map_err(|_| NovuError::config("The turn deadline must be a number above zero."))?;
+        let scheduler = Scheduler::new(client.clone(), turn_deadline);
+        Ok(Bridge(Arc::new(Inner {
+            agents,
+            client,
+            secret_key,
+            scheduler,
+            finish_before_response,
+            wait_until,
+        })))
     }
 }
 

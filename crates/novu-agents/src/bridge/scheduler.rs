@@ -41,12 +41,19 @@ impl Refusal {
 
 /// Resolves when a turn is over.
 #[derive(Clone)]
-pub struct Done(watch::Receiver<()>);
+pub struct Done(watch::Receiver<Option<HandlerError>>);
 
 impl Done {
     /// Waits for that.
     pub async fn wait(mut self) {
         let _ = self.0.changed().await;
+    }
+
+    /// Waits for that, and tells what the turn failed with.
+    #[cfg(feature = "testing")]
+    pub(crate) async fn outcome(mut self) -> Outcome {
+        let _ = self.0.changed().await;
+        self.0.borrow().clone().map_or(Ok(()), Err)
     }
 }
 
@@ -69,7 +76,7 @@ struct Lane {
 struct State {
     lanes: HashMap<String, Lane>,
     /// Dropping a sender tells those who wait for the turn.
-    unfinished: HashMap<u64, (CutOff, watch::Sender<()>)>,
+    unfinished: HashMap<u64, (CutOff, watch::Sender<Option<HandlerError>>)>,
     /// Deliveries that are unfinished, and those that finished a short while ago.
     in_progress: HashMap<Uuid, Done>,
     recent: Recent,
@@ -127,7 +134,7 @@ impl Scheduler {
         }
         state.held_bytes += job.body_bytes;
         state.last_serial += 1;
-        let (sender, receiver) = watch::channel(());
+        let (sender, receiver) = watch::channel(None);
         state.unfinished.insert(state.last_serial, (CutOff::of(&job.payload), sender));
         let conversation = &job.payload.conversation_id;
         let lane = state.lanes.entry(conversation.clone()).or_insert_with(|| {
@@ -162,7 +169,9 @@ impl Scheduler {
             let state = &mut *lock(&self.state);
             state.lanes.entry(conversation.clone()).or_default().finished_turns += 1;
             state.held_bytes -= body_bytes;
-            state.unfinished.remove(&serial);
+            if let Some((_, done)) = state.unfinished.remove(&serial) {
+                done.send_replace(result.clone().err());
+            }
             match caller {
                 Some(caller) => drop(caller.send(result)),
                 None => {

@@ -1,0 +1,142 @@
+//! The options of a test kit, and wiring its emulator to its bridge.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{Extensions, Request, Response};
+use http_body_util::BodyExt;
+use novu_agents_emulator::{Builder, Emulator, NewConversation};
+use serde_json::{Map, Value};
+
+use super::{TestError, TestKit, Turns, dispatch_of};
+use crate::{Agent, Bridge, Client};
+
+const DEFAULT_TURN_DEADLINE: Duration = Duration::from_secs(30);
+
+/// Sets up a [`TestKit`].
+#[derive(Debug)]
+#[must_use]
+pub struct TestKitBuilder {
+    agents: Vec<Agent>,
+    emulator: Builder,
+    platform: String,
+    subscriber: Option<Value>,
+    context: Option<Value>,
+    metadata: Map<String, Value>,
+    turn_deadline: Duration,
+    extensions: Extensions,
+}
+
+impl TestKitBuilder {
+    pub(super) fn new(agents: Vec<Agent>) -> Self {
+        Self {
+            agents,
+            // A bridge in this process that refuses once will refuse again.
+            emulator: Emulator::builder().bridge_retry_pause(Duration::ZERO),
+            platform: "slack".into(),
+            subscriber: None,
+            context: None,
+            metadata: Map::new(),
+            turn_deadline: DEFAULT_TURN_DEADLINE,
+            extensions: Extensions::new(),
+        }
+    }
+
+    /// Where the conversation is, such as `telegram` or `web_chat`. The default is `slack`.
+    pub fn platform(self, platform: impl Into<String>) -> Self {
+        Self { platform: platform.into(), ..self }
+    }
+
+    /// The user as Novu sends it: `subscriberId`, `firstName` and so on, or null for one who is not linked.
+    pub fn subscriber(self, subscriber: Value) -> Self {
+        Self { subscriber: Some(subscriber), ..self }
+    }
+
+    /// What handlers get as their `context`.
+    pub fn context(self, context: Value) -> Self {
+        Self { context: Some(context), ..self }
+    }
+
+    /// The metadata that the conversation starts with.
+    pub fn metadata(self, metadata: Map<String, Value>) -> Self {
+        Self { metadata, ..self }
+    }
+
+    /// Whether human requests are delivered. Off by default, as at Novu.
+    pub fn human_interactions(self, on: bool) -> Self {
+        Self { emulator: self.emulator.human_interactions(on), ..self }
+    }
+
+    /// Whether the server has the ingest route. Without it, turns answer over the reply route.
+    pub fn ingest(self, on: bool) -> Self {
+        Self { emulator: self.emulator.ingest(on), ..self }
+    }
+
+    /// How long a turn may run before it fails the test. The default is 30 seconds.
+    pub fn turn_deadline(self, turn_deadline: Duration) -> Self {
+        Self { turn_deadline, ..self }
+    }
+
+    /// What handlers get as their `extensions`, in place of your middleware's.
+    pub fn extensions(self, extensions: Extensions) -> Self {
+        Self { extensions, ..self }
+    }
+
+    /// Starts the emulator and the bridge on the current runtime.
+    pub async fn start(self) -> Result<TestKit, TestError> {
+        let ids: Vec<String> = self.agents.iter().map(|agent| agent.id().into()).collect();
+        let first = ids.first().ok_or_else(|| TestError::kit("a test kit needs at least one agent"))?;
+        let emulator = self.emulator.agent_id(first).start().await.map_err(TestError::kit)?;
+        let client = Client::builder().secret_key(emulator.secret_key()).api_url(emulator.url());
+        let client = client.bypass_proxy().build().map_err(TestError::kit)?;
+        let bridge = Bridge::builder(self.agents).client(client.clone()).turn_deadline(self.turn_deadline);
+        let link = Link {
+            bridge: bridge.build().map_err(TestError::kit)?,
+            turns: Turns::default(),
+            extensions: self.extensions,
+        };
+        for id in &ids {
+            if id != first {
+                emulator.add_agent(id).map_err(TestError::kit)?;
+            }
+            let link = link.clone();
+            emulator
+                .set_bridge_fn(id, move |request| link.clone().deliver(request))
+                .map_err(TestError::kit)?;
+        }
+
+        let mut conversation = NewConversation::on(self.platform).metadata(self.metadata);
+        conversation = match self.subscriber {
+            Some(Value::Null) => conversation.anonymous(true),
+            Some(subscriber) => conversation.subscriber(subscriber),
+            None => conversation,
+        };
+        if let Some(context) = self.context {
+            conversation = conversation.context(context);
+        }
+        let conversation_id = emulator.open_conversation_with(conversation).map_err(TestError::kit)?;
+        Ok(TestKit { emulator, client, bridge: link.bridge, conversation_id, turns: link.turns })
+    }
+}
+
+/// Stands in for a web server between the emulator and the bridge.
+#[derive(Clone)]
+struct Link {
+    bridge: Bridge,
+    turns: Turns,
+    extensions: Extensions,
+}
+
+impl Link {
+    async fn deliver(self, mut request: Request<Bytes>) -> Response<Bytes> {
+        *request.extensions_mut() = self.extensions;
+        let (response, turn) = self.bridge.receive(&request);
+        if response.status().is_success() {
+            let dispatch = dispatch_of(&serde_json::from_slice(request.body()).unwrap_or_default());
+            self.turns.send_modify(|turns| _ = turns.entry(dispatch).or_insert(turn));
+        }
+        let (head, body) = response.into_parts();
+        let Ok(body) = body.collect().await;
+        Response::from_parts(head, body.to_bytes())
+    }
+}
