@@ -1,0 +1,17 @@
+//! Turns that a program starts itself, against the emulator.
+
+mod batching;
+#[cfg(feature = "blocking")]
+mod blocking;
+mod endings;
+mod example;
+mod failures;
+mod faults;
+mod keys;
+mod people;
+mod rig;
+mod scenario;
+mod streaming;
+#[path = "../support/mod.rs"]
+mod support;
+mod verbs;
