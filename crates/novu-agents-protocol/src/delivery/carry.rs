@@ -30,6 +30,7 @@ struct Reply {
     first_text: String,
     /// Entries have no ids, so a history holds this reply if it has more lookalikes than these.
     earlier_lookalikes: usize,
+    is_deleted: bool,
 }
 
 impl Carry {
@@ -50,7 +51,14 @@ impl Carry {
                     let mut entry = HistoryEntry::new(HistoryRole::AGENT, HistoryEntryType::MESSAGE, "", now);
                     show(&mut entry, message.content);
                     let first_text = entry.content.clone();
-                    self.replies.push_back(Reply { turn, id, entry, first_text, earlier_lookalikes: 0 });
+                    self.replies.push_back(Reply {
+                        turn,
+                        id,
+                        entry,
+                        first_text,
+                        earlier_lookalikes: 0,
+                        is_deleted: false,
+                    });
                     self.replies.drain(..self.replies.len().saturating_sub(REPLIES));
                 }
                 Effect::Edit { id, message } => {
@@ -58,14 +66,16 @@ impl Carry {
                         show(&mut reply.entry, message.content);
                     }
                 }
-                Effect::Delete { id } => self.replies.retain(|reply| reply.id != id),
+                Effect::Delete { id } => {
+                    self.replies.iter_mut().for_each(|reply| reply.is_deleted |= reply.id == id)
+                }
                 _ => {}
             }
         }
         let first_own = self.replies.partition_point(|reply| reply.turn < turn);
         for index in first_own..self.replies.len() {
-            let earlier =
-                payload.history.iter().chain(self.replies.range(first_own..index).map(|reply| &reply.entry));
+            let own = self.replies.range(first_own..index).filter(|reply| !reply.is_deleted);
+            let earlier = payload.history.iter().chain(own.map(|reply| &reply.entry));
             let count = earlier.filter(|entry| self.replies[index].looks_like(entry)).count();
             self.replies[index].earlier_lookalikes = count;
         }
@@ -88,10 +98,15 @@ impl Carry {
             }
         }
         for reply in &self.replies {
-            let mut lookalikes = payload.history.iter_mut().filter(|entry| reply.looks_like(entry));
+            let history = &payload.history;
+            let mut lookalikes = (0..history.len()).filter(|index| reply.looks_like(&history[*index]));
             match lookalikes.nth(reply.earlier_lookalikes) {
-                Some(entry) if entry.content != reply.entry.content => entry.clone_from(&reply.entry),
+                Some(index) if reply.is_deleted => drop(payload.history.remove(index)),
+                Some(index) if history[index].content != reply.entry.content => {
+                    payload.history[index] = reply.entry.clone()
+                }
                 Some(_) => {}
+                None if reply.is_deleted => {}
                 None => payload.history.insert(payload.current_entries().start, reply.entry.clone()),
             }
         }

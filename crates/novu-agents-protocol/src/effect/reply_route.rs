@@ -34,6 +34,8 @@ impl<'a> ReplyBuilder<'a> {
         match previous {
             _ if stands_alone(previous) || stands_alone(effect) => false,
             Post { .. } => matches!(effect, Resolve(_)),
+            // The route posts a request's message before its human requests.
+            Signal(crate::types::Signal::Human(_)) => matches!(effect, Resolve(_)),
             Resolve(_) => false,
             _ => true,
         }
