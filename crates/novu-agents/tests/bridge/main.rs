@@ -1,0 +1,21 @@
+//! The bridge and the test kit, against the emulator and a scripted server.
+
+mod attachments;
+mod carry;
+mod closing;
+mod conformance;
+mod example;
+mod failures;
+mod handlers;
+mod hosts;
+mod intake;
+mod kit;
+mod leniency;
+mod llm;
+mod ordering;
+mod queues;
+mod reply_route;
+mod rig;
+mod steps;
+#[path = "../support/mod.rs"]
+mod support;
