@@ -1,7 +1,7 @@
 //! A Rust future as a Python object. One method of the core serves both the sync and the async client.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -12,6 +12,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::{lock, logs};
 
 /// How long Ctrl-C can go unnoticed.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -29,15 +30,23 @@ impl Call {
     where
         T: for<'py> IntoPyObject<'py> + Send + 'static,
     {
+        Self::fallible(future.map(|result| Ok(result?)))
+    }
+
+    /// `new`, for a future that can fail with more than the core's errors.
+    pub fn fallible<T>(future: impl Future<Output = Result<T>> + Send + 'static) -> Self
+    where
+        T: for<'py> IntoPyObject<'py> + Send + 'static,
+    {
         let future = AssertUnwindSafe(future).catch_unwind().map(|caught| -> Output {
-            let result: Result<T> = caught.map_err(Error::from_panic).and_then(|result| Ok(result?));
+            let result: Result<T> = caught.map_err(Error::from_panic).flatten();
             Box::new(|py| result?.into_py_any(py))
         });
         Self(Mutex::new(Some(future.boxed())))
     }
 
     pub fn take(&self) -> PyResult<BoxFuture<'static, Output>> {
-        let future = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let future = lock(&self.0).take();
         future.ok_or_else(|| PyRuntimeError::new_err("this call has already started"))
     }
 }
@@ -51,7 +60,9 @@ impl Call {
         let runtime = runtime();
         loop {
             let interval = async { tokio::time::timeout(SIGNAL_INTERVAL, &mut future).await };
-            match py.detach(|| runtime.block_on(interval)) {
+            let finished = py.detach(|| runtime.block_on(interval));
+            logs::hand_over(py)?;
+            match finished {
                 Ok(output) => return output(py),
                 Err(_) => py.check_signals()?,
             }

@@ -12,12 +12,13 @@ use crate::call::Call;
 use crate::error::{Error, Result, catching_panics};
 use crate::from_python;
 use crate::to_python::Json;
+use crate::turn::{OwnTurn, Turn, in_runtime};
 
 type Text<'py> = Bound<'py, PyString>;
 
 /// What `Client` and `AsyncClient` share.
 #[pyclass(frozen, module = "novu_agents._native")]
-pub struct Client(novu_agents::Client);
+pub struct Client(pub novu_agents::Client);
 
 #[pymethods]
 impl Client {
@@ -66,6 +67,13 @@ impl Client {
                 Ok(Json(json!(client.send_reply_with(&agent_id, request, options).await?)))
             }))
         })
+    }
+
+    fn turn(&self, conversation: &Bound<'_, PyAny>, key: Option<Text<'_>>) -> Result<(Turn, OwnTurn)> {
+        let conversation = catching_panics(|| from_python::json(conversation))?;
+        let key = key.map(|key| from_python::text("key", &key)).transpose()?;
+        let own = in_runtime(|| Ok(bindings::OwnTurn::open(&self.0, conversation, key.into())?))?;
+        Ok((Turn(own.turn().clone()), OwnTurn(Some(own).into())))
     }
 
     fn raw_request(

@@ -70,3 +70,13 @@ fn exception(members: Value) -> PyErr {
             .map_or_else(|failure| failure, PyErr::from_value)
     })
 }
+
+/// Only in debug builds: panics at once, or else inside the `Call`.
+#[cfg(debug_assertions)]
+#[pyfunction]
+pub fn panic_for_tests(at_once: bool) -> Result<crate::call::Call> {
+    catching_panics(|| {
+        assert!(!at_once, "on purpose");
+        Ok(crate::call::Call::new::<()>(async { panic!("on purpose") }))
+    })
+}

@@ -1,9 +1,8 @@
 //! Python values as JSON. What JSON cannot hold exactly is refused, never changed.
 
-use std::fmt::Write;
-
 use novu_agents::Violation;
 use novu_agents::bindings::limits::{BODY_BYTES, JSON_DEPTH};
+use novu_agents::bindings::{DELIVERY_BYTES, Path, too_deep, too_large};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{
@@ -22,8 +21,16 @@ type Object<'py> = Bound<'py, PyAny>;
 
 /// Reads dicts, lists, scalars and the generated dataclasses, in any mixture.
 pub fn json(object: &Object<'_>) -> Result<Value> {
-    let mut reader =
-        Reader { path: Vec::new(), parents: Vec::new(), room: BODY_BYTES, violations: Vec::new() };
+    read(object, BODY_BYTES)
+}
+
+/// Reads what may be larger than any request: a delivery, or a test user's attachments.
+pub fn large_json(object: &Object<'_>) -> Result<Value> {
+    read(object, 4 * DELIVERY_BYTES)
+}
+
+fn read(object: &Object<'_>, room: usize) -> Result<Value> {
+    let mut reader = Reader { path: Vec::new(), parents: Vec::new(), room, violations: Vec::new() };
     match reader.value(object) {
         Ok(value) if reader.violations.is_empty() => Ok(value),
         Ok(_) | Err(Stop::Refused) => Err(Error::Novu(reader.violations.into())),
@@ -95,8 +102,7 @@ impl<'py> Reader<'py> {
 
     fn container(&mut self, object: &Object<'py>) -> Read {
         if self.parents.len() >= JSON_DEPTH {
-            return self
-                .stop("json-depth", format!("is nested {JSON_DEPTH} levels deep or more; flatten it"));
+            return self.stop(too_deep());
         }
         if let Ok(dict) = object.cast_exact::<PyDict>() {
             self.members(dict.iter().map(Ok))
@@ -175,8 +181,7 @@ impl<'py> Reader<'py> {
 
     fn spend(&mut self, bytes: usize) -> Read<()> {
         let Some(room) = self.room.checked_sub(bytes) else {
-            let advice = "the most that Novu takes; shorten it, or send large files by URL";
-            return self.stop("body-size", format!("is over {} MiB as JSON, {advice}", BODY_BYTES >> 20));
+            return self.stop(too_large());
         };
         self.room = room;
         Ok(())
@@ -184,31 +189,20 @@ impl<'py> Reader<'py> {
 
     /// Notes a fault in the current value and reads on, so that the caller learns of them together.
     fn refuse(&mut self, message: &str) -> Read {
-        self.violations.push(Violation::new("json-value", self.path_text(), message));
+        self.violations.push(Violation::new("json-value", path_text(&Path::Root, &self.path), message));
         if self.violations.len() < MOST_VIOLATIONS { Ok(Value::Null) } else { Err(Stop::Refused) }
     }
 
-    fn stop<T>(&mut self, rule: &str, message: String) -> Read<T> {
-        self.violations.push(Violation::new(rule, "$", message));
+    fn stop<T>(&mut self, violation: Violation) -> Read<T> {
+        self.violations.push(violation);
         Err(Stop::Refused)
     }
+}
 
-    /// In the notation of the core's violations.
-    fn path_text(&self) -> String {
-        const SHOWN: usize = 64;
-        let is_plain = |name: &str| {
-            (1..=SHOWN).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        let mut text = String::from("$");
-        for step in &self.path {
-            _ = match step {
-                Step::Element(index) => write!(text, "[{index}]"),
-                Step::Member(name) => match name.to_str().unwrap_or_default() {
-                    name if is_plain(name) => write!(text, ".{name}"),
-                    name => write!(text, "[{:?}]", String::from_iter(name.chars().take(SHOWN))),
-                },
-            };
-        }
-        text
+fn path_text(parent: &Path<'_>, steps: &[Step<'_>]) -> String {
+    match steps {
+        [] => parent.to_string(),
+        [Step::Element(index), rest @ ..] => path_text(&parent.element(*index), rest),
+        [Step::Member(name), rest @ ..] => path_text(&parent.member(name.to_str().unwrap_or_default()), rest),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::net::TcpStream;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use novu_agents::bindings::runtime;
 use pyo3::exceptions::PyRuntimeError;
@@ -11,6 +11,7 @@ use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
 use crate::call::{Call, Output};
+use crate::{lock, logs};
 
 /// The Rust half of one event loop's wake-up socket.
 #[pyclass(frozen, module = "novu_agents._native")]
@@ -61,6 +62,7 @@ pub struct Task {
 impl Task {
     /// Returns or raises what the call did, once its ticket has been collected.
     fn result(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        logs::hand_over(py)?;
         let output = lock(&self.output).try_recv();
         output.map_err(|_| PyRuntimeError::new_err("this call has no result"))?(py)
     }
@@ -72,10 +74,6 @@ impl Task {
             self.handle.abort();
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[expect(unsafe_code, reason = "Python hands over a socket only as a number")]

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -27,6 +28,17 @@ HELLO = request(reply={"markdown": "Hello"})
 def as_text(value):
     """For comparing JSON strictly: to Python, `True == 1 == 1.0`."""
     return json.dumps(value, sort_keys=True)
+
+
+def numbered(events):
+    """With each random id replaced by a placeholder such as `{{msg:1}}`, as the recordings have them."""
+    seen = {}
+
+    def placeholder(id):
+        of_kind = seen.setdefault(id[1], {})
+        return f'"{{{{{id[1]}:{of_kind.setdefault(id[0], len(of_kind) + 1)}}}}}"'
+
+    return json.loads(re.sub(r'"(msg|hr)_[0-9a-f-]{32,}"', placeholder, json.dumps(events)))
 
 
 def places(violations):
@@ -58,6 +70,14 @@ class Emulator:
     def bodies(self):
         return [received["body"] for received in self.requests()]
 
+    def events(self):
+        return [item["event"] for body in self.bodies() for item in body["events"]]
+
+    def act(self, action, **members):
+        """Acts as the user, and waits for the turn's end."""
+        delivery = self.control("POST", f"/conversations/{CONVERSATION}/actions", {"type": action, **members})
+        return self.control("GET", f"/deliveries/{delivery['id']}/wait?timeoutMs=60000")
+
     def conversation(self):
         return self.control("GET", f"/conversations/{CONVERSATION}")
 
@@ -76,13 +96,19 @@ def running_emulator():
             process.kill()
 
 
-@contextlib.contextmanager
 def answering(status, body, tls=None):
-    """A server with one answer, for what the emulator never says. Yields its URL."""
+    """A server with one answer, for what the emulator never says."""
+    return serving_json(lambda _: (status, body), tls)
+
+
+@contextlib.contextmanager
+def serving_json(answer, tls=None):
+    """Yields the URL of a server. `answer` turns each request's body into a status and a body."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            received = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, body = answer(json.loads(received or "null"))
             content = json.dumps(body).encode()
             self.send_response(status)
             self.send_header("Content-Length", str(len(content)))

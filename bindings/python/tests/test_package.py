@@ -13,6 +13,7 @@ from support import ROOT, finish, start_script
 EXAMPLES = {
     "reply.py": ["Your parcel **left the depot** at one.", None],
     "reply_async.py": ["The receipt is attached."],
+    "turn.py": ["Your parcel **left the depot** at noon.", "Here is its route."],
 }
 
 
@@ -37,12 +38,12 @@ def test_the_wheel_works_alone_outside_the_checkout(novu, tmp_path):
     """
     finish(start_script(novu, script, python, cwd=tmp_path))
     assert novu.conversation()["messages"][0]["card"]["title"] == "Installed"
+    subprocess.run([python.with_name("novu-agents"), "demo"], cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize(
-    "example", sorted((ROOT / "examples/python").glob("*.py")), ids=lambda path: path.name
-)
-def test_an_example_runs(example, novu):
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_runs(name, novu):
+    example = ROOT / "examples/python" / name
     finish(start_script(novu, f"import runpy; runpy.run_path({str(example)!r}, run_name='__main__')"))
     assert novu.texts() == EXAMPLES[example.name]
 
@@ -50,5 +51,9 @@ def test_an_example_runs(example, novu):
 def test_the_readmes_samples_run(novu, tmp_path):
     readme = (ROOT / "bindings/python/README.md").read_text(encoding="utf-8")
     (tmp_path / "report.pdf").write_bytes(b"%PDF")
-    finish(start_script(novu, "\n".join(re.findall(r"```python\n(.*?)```", readme, re.S)), cwd=tmp_path))
-    assert [received["status"] for received in novu.requests()] == [200] * readme.count(".send_reply(")
+    samples = re.findall(r"```python\n(.*?)```", readme, re.S)
+    finish(start_script(novu, "\n".join([*samples, "test_echo()"]), cwd=tmp_path))
+    assert {received["status"] for received in novu.requests()} == {200}
+    assert {"Here it is.", "Sales are **up**.", "**Final report ready.**", "Here they are."} <= set(
+        novu.texts()
+    )

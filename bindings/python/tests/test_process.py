@@ -25,13 +25,13 @@ def test_a_first_reply_loads_neither_asyncio_nor_the_request_classes(novu):
 
 
 def test_threads_share_a_client_and_wait_without_the_gil(client, novu):
-    for _ in range(16):
+    for _ in range(64):
         novu.inject("stall")
-    with ThreadPoolExecutor(16) as threads:
-        calls = [threads.submit(client.send_reply, AGENT, HELLO) for _ in range(16)]
-        novu.requests(wait_for=16)
+    with ThreadPoolExecutor(64) as threads:
+        calls = [threads.submit(client.send_reply, AGENT, HELLO) for _ in range(64)]
+        novu.requests(wait_for=64)
         novu.control("POST", "/faults/release")
-    assert len({call.result().message_id for call in calls}) == 16
+    assert len({call.result().message_id for call in calls}) == 64
 
 
 @posix_only
@@ -96,6 +96,14 @@ ENDINGS = {
                 started.set()
         threading.Thread(target=send_for_ever, daemon=True).start()
         started.wait()
+    """,
+    "during a turn": """
+        async def main():
+            turn = na.AsyncClient().turn({"agentId": AGENT, "conversationId": HELLO["conversationId"]})
+            verbs = await turn.__aenter__()
+            await verbs.reply("Sent")
+            verbs.reply("Under way")
+        asyncio.run(main())
     """,
     "with a call at exit": "atexit.register(lambda: asyncio.run(na.AsyncClient().send_reply(AGENT, HELLO)))",
 }

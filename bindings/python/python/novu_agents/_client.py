@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
-from functools import cache
+import os
+from collections.abc import Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, cast
 
@@ -11,10 +11,14 @@ import novu_agents
 
 from . import _native
 from ._errors import Violation
+from ._waiting import runner
 from ._wire import read
 
 if TYPE_CHECKING:
-    from .generated import ReplyRequest, SentMessage
+    from contextlib import AbstractAsyncContextManager, AbstractContextManager
+
+    from ._turn import AsyncTurn, Turn
+    from .generated import ConversationRef, ReplyRequest, SentMessage
 
 
 def validate_reply(request: ReplyRequest | Mapping[str, Any]) -> list[Violation]:
@@ -58,6 +62,22 @@ class _BaseClient:
 class Client(_BaseClient):
     """A client of one Novu environment. Threads may share it, and it survives a fork."""
 
+    def turn(
+        self, conversation: ConversationRef | Mapping[str, Any], *, key: str | None = None
+    ) -> AbstractContextManager[Turn]:
+        """Speaks in a conversation for the length of a `with` block.
+
+        At the block's end, what it queued is sent, and an effect that failed unseen raises. If the block
+        raises, what it queued is dropped, and the user is shown nothing.
+
+        :param conversation: A `ConversationRef`, or its JSON.
+        :param key: Names the piece of work, such as a job's id. A turn that runs again with the same
+            key posts none of its messages twice.
+        """
+        from ._turn import open_turn
+
+        return open_turn(self._core, conversation, key)
+
     def send_reply(
         self,
         agent_id: str,
@@ -94,6 +114,14 @@ class Client(_BaseClient):
 class AsyncClient(_BaseClient):
     """`Client` for asyncio. It belongs to no event loop, and cancelling a call ends its retries."""
 
+    def turn(
+        self, conversation: ConversationRef | Mapping[str, Any], *, key: str | None = None
+    ) -> AbstractAsyncContextManager[AsyncTurn]:
+        """Speaks in a conversation for the length of an `async with` block. See `Client.turn`."""
+        from ._turn import open_async_turn
+
+        return open_async_turn(self._core, conversation, key)
+
     async def send_reply(
         self,
         agent_id: str,
@@ -104,7 +132,7 @@ class AsyncClient(_BaseClient):
     ) -> SentMessage | None:
         """Checks a request and sends it. See `Client.send_reply`."""
         call = self._core.send_reply(agent_id, request, idempotency_key, timeout)
-        return _sent_message(await _runner()(call))
+        return _sent_message(await runner()(call))
 
     async def raw_request(
         self,
@@ -116,16 +144,16 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
     ) -> Any:
         """Calls a route that has no method here. See `Client.raw_request`."""
-        return await _runner()(self._core.raw_request(method, path, json, idempotency_key, timeout))
+        return await runner()(self._core.raw_request(method, path, json, idempotency_key, timeout))
 
 
 def _sent_message(json: object) -> SentMessage | None:
     return cast("SentMessage | None", read(novu_agents.SentMessage, json))
 
 
-@cache
-def _runner() -> Callable[[_native.Call], Awaitable[Any]]:
-    # asyncio takes longer to import than all of this package.
-    from ._asyncio import run
-
-    return run
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_native.before_fork,
+        after_in_parent=lambda: _native.after_fork(False),
+        after_in_child=lambda: _native.after_fork(True),
+    )

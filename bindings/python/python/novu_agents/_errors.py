@@ -1,7 +1,5 @@
 """The core's one error, with a subclass for each kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -22,6 +20,22 @@ class Violation:
         return f"{self.path}: {self.message} [{self.rule}]"
 
 
+@dataclass(frozen=True, slots=True)
+class FailedEffect:
+    """An effect of a turn that failed while nobody was waiting for it."""
+
+    verb: str
+    """The verb, such as `trigger` or `metadata.set`."""
+    subject: str
+    """The workflow, key or id that it was about, if any."""
+    kind: str
+    """What sort of thing went wrong, as in `NovuError.kind`."""
+    outcome: Literal["not_applied", "partial", "unknown"]
+    """Whether it took effect in spite of failing."""
+    message: str
+    """The cause."""
+
+
 class NovuError(Exception):
     """A call that failed. Look at `outcome` before trying it again."""
 
@@ -37,6 +51,8 @@ class NovuError(Exception):
     """How many seconds Novu asked us to wait."""
     violations: list[Violation]
     """Everything that is wrong with an invalid request."""
+    failed_effects: list[FailedEffect]
+    """In a turn, each effect that failed while nobody was waiting for it."""
 
     def __init__(
         self,
@@ -47,6 +63,7 @@ class NovuError(Exception):
         error_id: str | None = None,
         retry_after: float | None = None,
         violations: Iterable[Violation] = (),
+        failed_effects: Iterable[FailedEffect] = (),
     ) -> None:
         super().__init__(message)
         self.outcome = outcome
@@ -54,6 +71,7 @@ class NovuError(Exception):
         self.error_id = error_id
         self.retry_after = retry_after
         self.violations = list(violations)
+        self.failed_effects = list(failed_effects)
 
 
 class ConfigError(NovuError):
@@ -137,7 +155,7 @@ class TurnEndedError(NovuError):
 _CLASS_OF_KIND = {cls.kind: cls for cls in NovuError.__subclasses__()}
 
 # Tracebacks and pickles name a class by its module, and should use the public one.
-for _cls in (Violation, NovuError, *_CLASS_OF_KIND.values()):
+for _cls in (Violation, FailedEffect, NovuError, *_CLASS_OF_KIND.values()):
     _cls.__module__ = "novu_agents"
 
 
@@ -150,6 +168,7 @@ def error_from_json(members: dict[str, Any]) -> NovuError:
         error_id=members.get("errorId"),
         retry_after=members.get("retryAfterSeconds"),
         violations=(Violation(**violation) for violation in members.get("violations", ())),
+        failed_effects=(FailedEffect(**effect) for effect in members.get("failedEffects", ())),
     )
     error.kind = members["kind"]
     return error

@@ -1,14 +1,27 @@
-"""The ways to make an `OutgoingFile`, whose generated class inherits them."""
+"""The methods that the generated `OutgoingFile` and `Attachment` inherit."""
 
 from __future__ import annotations
 
 from os import PathLike
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from . import _native
 from ._wire import read
 
 _File = TypeVar("_File", bound="FileHelpers")
+
+
+class AttachmentHelpers:
+    __slots__ = ("_download",)
+
+    def download(self) -> Any:
+        """The file's bytes, up to 25 MiB. In an `async def` handler, await it.
+
+        The link lasts 15 minutes, and is not sent the secret key.
+        """
+        if download := getattr(self, "_download", None):
+            return download()
+        raise TypeError("This attachment is a copy, so it has no turn. Use `ctx.download(attachment)`.")
 
 
 class FileHelpers:

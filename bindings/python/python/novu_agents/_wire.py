@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from types import UnionType
-from typing import Any, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, TypeAlias, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 Layout: TypeAlias = tuple[tuple[tuple[str, str, bool], ...], tuple[tuple[str, str, object], ...]]
 """A generated class's `_WIRE`: its tags, then its fields.
@@ -14,6 +14,25 @@ Layout: TypeAlias = tuple[tuple[tuple[str, str, bool], ...], tuple[tuple[str, st
 A tag is its name, its value and whether it is required. A field is its attribute, its name on the
 wire, and the value that leaves it out of a request.
 """
+
+_Record = TypeVar("_Record", bound="JsonHelpers")
+
+
+class JsonHelpers:
+    """For a generated class whose fields are all scalars."""
+
+    __slots__ = ()
+    _WIRE: ClassVar[Layout]
+
+    def to_json(self) -> dict[str, Any]:
+        """A plain dict, to store or to put on a queue."""
+        values = ((name, getattr(self, attribute), absent) for attribute, name, absent in self._WIRE[1])
+        return {name: value for name, value, absent in values if value is not absent}
+
+    @classmethod
+    def from_json(cls: type[_Record], json: Mapping[str, Any]) -> _Record:
+        """The reverse of `to_json`."""
+        return cast(_Record, read(cls, dict(json)))
 
 
 def read(annotation: Any, value: Any) -> Any:

@@ -12,7 +12,11 @@ use super::model::{Field, Kind, Model, Tag, Ty, TypeDef};
 
 const FOLDER: &str = "bindings/python/python/novu_agents/generated";
 /// Hand-written methods: the class that has them, and the module and name of their base class.
-const BASES: [(&str, &str, &str); 1] = [("OutgoingFile", "_files", "FileHelpers")];
+const BASES: [(&str, &str, &str); 3] = [
+    ("Attachment", "_files", "AttachmentHelpers"),
+    ("ConversationRef", "_wire", "JsonHelpers"),
+    ("OutgoingFile", "_files", "FileHelpers"),
+];
 const KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for \
     from global if import in is lambda nonlocal not or pass raise return try while with yield";
 const PRELUDE: &str = "from __future__ import annotations\n\nimport dataclasses\n\

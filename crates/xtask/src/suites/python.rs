@@ -33,7 +33,10 @@ fn test(shell: &Shell) -> Result<()> {
 
     let wheels = shell.create_temp_dir()?;
     shell.set_var("NOVU_AGENTS_WHEEL", build_wheel(shell, &python, wheels.path())?);
-    Ok(cmd!(shell, "{python} -m pytest -q -c {PACKAGE}/pyproject.toml {PACKAGE}/tests {INTEROP}").run()?)
+    // `-ra` names each skipped test and what it lacks, such as `redis-server`.
+    cmd!(shell, "{python} -m pytest -q -ra -c {PACKAGE}/pyproject.toml {PACKAGE}/tests {EXAMPLES} {INTEROP}")
+        .run()?;
+    Ok(())
 }
 
 /// Makes the environment, unless it is up to date, and returns its interpreter.

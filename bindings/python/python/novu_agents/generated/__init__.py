@@ -24,6 +24,7 @@ if _typing.TYPE_CHECKING:
     from .cards import ButtonStyle as ButtonStyle
     from .cards import ButtonActionType as ButtonActionType
     from .cards import ColumnAlignment as ColumnAlignment
+    from .deliveries import ConversationStatus as ConversationStatus
     from .deliveries_results import Message as Message
     from .deliveries_results import Author as Author
     from .deliveries_results import Attachment as Attachment
@@ -33,7 +34,6 @@ if _typing.TYPE_CHECKING:
     from .deliveries_results import Reaction as Reaction
     from .deliveries_results import Emoji as Emoji
     from .deliveries_results import Conversation as Conversation
-    from .deliveries_results import ConversationStatus as ConversationStatus
     from .deliveries_results import Subscriber as Subscriber
     from .deliveries_results import WorkflowNotification as WorkflowNotification
     from .deliveries_results import HumanResponse as HumanResponse
@@ -98,6 +98,7 @@ _MODULE_OF = {
     "ButtonStyle": "cards",
     "ButtonActionType": "cards",
     "ColumnAlignment": "cards",
+    "ConversationStatus": "deliveries",
     "Message": "deliveries_results",
     "Author": "deliveries_results",
     "Attachment": "deliveries_results",
@@ -107,7 +108,6 @@ _MODULE_OF = {
     "Reaction": "deliveries_results",
     "Emoji": "deliveries_results",
     "Conversation": "deliveries_results",
-    "ConversationStatus": "deliveries_results",
     "Subscriber": "deliveries_results",
     "WorkflowNotification": "deliveries_results",
     "HumanResponse": "deliveries_results",

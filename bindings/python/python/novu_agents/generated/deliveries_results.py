@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, TypeAlias
 
+from .._files import AttachmentHelpers
 from .._wire import Layout
 
 
@@ -73,7 +74,7 @@ class Author:
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Attachment:
+class Attachment(AttachmentHelpers):
     """A file that a user sent."""
 
     type: AttachmentType = dataclasses.field(kw_only=True)
@@ -206,10 +207,6 @@ class Conversation:
             ("last_activity_at", "lastActivityAt", ...),
         ),
     )
-
-
-ConversationStatus: TypeAlias = Literal["active", "resolved"] | str
-"""Whether a conversation is open."""
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -431,4 +428,5 @@ class ToolData:
     )
 
 
+from .deliveries import ConversationStatus
 from .signals import HumanKind

@@ -6,11 +6,12 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, TypeAlias
 
+from .._wire import JsonHelpers
 from .._wire import Layout
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class ConversationRef:
+class ConversationRef(JsonHelpers):
     """Names a conversation, so that a turn can speak in it later. It is plain data, and holds no secret."""
 
     agent_id: str

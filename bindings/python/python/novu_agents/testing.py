@@ -1,0 +1,214 @@
+"""Holds a conversation with your agents in a test, through an emulator of Novu in this process.
+
+def test_echo():
+    with TestKit(echo) as kit:
+        assert kit.say("hello")[0].markdown == "You said hello"
+"""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Coroutine, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar, cast
+
+from . import _asyncio, _native, _threads
+from ._agent import Agent
+from ._dispatch import Dispatch
+from ._errors import TurnEndedError
+from ._turn import Later
+from .generated.signals import Trigger
+from .generated.turns import ConversationRef, Platform
+
+__all__ = ["AsyncTestKit", "ShownMessage", "TestKit"]
+
+_Replies = TypeVar("_Replies")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownMessage:
+    """A message as the user sees it now."""
+
+    id: str
+    """The platform's id."""
+    sender: Literal["agent", "user"]
+    """Who wrote it."""
+    markdown: str | None
+    """Its text, unless it is a card."""
+    card: dict[str, Any] | None
+    """Its card, in Novu's JSON."""
+    files: list[dict[str, Any]]
+    """Each has a `filename`, `mimeType`, `size` and `url`."""
+    reactions: list[str]
+    """The agent's reactions to it, by emoji name."""
+
+
+def _shown(messages: list[dict[str, Any]]) -> list[ShownMessage]:
+    return [ShownMessage(**{name: each[name] for name in ShownMessage.__annotations__}) for each in messages]
+
+
+class _Kit(Generic[_Replies]):
+    __test__ = False
+
+    def __init__(
+        self,
+        *agents: Agent,
+        platform: Platform = "slack",
+        subscriber: Mapping[str, Any] | None = None,
+        anonymous: bool = False,
+        context: object = None,
+        metadata: Mapping[str, Any] | None = None,
+        human_interactions: bool = False,
+        ingest: bool = True,
+        turn_deadline: float | None = None,
+    ) -> None:
+        """Opens a conversation with the first of `agents`.
+
+        :param subscriber: The user in Novu's JSON: `subscriberId`, `firstName` and so on.
+        :param anonymous: The user is not linked to a subscriber.
+        :param context: What handlers get as `ctx.context`.
+        :param metadata: What the conversation starts with.
+        :param human_interactions: Whether human requests are delivered. Off by default, as at Novu.
+        :param ingest: Without it, turns answer over the reply route, as on an older Novu.
+        :param turn_deadline: How many seconds a turn may run before it fails. The default is 30.
+        """
+        if not all(isinstance(agent, Agent) for agent in agents):
+            raise TypeError("A test kit takes each `Agent` as an argument of its own.")
+        options = {
+            "platform": platform,
+            "subscriber": subscriber,
+            "anonymous": anonymous,
+            "context": context,
+            "metadata": metadata,
+            "humanInteractions": human_interactions,
+            "ingest": ingest,
+            "turnDeadlineSeconds": turn_deadline,
+        }
+        handlers = [(agent.id, list(agent._handlers)) for agent in agents]
+        self._open: _native.TestKit | None = _native.TestKit.start(handlers, options).wait()
+        self._last_seen: dict[str, Any] = {}
+        self._dispatch = Dispatch({agent.id: agent for agent in agents})
+
+    def say(self, text: str, *, files: Mapping[str, bytes] | None = None) -> _Replies:
+        """Writes a message, with any files by their names."""
+        attached = [
+            {"name": name, "data": base64.b64encode(data).decode()} for name, data in (files or {}).items()
+        ]
+        return self.act({"type": "say", "text": text, "attachments": attached})
+
+    def click(self, target: str, *, value: str | None = None) -> _Replies:
+        """Clicks the newest button with this action id or label, or picks an option."""
+        return self.act({"type": "click", "target": target, "value": value})
+
+    def react(self, emoji: str) -> _Replies:
+        """Puts an emoji, such as `thumbs_up`, on the agent's newest message."""
+        return self.act({"type": "react", "emoji": emoji})
+
+    def approve(self) -> _Replies:
+        """Approves the newest pending tool call."""
+        return self.act({"type": "approve"})
+
+    def deny(self) -> _Replies:
+        """Denies the newest pending tool call."""
+        return self.act({"type": "deny"})
+
+    def act(self, action: Mapping[str, Any]) -> _Replies:
+        """Does any of the emulator's user actions, such as `{"type": "edit", "text": "Hi"}`."""
+        return self._wait(self._follow(self._core.act(action)))
+
+    @property
+    def conversation(self) -> dict[str, Any]:
+        """All that the emulator knows of the conversation. Its `dropped` explains what is missing."""
+        return self._open.conversation() if self._open else self._last_seen
+
+    @property
+    def messages(self) -> list[ShownMessage]:
+        """What the user sees now, their own messages included, oldest first."""
+        return _shown(self.conversation["messages"])
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """The conversation's metadata."""
+        return cast("dict[str, Any]", self.conversation["metadata"])
+
+    @property
+    def triggers(self) -> list[Trigger]:
+        """The workflows that the agent has started."""
+        runs = self.conversation["triggers"]
+        return [Trigger(run["workflowId"], to=run["to"], payload=run["payload"]) for run in runs]
+
+    @property
+    def status(self) -> Literal["active", "resolved"]:
+        """Whether the conversation is open."""
+        return cast('Literal["active", "resolved"]', self.conversation["status"])
+
+    @property
+    def conversation_ref(self) -> ConversationRef:
+        """Names the conversation, for `client.turn`."""
+        return ConversationRef.from_json(self._core.connection()["conversationRef"])
+
+    @property
+    def client_options(self) -> dict[str, Any]:
+        """For a client of the emulator: `Client(**kit.client_options)`."""
+        connection = self._core.connection()
+        return {"api_url": connection["url"], "secret_key": connection["secretKey"]}
+
+    def control(self, method: str, path: str, json: object = None) -> Any:
+        """Calls one of the emulator's controls, such as `POST /faults`. It blocks."""
+        return self._core.control(method, path, json).wait()
+
+    @property
+    def _core(self) -> _native.TestKit:
+        if self._open is None:
+            raise TurnEndedError("The test kit is closed. Act inside its `with` block.")
+        return self._open
+
+    def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> _Replies:
+        raise NotImplementedError
+
+    async def _follow(self, steps: _native.Call) -> list[ShownMessage]:
+        return _shown(await self._dispatch.run(steps))
+
+    async def _close(self) -> None:
+        if self._open:
+            await _asyncio.run(self._open.close())
+            self._last_seen, self._open = self.conversation, None
+
+
+class TestKit(_Kit[list[ShownMessage]]):
+    """One user's conversation with an agent.
+
+    Each action waits until its turn is over, and any `on_resolve` that it caused, and returns the
+    messages that the agent added. A handler's exception comes out of the action, even if `on_error`
+    answered. An action that a user could not take raises `AssertionError`.
+    """
+
+    def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> list[ShownMessage]:
+        return _threads.wait(work)
+
+    def close(self) -> None:
+        """Cuts off any turn that is still running, and stops the emulator."""
+        _threads.wait(self._close())
+
+    def __enter__(self) -> TestKit:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncTestKit(_Kit[Later[list[ShownMessage]]]):
+    """`TestKit` with actions to await, and with `async def` handlers on the test's event loop."""
+
+    def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> Later[list[ShownMessage]]:
+        return work
+
+    async def close(self) -> None:
+        """See `TestKit.close`."""
+        await self._close()
+
+    async def __aenter__(self) -> AsyncTestKit:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
