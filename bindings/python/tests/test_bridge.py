@@ -83,6 +83,28 @@ def test_no_conversation_waits_for_a_thread(bridge, agent, gate, novu):
     assert bridge.close() == []
 
 
+def test_turns_go_on_when_python_refuses_new_threads(bridge, agent, novu, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't create new thread at interpreter shutdown")
+
+    bridge.run(bridge.accept(event(novu, "before")).delivery)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    bridge.handle(event(novu, "after"))
+    assert bridge.close() == []
+    assert novu.texts() == ["before", "after"]
+
+
+def test_a_blocking_run_inside_an_async_handler_is_refused(bridge, agent, novu):
+    delivery = bridge.accept(event(novu)).delivery
+
+    @agent.on_message
+    async def nest(ctx):
+        bridge.run(delivery)
+
+    with pytest.raises(RuntimeError, match="async form"):
+        bridge.run(delivery)
+
+
 def test_arrivals_as_a_turn_ends_are_not_stranded(agent, novu):
     bridge = Bridge([agent], **novu.options)
     for number in range(300):

@@ -9,8 +9,10 @@ import concurrent.futures.thread  # Registers its exit hook now, so that ours ru
 import contextlib
 import contextvars
 import os
+import queue
 import threading
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -33,8 +35,13 @@ async def in_thread(work: Callable[[], _T]) -> _T:
         else:
             ended.set_result(lambda: value)
 
-    name = "novu-agents handler"
-    threading.Thread(target=contextvars.copy_context().run, args=(run,), name=name, daemon=True).start()
+    job = partial(contextvars.copy_context().run, run)
+    try:
+        threading.Thread(target=job, name="novu-agents handler", daemon=True).start()
+    except RuntimeError:
+        if os.getpid() not in _own_loops:
+            raise
+        _own_loops[os.getpid()].spare_jobs.put(job)
     return (await asyncio.wrap_future(ended))()
 
 
@@ -52,10 +59,17 @@ class _OwnLoop:
         self.loop = asyncio.new_event_loop()
         self.unfinished: set[concurrent.futures.Future[Any]] = set()
         threading.Thread(target=self._run, name="novu-agents loop", daemon=True).start()
+        # Python 3.12.0 to 3.12.2 start no thread once the main one has ended, when turns may still wait.
+        self.spare_jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        threading.Thread(target=self._run_spare_jobs, name="novu-agents spare", daemon=True).start()
         atexit.register(_drain)
         # By the time of `atexit`, Python starts no threads and its executors refuse work.
         with contextlib.suppress(AttributeError, RuntimeError):
             threading._register_atexit(_drain)  # type: ignore[attr-defined]
+
+    def _run_spare_jobs(self) -> None:
+        while True:
+            self.spare_jobs.get()()
 
     def _run(self) -> None:
         while True:
@@ -84,6 +98,10 @@ def start(coroutine: Coroutine[Any, Any, _T]) -> concurrent.futures.Future[_T]:
 
 def wait(coroutine: Coroutine[Any, Any, _T]) -> _T:
     """Runs `coroutine` on our own event loop. An exception from a signal handler cancels it."""
+    own = _own_loops.get(os.getpid())
+    if own and own.loop is asyncio._get_running_loop():
+        coroutine.close()
+        raise RuntimeError("This call would block its own event loop. In an `async def`, use its async form.")
 
     async def capture() -> Callable[[], _T]:
         try:
