@@ -1,6 +1,5 @@
 // Posts a message, edits it, and ends with a card. It reads NOVU_SECRET_KEY and NOVU_API_URL.
 //
-//   npm pack ../../bindings/node && npm install --no-save ./novu-agents-*.tgz
 //   node send-reply.mjs [AGENT] [INTEGRATION] [CONVERSATION]
 //
 // The defaults are those of `novu-agents emulate`.

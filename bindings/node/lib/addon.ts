@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, toNamespacedPath } from "node:path";
+import type { AgentExports } from "./addon-agents.js";
 import { configError } from "./errors.js";
 import type { CallOptions, ClientOptions } from "./options.js";
 
@@ -26,7 +27,7 @@ export interface CoreClient {
   ): Promise<string>;
 }
 
-export interface Addon {
+export interface Addon extends AgentExports {
   Client: new (options: ClientOptions, host: string) => CoreClient;
   Cancellation: new () => Cancellation;
   JSON_DEPTH: number;
@@ -34,6 +35,11 @@ export interface Addon {
   JSON_TEXT_BYTES: number;
   validateReply(request: string): string;
   refuse(rule: string, path: string, message: string): never;
+  refuseDepth(): never;
+  refuseSize(): never;
+  jsonPath(steps: (string | number)[]): string;
+  listenToLogs(listener: (level: "error" | "warn" | "info", line: string) => void, hasLogger: boolean): void;
+  runCommand(commandLine: string[]): number;
   fileFromBytes(filename: string, bytes: Uint8Array): string;
   fileFromPath(path: string): string;
   fileFromUrl(filename: string, url: string): string;

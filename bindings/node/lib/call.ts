@@ -20,6 +20,7 @@ export function call<T>(run: (core: Addon) => T): T {
 export async function callAsync<T>(
   signal: AbortSignal | undefined,
   start: (cancellation: Cancellation | undefined) => Promise<T>,
+  convert: (thrown: unknown) => unknown = fromAddon,
 ): Promise<T> {
   signal?.throwIfAborted();
   const cancellation = signal && new (addon().Cancellation)();
@@ -27,7 +28,7 @@ export async function callAsync<T>(
   try {
     return await start(cancellation);
   } catch (thrown) {
-    throw signal && (thrown as { code?: string }).code === "Cancelled" ? signal.reason : fromAddon(thrown);
+    throw signal && (thrown as { code?: string }).code === "Cancelled" ? signal.reason : convert(thrown);
   } finally {
     unwatch?.();
   }
@@ -36,7 +37,8 @@ export async function callAsync<T>(
 /** The calls that wait on each signal. They share one listener, as Node warns of a leak past ten. */
 const watchers = new WeakMap<AbortSignal, { calls: Set<Cancellation>; onAbort: () => void }>();
 
-function watch(signal: AbortSignal, cancellation: Cancellation): () => void {
+/** Cancels on an abort, until the function that it returns is called. */
+export function watch(signal: AbortSignal, cancellation: Cancellation): () => void {
   let watcher = watchers.get(signal);
   if (!watcher) {
     const calls = new Set<Cancellation>();

@@ -1,9 +1,20 @@
 import type { CoreClient } from "./addon.js";
 import { call, callAsync } from "./call.js";
-import type { SentMessage } from "./generated/index.js";
+import type { ConversationRef, SentMessage } from "./generated/index.js";
 import { toJsonText, toText } from "./json.js";
+import { logTo } from "./logs.js";
 import { type CallOptions, type ClientOptions, readCallOptions, readClientOptions } from "./options.js";
+import { runOwnTurn, type TurnOptions } from "./own-turn.js";
 import type { ReplyRequest } from "./request.js";
+import type { Turn } from "./turn.js";
+
+/** Checks a client's options, and makes the core's client of them. */
+export function openClient(options: ClientOptions): CoreClient {
+  const checked = readClientOptions(options);
+  const client = call((core) => new core.Client(checked, `node/${process.versions.node}`));
+  logTo(checked.logger);
+  return client;
+}
 
 /** A client of one Novu environment. Make one and share it: it pools connections and needs no closing. */
 export class Client {
@@ -16,9 +27,24 @@ export class Client {
    * @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong.
    */
   constructor(options: ClientOptions = {}) {
-    const checked = readClientOptions(options);
-    this.#core = call((core) => new core.Client(checked, `node/${process.versions.node}`));
+    this.#core = openClient(options);
     this.apiUrl = this.#core.apiUrl();
+  }
+
+  /**
+   * Runs `body` as a turn in a conversation, over the ingest route.
+   *
+   * When `body` returns, what it queued is sent. When it throws, what it queued is dropped, and the
+   * user is shown nothing.
+   * @returns What `body` returned.
+   * @throws What `body` threw, or a {@link NovuError} whose `failedEffects` nobody was waiting for.
+   */
+  turn<T>(
+    conversation: ConversationRef,
+    body: (turn: Turn) => T,
+    options: TurnOptions = {},
+  ): Promise<Awaited<T>> {
+    return runOwnTurn(this.#core, conversation, body, options);
   }
 
   /**

@@ -28,9 +28,25 @@ export interface Violation {
   readonly message: string;
 }
 
+/** An effect of a turn that failed while nobody was waiting for it. */
+export interface FailedEffect {
+  /** The verb, such as `trigger`. */
+  readonly verb: string;
+  /** What it was about, such as a workflow's id or a metadata key. */
+  readonly subject: string | undefined;
+  /** What sort of thing went wrong. */
+  readonly kind: ErrorKind;
+  /** Whether it took effect in spite of failing. */
+  readonly outcome: Outcome;
+  /** The cause. */
+  readonly message: string;
+}
+
 /** What a {@link NovuError} is made from, for a test double that throws one. */
 export type NovuErrorDetails = Pick<NovuError, "kind" | "outcome"> &
-  Partial<Pick<NovuError, "status" | "errorId" | "retryAfter" | "violations">> & { cause?: unknown };
+  Partial<Pick<NovuError, "status" | "errorId" | "retryAfter" | "violations" | "failedEffects">> & {
+    cause?: unknown;
+  };
 
 /** A call that failed. Look at `outcome` before trying it again. */
 export class NovuError extends Error {
@@ -50,6 +66,8 @@ export class NovuError extends Error {
   readonly retryAfter: number | undefined;
   /** Everything that is wrong with an invalid request. */
   readonly violations: readonly Violation[];
+  /** In a turn, the effects that failed while nobody was waiting for them. */
+  readonly failedEffects: readonly FailedEffect[];
 
   constructor(message: string, details: NovuErrorDetails) {
     super(message, "cause" in details ? { cause: details.cause } : undefined);
@@ -59,6 +77,7 @@ export class NovuError extends Error {
     this.errorId = details.errorId;
     this.retryAfter = details.retryAfter;
     this.violations = details.violations ?? [];
+    this.failedEffects = details.failedEffects ?? [];
   }
 }
 
@@ -78,6 +97,7 @@ interface CoreError {
   errorId: string | null;
   retryAfterSeconds: number | null;
   violations: Violation[];
+  failedEffects: FailedEffect[];
 }
 
 /** Converts what the addon threw. Anything without the mark is a panic. */
@@ -95,5 +115,6 @@ export function fromAddon(thrown: unknown): NovuError {
     errorId: error.errorId ?? undefined,
     retryAfter: error.retryAfterSeconds ?? undefined,
     violations: error.violations,
+    failedEffects: error.failedEffects.map((effect) => ({ ...effect, subject: effect.subject ?? undefined })),
   });
 }

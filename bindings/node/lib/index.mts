@@ -2,4 +2,4 @@
 // The values are named because `export *` would also export `__esModule`.
 
 export type * from "./index.js";
-export { Client, cards, NovuError, OutgoingFile, validateReply } from "./index.js";
+export { agent, Bridge, Client, cards, NovuError, OutgoingFile, SUPPRESS, validateReply } from "./index.js";

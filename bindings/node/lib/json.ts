@@ -2,13 +2,20 @@
 
 import { types } from "node:util";
 import { addon } from "./addon.js";
-import { refuse } from "./call.js";
+import { call, refuse } from "./call.js";
+import { NovuError } from "./errors.js";
 
 const BROKEN_TEXT = "half of a surrogate pair; cut text between whole characters, or call `toWellFormed()`";
 
 /** Like `JSON.stringify`, but what that would alter or drop in silence is a `validation` error. */
 export function toJsonText(value: unknown): string {
-  return JSON.stringify(new Snapshot().take(value));
+  try {
+    return JSON.stringify(new Snapshot().take(value));
+  } catch (error) {
+    // The walk's own frames would crowd the caller's line out of the stack.
+    if (error instanceof NovuError) Error.captureStackTrace(error, toJsonText);
+    throw error;
+  }
 }
 
 /** Checks an argument that crosses as a string. */
@@ -60,7 +67,7 @@ class Snapshot {
   #container(value: object): unknown {
     if (this.#ancestors.includes(value)) this.#refuse("contains itself; break the cycle");
     if (this.#ancestors.push(value) >= this.#limits.JSON_DEPTH) {
-      refuse("json-depth", "$", `is nested ${this.#limits.JSON_DEPTH} levels deep or more; flatten it`);
+      call((core) => core.refuseDepth());
     }
     const copy = Array.isArray(value) ? this.#array(value) : this.#object(value as Record<string, unknown>);
     this.#ancestors.pop();
@@ -116,8 +123,7 @@ class Snapshot {
     const { BODY_BYTES, JSON_TEXT_BYTES } = this.#limits;
     // With its comma, a value takes at least two bytes.
     if (2 * this.#values > BODY_BYTES || this.#characters > JSON_TEXT_BYTES) {
-      const limit = `${BODY_BYTES / 2 ** 20} MiB as JSON, the most that Novu takes`;
-      refuse("body-size", "$", `is over ${limit}; shorten it, or send large files by URL`);
+      call((core) => core.refuseSize());
     }
   }
 
@@ -126,12 +132,6 @@ class Snapshot {
   }
 
   #refuse(message: string): never {
-    return refuse("json-value", `$${this.#keys.map(pathStep).join("")}`, message);
+    return refuse("json-value", this.#limits.jsonPath(this.#keys), message);
   }
-}
-
-function pathStep(key: string | number): string {
-  if (typeof key === "number") return `[${key}]`;
-  if (/^\w{1,64}$/.test(key)) return `.${key}`;
-  return `[${JSON.stringify(key.length > 64 ? `${key.slice(0, 64)}…` : key)}]`;
 }

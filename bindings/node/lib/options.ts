@@ -1,4 +1,5 @@
 import { configError } from "./errors.js";
+import type { Logger } from "./logs.js";
 
 /** The options of a client. Each has a default. */
 export interface ClientOptions {
@@ -16,6 +17,11 @@ export interface ClientOptions {
   resendWhenUnsure?: boolean | undefined;
   /** A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`. */
   caFile?: string | undefined;
+  /**
+   * Where log lines go. The default writes warnings and errors to the console. A process has one
+   * log, so the logger that was given last gets every line.
+   */
+  logger?: Logger | undefined;
 }
 
 /** The options of one call. */
@@ -32,13 +38,19 @@ const IS = {
   "a string": (value: unknown) => typeof value === "string",
   "a number": (value: unknown) => typeof value === "number",
   "true or false": (value: unknown) => typeof value === "boolean",
+  "a function": (value: unknown) => typeof value === "function",
+  "an array": Array.isArray,
+  "an object": (value: unknown) => typeof value === "object",
+  "an object with `error` and `warn`": (value: unknown) =>
+    typeof (value as Logger).error === "function" && typeof (value as Logger).warn === "function",
   // Not `instanceof`: test runners and DOM shims bring an `AbortSignal` of their own.
   "an AbortSignal": (value: unknown) => typeof (value as AbortSignal).throwIfAborted === "function",
 };
 
-type OptionTypes<Options> = Record<keyof Options & string, keyof typeof IS>;
+/** What each option must be. */
+export type OptionTypes<Options> = Record<keyof Options & string, keyof typeof IS>;
 
-const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
+export const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
   secretKey: "a string",
   apiUrl: "a string",
   region: "a string",
@@ -46,6 +58,7 @@ const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
   maxRetries: "a number",
   resendWhenUnsure: "true or false",
   caFile: "a string",
+  logger: "an object with `error` and `warn`",
 };
 
 const CALL_OPTIONS: OptionTypes<CallOptions> = {
@@ -56,7 +69,7 @@ const CALL_OPTIONS: OptionTypes<CallOptions> = {
 
 /** Checks names and types. The core checks the values. */
 export function readClientOptions(given: ClientOptions): ClientOptions {
-  const options = read(given, CLIENT_OPTIONS);
+  const options = readOptions(given, CLIENT_OPTIONS);
   // In a worker or under Jest, `process.env` is a copy that the core cannot see.
   options.secretKey ??= process.env.NOVU_SECRET_KEY?.trim() || undefined;
   if (options.region === undefined) options.apiUrl ??= process.env.NOVU_API_URL?.trim() || undefined;
@@ -65,11 +78,14 @@ export function readClientOptions(given: ClientOptions): ClientOptions {
 
 /** Checks names and types. The core checks the values. */
 export function readCallOptions(given: CallOptions | undefined): CallOptions | undefined {
-  return given === undefined ? undefined : read(given, CALL_OPTIONS);
+  return given === undefined ? undefined : readOptions(given, CALL_OPTIONS);
 }
 
 /** No message shows a value, since it may be the secret key in the wrong place. */
-function read<Options extends object>(given: Options, types: OptionTypes<Options>): Partial<Options> {
+export function readOptions<Options extends object>(
+  given: Options,
+  types: OptionTypes<Options>,
+): Partial<Options> {
   const names = Object.keys(types) as (keyof Options & string)[];
   if (Object.prototype.toString.call(given) !== "[object Object]") {
     throw configError(`Options go in a plain object, with any of: ${names.join(", ")}.`);

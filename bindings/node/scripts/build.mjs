@@ -2,7 +2,7 @@
 // NOVU_AGENTS_ADDON names a library that cargo has already built, to use in place of a release build.
 
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -44,6 +44,7 @@ const library = process.env.NOVU_AGENTS_ADDON || buildAddon();
 
 rmSync("dist", { recursive: true, force: true });
 run(process.execPath, [compiler]);
+chmodSync("dist/command.js", 0o755);
 copyFileSync(library, `dist/novu-agents.${process.platform}-${process.arch}.node`);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   copyFileSync(`../../${licence}`, licence);

@@ -1,7 +1,6 @@
 //! Runs a future on the core's runtime, behind a promise.
 
 use std::any::Any;
-use std::future::pending;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -36,34 +35,55 @@ impl Cancellation {
     }
 }
 
-/// The promise keeps the process alive until it settles. Nothing else of a client does.
+/// A call of the core's, behind a promise.
 pub(crate) fn spawn<'env, T: ToNapiValue + Send + 'static>(
     env: &'env Env,
     cancellation: Option<&Cancellation>,
     call: impl Future<Output = novu_agents::Result<T>> + Send + 'static,
 ) -> Result<Object<'env>> {
+    promise(env, cancellable(cancellation, async move { call.await.map_err(to_js) }))
+}
+
+/// The promise keeps the process alive until it settles. Nothing else of a client or bridge does.
+pub(crate) fn promise<'env, T: ToNapiValue + Send + 'static>(
+    env: &'env Env,
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<Object<'env>> {
     let (deferred, promise) = env.create_deferred()?;
-    let requested = cancellation.map(|cancellation| Arc::clone(&cancellation.requested));
     runtime().spawn(async move {
-        // Cancellation comes first, so that a cancelled call starts no further attempt.
-        let result = tokio::select! {
-            biased;
-            () = cancelled(requested) => Err(Error::from_status(Status::Cancelled)),
-            ended = AssertUnwindSafe(call).catch_unwind() => match ended {
-                Ok(result) => result.map_err(to_js),
-                Err(panic) => Err(panicked(panic)),
-            },
-        };
+        let result = guarded(work).await;
         deferred.resolve(|_| result);
     });
     Ok(promise)
 }
 
-async fn cancelled(requested: Option<Arc<Notify>>) {
-    match requested {
-        Some(requested) => requested.notified().await,
-        None => pending().await,
+pub(crate) fn cancellable<T, Work: Future<Output = Result<T>>>(
+    cancellation: Option<&Cancellation>,
+    work: Work,
+) -> impl Future<Output = Result<T>> + use<T, Work> {
+    let requested = cancellation.map(|cancellation| Arc::clone(&cancellation.requested));
+    async move {
+        let Some(requested) = requested else { return work.await };
+        // Cancellation comes first, so that a cancelled call starts no further attempt.
+        tokio::select! {
+            biased;
+            () = requested.notified() => Err(Error::from_status(Status::Cancelled)),
+            result = work => result,
+        }
     }
+}
+
+/// Turns a panic into an error.
+pub(crate) async fn guarded<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.map_err(panicked)?
+}
+
+/// Panics now, or else behind a promise. Only debug builds have it, for the tests.
+#[cfg(debug_assertions)]
+#[napi(catch_unwind)]
+pub fn provoke_panic(env: &Env, is_now: bool) -> Result<Object<'_>> {
+    assert!(!is_now, "provoked");
+    promise::<()>(env, async { panic!("provoked") })
 }
 
 fn panicked(panic: Box<dyn Any + Send>) -> Error {

@@ -34,7 +34,7 @@ pub struct CallOptions {
 /// The core's client.
 #[napi]
 pub struct Client {
-    core: novu_agents::Client,
+    pub(crate) core: novu_agents::Client,
 }
 
 #[napi]

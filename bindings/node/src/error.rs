@@ -7,5 +7,9 @@ use novu_agents::bindings::error_json;
 const MARK: &str = "NovuError:";
 
 pub(crate) fn to_js(error: impl Into<NovuError>) -> napi::Error {
-    napi::Error::from_reason(format!("{MARK}{}", error_json(&error.into())))
+    napi::Error::from_reason(marked(&error.into()))
+}
+
+pub(crate) fn marked(error: &NovuError) -> String {
+    format!("{MARK}{}", error_json(error))
 }

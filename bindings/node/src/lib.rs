@@ -2,8 +2,15 @@
 //!
 //! Data crosses as JSON text, which V8 writes and reads faster than Node-API walks objects.
 
+pub mod bridge;
 pub mod call;
 pub mod client;
+pub mod command;
+pub mod dispatch;
 pub mod error;
 pub mod files;
+pub mod handlers;
+pub mod logs;
 pub mod rules;
+pub mod testing;
+pub mod turn;

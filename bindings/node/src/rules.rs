@@ -1,9 +1,10 @@
 //! The rules, and what `lib/json.ts` needs to refuse a value as the core would.
 
 use napi::Result;
+use napi::bindgen_prelude::Either;
 use napi_derive::napi;
 use novu_agents::Violation;
-use novu_agents::bindings::{limits, parse_json};
+use novu_agents::bindings::{Path, limits, parse_json, too_deep, too_large};
 use serde_json::json;
 
 use crate::error::to_js;
@@ -29,4 +30,29 @@ pub fn validate_reply(request: String) -> String {
 #[napi(catch_unwind)]
 pub fn refuse(rule: String, path: String, message: String) -> Result<()> {
     Err(to_js(Violation::new(rule, path, message)))
+}
+
+/// Throws the core's error for JSON that is nested too deeply.
+#[napi(catch_unwind)]
+pub fn refuse_depth() -> Result<()> {
+    Err(to_js(too_deep()))
+}
+
+/// Throws the core's error for JSON that is too large.
+#[napi(catch_unwind)]
+pub fn refuse_size() -> Result<()> {
+    Err(to_js(too_large()))
+}
+
+/// The place that these member names and indexes lead to, as the core writes it.
+#[napi(catch_unwind)]
+pub fn json_path(steps: Vec<Either<String, u32>>) -> String {
+    fn follow(path: &Path, steps: &[Either<String, u32>]) -> String {
+        match steps {
+            [] => path.to_string(),
+            [Either::A(name), rest @ ..] => follow(&path.member(name), rest),
+            [Either::B(index), rest @ ..] => follow(&path.element(*index as usize), rest),
+        }
+    }
+    follow(&Path::Root, &steps)
 }

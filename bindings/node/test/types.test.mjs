@@ -7,3 +7,8 @@ for (const flags of [[], ["--exactOptionalPropertyTypes"]]) {
     assert.equal(await typeCheck(PACKAGE, [...flags, "test/types/requests.mts"]), "");
   });
 }
+
+test("each handler's context is typed, and the bridge fits its hosts", async () => {
+  const files = ["test/types/handlers.mts", "test/types/hosts.mts"];
+  assert.equal(await typeCheck(PACKAGE, ["--types", "node", ...files]), "");
+});

@@ -101,7 +101,7 @@ const REFUSED = [
   ["a hole in an array", new Array(1), "json-value", `${OUTPUT}[0]`, /undefined/],
   ["NaN from toJSON", { toJSON: () => Number.NaN }, "json-value", OUTPUT, /NaN/],
   ["a lone surrogate", "👍".slice(0, 1), "json-value", OUTPUT, /surrogate/],
-  ["a lone surrogate in a name", { "\ud83d": 1 }, "json-value", `${OUTPUT}["\\ud83d"]`, /surrogate/],
+  ["a lone surrogate in a name", { "\ud83d": 1 }, "json-value", `${OUTPUT}["\ufffd"]`, /surrogate/],
   ["a cycle", cyclic, "json-value", `${OUTPUT}.list[0]`, /contains itself/],
   ["an endless toJSON", endless, "json-depth", "$", /128/],
   ["1,000 levels", nested(1000, (inner) => ({ inner })), "json-depth", "$", /128/],

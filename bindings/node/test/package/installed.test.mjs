@@ -52,13 +52,32 @@ test("ESM and CommonJS export the very same values", async () => {
       require("node:assert").deepStrictEqual(Object.keys(imported), Object.keys(required).sort());
       console.log(Object.keys(imported).filter((name) => imported[name] === required[name]).join(" "));
     });`;
-  assert.equal(await run("same.cjs", code), "Client NovuError OutgoingFile cards validateReply");
+  assert.equal(
+    await run("same.cjs", code),
+    "Bridge Client NovuError OutgoingFile SUPPRESS agent cards validateReply",
+  );
 });
 
 test("an ESM and a CommonJS consumer type-check", async () => {
   const consumers = ["consumer.mts", "consumer.cts"];
   for (const name of consumers) cpSync(join(PACKAGE, "test/types/requests.mts"), join(project, name));
-  assert.equal(await typeCheck(project, consumers), "");
+  cpSync(join(PACKAGE, "test/types/handlers.mts"), join(project, "handlers.mts"));
+  assert.equal(await typeCheck(project, [...consumers, "handlers.mts"]), "");
+});
+
+test("the test kit loads from ESM and CommonJS, and lets the process end unclosed", async () => {
+  const code = `
+    const { TestKit } = require("novu-agents/testing");
+    const echo = require("novu-agents").agent("echo", { onMessage: (ctx) => ctx.message.text });
+    import("novu-agents/testing").then(async (imported) => {
+      const kit = await imported.TestKit.start([echo]);
+      console.log(kit instanceof TestKit, (await kit.say("hello"))[0].markdown);
+    });`;
+  assert.equal(await run("kit.cjs", code), "true hello");
+});
+
+test("npx runs the demo", () => {
+  assert.match(npm("exec --offline --no -- novu-agents demo", project), /\w/);
 });
 
 test("every example posts to the emulator", async () => {

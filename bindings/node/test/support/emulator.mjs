@@ -29,6 +29,8 @@ export async function startEmulator() {
     return json;
   }
 
+  const act = (action) => control("POST", `/conversations/${conversationId}/actions`, action);
+
   return {
     url,
     secretKey,
@@ -42,6 +44,18 @@ export async function startEmulator() {
     reset: () => control("POST", "/reset"),
     inject: (fault) => control("POST", "/faults", fault),
     conversation: () => control("GET", `/conversations/${conversationId}`),
+    ref: { agentId, conversationId, platform: "slack" },
+    connect: (bridgeUrl) => control("PUT", `/agents/${agentId}/bridge`, { url: bridgeUrl }),
+    act,
+    say: (text) => act({ type: "say", text }),
+    finished: (delivery) => control("GET", `/deliveries/${delivery.id}/wait`),
+    /** The text or card title of each message of the agent's. */
+    async replies(id = conversationId) {
+      const { messages } = await control("GET", `/conversations/${id}`);
+      return messages
+        .filter(({ sender }) => sender === "agent")
+        .map(({ markdown, card }) => markdown ?? card.title);
+    },
     /** The recorded requests, once at least `count` have arrived. */
     requests: async (count = 0) => (await control("GET", `/requests?waitFor=${count}`)).requests,
   };

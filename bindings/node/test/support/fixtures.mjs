@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -36,6 +37,34 @@ export const located = (violations) => violations.map(({ rule, path }) => [rule,
 /** Runs Node to its end, and fails if its status is not 0. The time limit only ends a hung test. */
 export const node = (args, options) =>
   promisify(execFile)(process.execPath, args, { cwd: PACKAGE, timeout: 120_000, ...options });
+
+/** Starts a program that the test's end kills. `printed` waits for its output to match. */
+export function start(t, command, args, options) {
+  const child = spawn(command, args, { cwd: PACKAGE, stdio: ["ignore", "pipe", "inherit"], ...options });
+  t.after(() => child.kill("SIGKILL"));
+  const ended = once(child, "close");
+  let [output, hasEnded] = ["", false];
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    output += text;
+  });
+  async function printed(pattern) {
+    while (!pattern.test(output)) {
+      assert(!hasEnded, `it ended without printing ${pattern}: ${output}`);
+      hasEnded = await Promise.race([once(child.stdout, "data").then(() => false), ended.then(() => true)]);
+    }
+    return output.match(pattern);
+  }
+  return { child, ended, printed };
+}
+
+/** A promise, with the function that resolves it. */
+export function gate() {
+  let open;
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  return { open, opened };
+}
 
 /** Type-checks strictly, as a user's project would, and returns the compiler's complaints. */
 export async function typeCheck(cwd, files) {

@@ -1,4 +1,4 @@
-//! The Node package, its packed form, its example, and Novu's own SDK beside it.
+//! The Node package, its packed form, its examples, and Novu's own SDK beside it.
 
 use std::path::Path;
 
@@ -11,6 +11,7 @@ pub const SUITE: Suite = Suite { name: "node", tools: &["node", NPM], lint, test
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 const PACKAGE: &str = "bindings/node";
+const EXAMPLES: &str = "examples/node";
 const INTEROP: &str = "tests/interop/node";
 
 fn lint(shell: &Shell) -> Result<()> {
@@ -25,13 +26,15 @@ fn test(shell: &Shell) -> Result<()> {
     install(shell, PACKAGE)?;
     install(shell, INTEROP)?;
     cmd!(shell, "{NPM} --prefix {PACKAGE} run build").run()?;
-    cmd!(shell, "{NPM} --prefix {PACKAGE} test").run()?;
-    cmd!(shell, "{NPM} --prefix {INTEROP} test").run()?;
+    install(shell, EXAMPLES)?;
+    for folder in [PACKAGE, EXAMPLES, INTEROP] {
+        cmd!(shell, "{NPM} --prefix {folder} test").run()?;
+    }
     Ok(())
 }
 
 /// Installs the locked packages, unless this very lockfile is already installed.
-fn install(shell: &Shell, folder: &str) -> Result<()> {
+pub fn install(shell: &Shell, folder: &str) -> Result<()> {
     let locked = shell.read_file(Path::new(folder).join("package-lock.json"))?;
     let record = Path::new(folder).join("node_modules/.installed-lock.json");
     if !shell.read_file(&record).is_ok_and(|installed| installed == locked) {

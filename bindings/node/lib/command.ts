@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+// The `novu-agents` command.
+
+import { call } from "./call.js";
+
+// The command blocks this thread, so Ctrl-C is its own to handle. Removing the last listener puts the
+// system's default in place of Node's handler, which would end the process before the command could.
+const ignore = (): void => {};
+process.on("SIGINT", ignore).off("SIGINT", ignore);
+
+try {
+  process.exitCode = call((core) => core.runCommand(["novu-agents", ...process.argv.slice(2)]));
+} catch (error) {
+  console.error(`error: ${(error as Error).message}`);
+  process.exitCode = 1;
+}

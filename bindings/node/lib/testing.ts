@@ -1,0 +1,158 @@
+// `novu-agents/testing`.
+
+import { addon } from "./addon.js";
+import type { CoreTestKit } from "./addon-agents.js";
+import { type Agent, outline } from "./agent.js";
+import { callAsync } from "./call.js";
+import { Client } from "./client.js";
+import { configError } from "./errors.js";
+import type { ConversationRef, ConversationStatus } from "./generated/index.js";
+import { Handling } from "./handling.js";
+import { toJsonText } from "./json.js";
+import { type OptionTypes, readOptions } from "./options.js";
+import type {
+  SeenConversation,
+  SeenMessage,
+  SeenTrigger,
+  TestKitOptions,
+  UserAction,
+} from "./testing-types.js";
+
+export type * from "./testing-types.js";
+
+/** Starts the message of a refusal from `src/testing.rs`. */
+const MARK = "TestKit:";
+
+const KIT_OPTIONS: OptionTypes<TestKitOptions> = {
+  platform: "a string",
+  subscriber: "an object",
+  anonymous: "true or false",
+  context: "an object",
+  metadata: "an object",
+  humanInteractions: "true or false",
+  ingest: "true or false",
+  turnDeadlineMs: "a number",
+};
+
+/**
+ * One user's conversation with an agent, through an emulator of Novu in this process.
+ *
+ * Each action waits until its turn is over, and any `onResolve` that it caused, and gives the messages
+ * that the agent added. If a handler throws, so does the action, whether or not `onError` answered.
+ */
+export class TestKit {
+  /** A client of the emulator. */
+  readonly client: Client;
+  /** Names the conversation, for `client.turn`. */
+  readonly conversationRef: ConversationRef;
+  readonly #core: CoreTestKit;
+  readonly #handling: Handling;
+  readonly #secretKey: string;
+
+  private constructor(core: CoreTestKit, handling: Handling) {
+    const { url, secretKey, conversationRef } = JSON.parse(core.connection());
+    this.client = new Client({ apiUrl: url, secretKey });
+    this.conversationRef = conversationRef;
+    this.#core = core;
+    this.#handling = handling;
+    this.#secretKey = secretKey;
+  }
+
+  /** Opens a conversation with the first of these agents. An idle kit does not keep the process alive. */
+  static async start(agents: readonly Agent[], options: TestKitOptions = {}): Promise<TestKit> {
+    const outlines = outline(agents);
+    const { turnDeadlineMs, ...others } = readOptions(options, KIT_OPTIONS);
+    const text = toJsonText({ ...others, turnDeadlineSeconds: turnDeadlineMs && turnDeadlineMs / 1000 });
+    const handling = new Handling([...agents]);
+    const { startTestKit } = addon();
+    const start = () => startTestKit(outlines, text, (invocation) => void handling.invoke(invocation));
+    return new TestKit(await callAsync(undefined, start, (failure) => convert(failure, handling)), handling);
+  }
+
+  /** Writes a message. */
+  say(text: string): Promise<SeenMessage[]> {
+    return this.act({ type: "say", text });
+  }
+
+  /** Clicks the newest button with this action id or label, or picks the option with this label. */
+  click(target: string): Promise<SeenMessage[]> {
+    return this.act({ type: "click", target });
+  }
+
+  /** Puts an emoji, such as `thumbs_up`, on the agent's newest message. */
+  react(emoji: string): Promise<SeenMessage[]> {
+    return this.act({ type: "react", emoji });
+  }
+
+  /** Approves the newest pending tool call. */
+  approve(): Promise<SeenMessage[]> {
+    return this.act({ type: "approve" });
+  }
+
+  /** Denies the newest pending tool call. */
+  deny(): Promise<SeenMessage[]> {
+    return this.act({ type: "deny" });
+  }
+
+  /** Does anything else that a user can: attach a file, edit a message, answer a request, press Stop. */
+  async act(action: UserAction): Promise<SeenMessage[]> {
+    const text = toJsonText(action);
+    const act = () => this.#core.act(text);
+    return JSON.parse(await callAsync(undefined, act, (failure) => convert(failure, this.#handling)));
+  }
+
+  /** All that Novu knows of the conversation now. */
+  get conversation(): SeenConversation {
+    try {
+      return JSON.parse(this.#core.conversation());
+    } catch (failure) {
+      throw convert(failure, this.#handling);
+    }
+  }
+
+  /** What the user sees now, their own messages included, oldest first. */
+  get messages(): SeenMessage[] {
+    return this.conversation.messages;
+  }
+
+  /** The conversation's metadata. */
+  get metadata(): Record<string, unknown> {
+    return this.conversation.metadata;
+  }
+
+  /** The workflows that the agent has started. */
+  get triggers(): SeenTrigger[] {
+    return this.conversation.triggers;
+  }
+
+  /** Whether the conversation is open or resolved. */
+  get status(): ConversationStatus {
+    return this.conversation.status;
+  }
+
+  /** Calls one of the emulator's controls, such as `POST /faults` or `GET /requests`, and gives its JSON. */
+  async control(method: string, path: string, json?: unknown): Promise<unknown> {
+    const response = await fetch(`${this.client.apiUrl}/_emulator${path}`, {
+      method,
+      headers: { authorization: `ApiKey ${this.#secretKey}`, "content-type": "application/json" },
+      body: json === undefined ? null : toJsonText(json),
+    });
+    const answer = await response.json();
+    if (!response.ok) throw refusal((answer as Error).message);
+    return answer;
+  }
+
+  /** Cuts off any turn that is still running, and stops the emulator. */
+  close(): Promise<void> {
+    return callAsync(undefined, () => this.#core.close());
+  }
+}
+
+function refusal(message: string): Error {
+  return configError(`The test kit cannot do that: ${message}`);
+}
+
+function convert(failure: unknown, handling: Handling): unknown {
+  const { message } = failure as Error;
+  return message.startsWith(MARK) ? refusal(message.slice(MARK.length)) : handling.original(failure);
+}

@@ -1,0 +1,119 @@
+// The test kit, and through it what handlers are given.
+
+import assert from "node:assert/strict";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { agent, Client } from "novu-agents";
+import { TestKit } from "novu-agents/testing";
+import { recordingLogger } from "./support/bridge.mjs";
+import { PACKAGE, temporaryFolder, typeCheck } from "./support/fixtures.mjs";
+
+const texts = (messages) => messages.map((message) => message.markdown);
+
+async function kitOf(t, handlers, options) {
+  const kit = await TestKit.start([agent("support", handlers)], options);
+  t.after(() => kit.close());
+  return kit;
+}
+
+test("handlers as Novu's guide writes them run", async (t) => {
+  const folder = temporaryFolder();
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(PACKAGE, join(folder, "node_modules/novu-agents"), "junction");
+  const emit = ["--noEmit", "false", "--rootDir", "test/types", "--outDir", folder];
+  assert.equal(await typeCheck(PACKAGE, [...emit, "test/types/handlers.mts"]), "");
+  const { guide } = await import(pathToFileURL(join(folder, "handlers.mjs")));
+
+  const kit = await kitOf(t, guide.handlers, { subscriber: { subscriberId: "ada" } });
+  const [reply] = await kit.act({ type: "say", text: "Hi", attachments: [{ name: "a.pdf", data: "AA==" }] });
+  assert.equal(reply.markdown, "Hi, with 1 files");
+  assert.deepEqual(kit.metadata, { entries: 1 });
+  assert.deepEqual(
+    kit.triggers.map(({ workflowId, to }) => [workflowId, to]),
+    [
+      ["escalate", "ada"],
+      ["audit", "ada"],
+    ],
+  );
+  assert.deepEqual(texts(await kit.click("Done")), ["done 7", "Goodbye"]);
+  assert.deepEqual(texts(await kit.react("tada")), ["tada true Goodbye"]);
+});
+
+test("a context has the event's data, and undefined for what is absent", async (t) => {
+  let ctx;
+  const onMessage = (given) => {
+    ctx = given;
+    return "Noted";
+  };
+  const kit = await kitOf(t, { onMessage }, { platform: "telegram", anonymous: true, metadata: { tier: 1 } });
+  await kit.say("One");
+  await kit.say("Two");
+  assert.deepEqual(ctx.llmMessages(), [
+    { role: "user", content: "One" },
+    { role: "assistant", content: "Noted" },
+    { role: "user", content: "Two" },
+  ]);
+  assert.deepEqual(
+    ctx.history.map(({ content }) => content),
+    ["One", "Noted", "Two"],
+  );
+  assert.deepEqual(
+    [ctx.platform, ctx.conversation.metadata, ctx.message.attachments],
+    ["telegram", { tier: 1 }, []],
+  );
+  assert.equal(ctx.conversationRef.conversationId, kit.conversation.id);
+  assert.equal(ctx.signal.aborted, false);
+  for (const name of ["action", "reaction", "decision", "subscriber", "humanResponse", "notification"]) {
+    assert.equal(ctx[name], undefined, name);
+  }
+});
+
+test("an attachment downloads, stays plain data, and says when its link has expired", async (t) => {
+  const kit = await kitOf(t, {
+    async onMessage(ctx) {
+      const [file] = ctx.message.attachments;
+      ctx.metadata.set("file", file);
+      return `${file.name}: ${await file.download().catch(({ message }) => message)}`;
+    },
+  });
+  const send = (more) =>
+    kit.act({ type: "say", attachments: [{ name: "a.txt", data: btoa("4711"), ...more }] });
+  assert.deepEqual(texts(await send()), ["a.txt: 4711"]);
+  assert.equal(kit.metadata.file.size, 4);
+  assert.match(texts(await send({ linkSeconds: 0 }))[0], /expired/);
+});
+
+test("edits, deletes and answers to human requests reach their handlers", async (t) => {
+  const handlers = {
+    onMessage: (ctx) => void ctx.askApproval("Ship it?", { requestId: "ship" }),
+    onAction: ({ humanResponse }) => `${humanResponse.requestId} ${humanResponse.status}`,
+    onMessageUpdated: (ctx) => `${ctx.previousMessage.text} to ${ctx.message.text}`,
+    onMessageDeleted: () => "Gone",
+  };
+  const kit = await kitOf(t, handlers, { humanInteractions: true });
+  await kit.say("One");
+  assert.deepEqual(texts(await kit.act({ type: "answer", text: "approve" })), ["ship approved"]);
+  assert.deepEqual(texts(await kit.act({ type: "edit", text: "Two" })), ["One to Two"]);
+  assert.deepEqual(texts(await kit.act({ type: "delete" })), ["Gone"]);
+});
+
+test("a handler's exception fails the action, and a mistake of the test's is explained", async (t) => {
+  const boom = new Error("boom");
+  const kit = await kitOf(t, { onMessage: () => Promise.reject(boom), onError: () => "Sorry" });
+  new Client({ apiUrl: kit.client.apiUrl, secretKey: "key", logger: recordingLogger() });
+  await assert.rejects(kit.say("Hi"), (thrown) => thrown === boom);
+  assert.deepEqual(texts(kit.messages), ["Hi", "Sorry"]);
+  await assert.rejects(kit.click("missing"), { kind: "config", message: /missing/ });
+  await assert.rejects(kit.control("GET", "/conversations/none"), { kind: "config" });
+  await assert.rejects(TestKit.start([]), /at least one agent/);
+  await kit.close();
+  assert.throws(() => kit.messages, /closed/);
+});
+
+test("the kit's client speaks in its conversation", async (t) => {
+  const kit = await kitOf(t, {});
+  await kit.client.turn(kit.conversationRef, (turn) => turn.reply("Your report"));
+  assert.deepEqual(texts(kit.messages), ["Your report"]);
+});

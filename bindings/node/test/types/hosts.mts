@@ -1,0 +1,10 @@
+import { createServer } from "node:http";
+import { Bridge } from "novu-agents";
+
+const bridge = new Bridge({ agents: [], logger: console });
+createServer(bridge.nodeHandler);
+createServer(async (req, res) => {
+  const { response } = await bridge.accept(req);
+  res.writeHead(response.status, response.headers).end(response.body);
+});
+export const POST: (request: Request) => Promise<Response> = bridge.fetch;
