@@ -1,5 +1,6 @@
 //! The project's own chores: `cargo xtask --help`.
 
+mod bench;
 mod generate;
 mod spec;
 mod spec_diff;
@@ -27,6 +28,10 @@ enum Task {
     Test(suites::Selection),
     /// Run every language's format, lint and type checks
     Lint(suites::Selection),
+    /// Measure release builds beside Novu's own SDKs (Linux only)
+    Bench(bench::Options),
+    /// Run a Python and a Node bridge through 200,000 deliveries under faults (Linux only)
+    Soak(bench::Options),
 }
 
 /// The checkout's top folder.
@@ -38,6 +43,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Generate { check } => generate::run(check),
         Task::SpecDiff { file } => spec_diff::run(&file),
+        Task::Bench(options) => bench::run("measure", &options),
+        Task::Soak(options) => bench::run("soak", &options),
         Task::Test(selection) => suites::run(&selection, |suite| suite.test),
         Task::Lint(selection) => suites::run(&selection, |suite| suite.lint),
     }

@@ -1,0 +1,58 @@
+//! Signed deliveries, as Novu would post them.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use novu_agents_protocol::signature;
+use reqwest::StatusCode;
+use serde_json::json;
+
+/// A user's `number`th message overall, in one of Slack's conversations.
+pub fn message(api_url: &str, conversation_id: &str, number: usize) -> String {
+    let (at, id) = ("2026-03-02T08:15:00.000Z", format!("1772439300.{number:06}"));
+    let text = format!("Message {number}");
+    let delivery = json!({
+        "version": 1,
+        "timestamp": at,
+        "deliveryId": format!("{conversation_id}:{id}"),
+        "event": "onMessage",
+        "agentId": "helpdesk",
+        "replyUrl": format!("{api_url}/v1/agents/helpdesk/reply"),
+        "eventsUrl": format!("{api_url}/v1/agents/events/ingest"),
+        "conversationId": conversation_id,
+        "integrationIdentifier": "slack-helpdesk",
+        "message": {
+            "text": text,
+            "platformMessageId": id,
+            "timestamp": at,
+            "author": { "userId": "U1", "fullName": "A User", "userName": "user", "isBot": false },
+        },
+        "conversation": {
+            "identifier": "conv_1", "status": "active", "metadata": {}, "messageCount": 1, "createdAt": at, "lastActivityAt": at,
+        },
+        "subscriber": { "subscriberId": "subscriber-1" },
+        "history": [{ "role": "subscriber", "type": "message", "content": text, "createdAt": at }],
+        "platform": "slack",
+        "platformContext": { "threadId": "slack:C1:1772439300.000000", "channelId": "slack:C1", "isDM": false },
+        "action": null,
+        "reaction": null,
+    });
+    delivery.to_string()
+}
+
+pub async fn post(
+    http: &reqwest::Client,
+    bridge_url: &str,
+    secret_key: &str,
+    body: String,
+) -> Result<StatusCode> {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis().try_into()?;
+    let request = http
+        .post(format!("{bridge_url}/?action=agent-event&agentId=helpdesk&event=onMessage"))
+        .header("content-type", "application/json")
+        .header(signature::HEADER, signature::sign(secret_key, now, body.as_bytes()));
+    let response = request.body(body).send().await?;
+    let status = response.status();
+    response.bytes().await?;
+    Ok(status)
+}

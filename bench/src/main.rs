@@ -1,0 +1,37 @@
+//! The benchmark and the soak test. `cargo xtask bench` and `cargo xtask soak` build and run this.
+//! It reads `/proc`, so it needs Linux.
+
+mod deliveries;
+mod measure;
+mod plan;
+mod process;
+mod report;
+mod rust_client;
+mod sink;
+mod soak;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Role {
+    /// Measure every contender
+    Measure(measure::Options),
+    /// Run the bridges for a long time under faults
+    Soak(soak::Options),
+    /// The server that the contenders call
+    Sink { certificate: std::path::PathBuf },
+    /// The Rust contenders
+    Client { library: String, work: String, count: usize, in_flight: usize },
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> anyhow::Result<()> {
+    match Role::parse() {
+        Role::Measure(options) => measure::run(options).await,
+        Role::Soak(options) => soak::run(options).await,
+        Role::Sink { certificate } => sink::serve(&certificate).await,
+        Role::Client { library, work, count, in_flight } => {
+            rust_client::run(&library, &work, count, in_flight).await
+        }
+    }
+}

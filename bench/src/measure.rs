@@ -1,0 +1,138 @@
+//! Runs each comparison's contenders in turn, round after round, so that a busy spell hits them all.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::process::Command;
+
+use crate::plan::{Contender, Language, Work, comparisons};
+use crate::process::Process;
+use crate::{deliveries, report};
+
+const SECRET_KEY: &str = "0123456789abcdef0123456789abcdef";
+const SYSTEM_ROOTS: &str = "/etc/ssl/certs/ca-certificates.crt";
+const DELIVERIES_IN_FLIGHT: usize = 16;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where `cargo xtask bench` installed the contenders
+    folder: PathBuf,
+    /// Only the comparisons whose title contains this
+    #[arg(long, default_value = "")]
+    only: String,
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    rounds: u8,
+}
+
+/// One round of one contender.
+pub struct Sample {
+    pub cpu_micros: f64,
+    /// The peak, or for a file its rise.
+    pub memory_mib: f64,
+}
+
+/// The command for a contender's program, with nothing in its environment that could redirect it.
+pub fn program(folder: &std::path::Path, language: Language) -> Result<Command> {
+    let (program, first_argument) = match language {
+        Language::Rust => (std::env::current_exe()?, "client".into()),
+        Language::Python => (folder.join("venv/bin/python"), folder.join("client.py")),
+        Language::Node => ("node".into(), folder.join("client.mjs")),
+    };
+    let mut command = Command::new(program);
+    command.arg(first_argument).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    Ok(command)
+}
+
+struct Stage {
+    folder: PathBuf,
+    plain_url: String,
+    secure_url: String,
+    http: reqwest::Client,
+}
+
+pub async fn run(Options { folder, only, rounds }: Options) -> Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg("sink").arg(folder.join("authority.pem"));
+    let mut sink = Process::start(command)?;
+    let urls = sink.line().await?;
+    let (plain_url, secure_url) = urls.split_once(' ').context("the sink printed no URLs")?;
+    // A contender loads every root that it would in production, and the sink's as well.
+    let roots = [std::fs::read(SYSTEM_ROOTS)?, std::fs::read(folder.join("authority.pem"))?].concat();
+    std::fs::write(folder.join("roots.pem"), roots)?;
+    let http = reqwest::Client::builder().no_proxy().build()?;
+    let stage = Stage { folder, plain_url: plain_url.into(), secure_url: secure_url.into(), http };
+
+    let mut results = Vec::new();
+    for comparison in comparisons().into_iter().filter(|comparison| comparison.title.contains(&only)) {
+        eprintln!("{}", comparison.title);
+        let mut samples: Vec<Vec<Sample>> = comparison.contenders.iter().map(|_| Vec::new()).collect();
+        for _ in 0..rounds {
+            for (contender, samples) in comparison.contenders.iter().zip(&mut samples) {
+                samples.push(stage.sample(contender, comparison.work).await.context(contender.library)?);
+            }
+        }
+        results.push((comparison, samples));
+    }
+    println!("{}", report::table(&results));
+    Ok(std::fs::write(stage.folder.join("performance.svg"), report::chart(&results))?)
+}
+
+impl Stage {
+    /// A contender warms up and prints a line, waits for one, does its work and prints another.
+    async fn sample(&self, contender: &Contender, work: Work) -> Result<Sample> {
+        let (name, in_flight) = work.arguments();
+        let mut command = program(&self.folder, contender.language)?;
+        command
+            .args([contender.library, name, &contender.count.to_string(), &in_flight.to_string()])
+            .env("NOVU_SECRET_KEY", SECRET_KEY)
+            .env("NOVU_API_URL", if work == Work::Start { &self.secure_url } else { &self.plain_url })
+            .env("BENCH_REQUEST", work.request().to_string());
+        if work == Work::Start {
+            command.env("SSL_CERT_FILE", self.folder.join("roots.pem"));
+            // Only Node's own TLS needs this, and it makes Node load its roots at start.
+            command.envs(
+                (contender.library == "@novu/api")
+                    .then(|| ("NODE_EXTRA_CA_CERTS", self.folder.join("authority.pem"))),
+            );
+        }
+        let mut process = Process::start(command)?;
+        let ready = process.line().await?;
+        if work == Work::Start {
+            return Ok(Sample { cpu_micros: process.cpu_micros()?, memory_mib: process.peak_mib()? });
+        }
+        if work == Work::EchoTurns {
+            self.deliver(&ready, 0..contender.count).await?;
+        }
+        let (cpu_before, memory_before) = (process.cpu_micros()?, process.resident_mib()?);
+        if work == Work::EchoTurns {
+            self.deliver(&ready, contender.count..2 * contender.count).await?;
+        } else {
+            process.go().await?;
+            process.line().await?;
+        }
+        Ok(Sample {
+            cpu_micros: (process.cpu_micros()? - cpu_before) / contender.count as f64,
+            memory_mib: process.peak_mib()? - if work == Work::File { memory_before } else { 0.0 },
+        })
+    }
+
+    /// Each delivery is for a conversation of its own. Returns when all their runs have finished.
+    async fn deliver(&self, bridge_url: &str, numbers: std::ops::Range<usize>) -> Result<()> {
+        let count = numbers.len();
+        let deliver = async |number: usize| {
+            let body = deliveries::message(&self.plain_url, &format!("{number:024x}"), number);
+            let status = deliveries::post(&self.http, bridge_url, SECRET_KEY, body).await?;
+            ensure!(status.is_success(), "the bridge answered {status}");
+            Ok(())
+        };
+        stream::iter(numbers).map(deliver).buffer_unordered(DELIVERIES_IN_FLIGHT).try_collect::<()>().await?;
+        let finished = self.http.get(format!("{}/finished/{count}", self.plain_url));
+        finished
+            .timeout(std::time::Duration::from_secs(120))
+            .send()
+            .await
+            .context("not every run finished")?;
+        Ok(())
+    }
+}

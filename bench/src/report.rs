@@ -1,0 +1,80 @@
+//! The results as a Markdown table and a chart.
+
+use std::fmt::Write;
+
+use crate::measure::Sample;
+use crate::plan::{Comparison, Contender, Language, OURS, Work};
+
+type Results = [(Comparison, Vec<Vec<Sample>>)];
+
+/// The least, the median and the greatest.
+fn spread(samples: &[Sample], figure: fn(&Sample) -> f64) -> [f64; 3] {
+    let mut figures: Vec<_> = samples.iter().map(figure).collect();
+    figures.sort_by(f64::total_cmp);
+    [figures[0], figures[figures.len() / 2], figures[figures.len() - 1]]
+}
+
+fn name(contender: &Contender, work: Work) -> String {
+    let language = match contender.language {
+        _ if contender.library != OURS || !matches!(work, Work::EchoTurns | Work::File) => {
+            return contender.library.into();
+        }
+        Language::Rust => "Rust",
+        Language::Python => "Python",
+        Language::Node => "Node",
+    };
+    format!("{OURS}, {language}")
+}
+
+pub fn table(results: &Results) -> String {
+    let mut table =
+        String::from("| Work | Library | CPU, µs | Range | Memory, MiB | Range |\n|---|---|--:|--:|--:|--:|");
+    for (comparison, samples) in results {
+        for (index, (contender, samples)) in comparison.contenders.iter().zip(samples).enumerate() {
+            let title = if index == 0 { comparison.title.as_str() } else { "" };
+            let [least, median, most] = spread(samples, |sample| sample.cpu_micros);
+            let _ = write!(
+                table,
+                "\n| {title} | {} | {median:.0} | {least:.0}–{most:.0} |",
+                name(contender, comparison.work)
+            );
+            let [least, median, most] = spread(samples, |sample| sample.memory_mib);
+            let _ = write!(table, " {median:.0} | {least:.0}–{most:.0} |");
+        }
+    }
+    table
+}
+
+/// Median CPU time for one call at a time, and for a turn, on one linear scale.
+pub fn chart(results: &Results) -> String {
+    let is_charted = |work| matches!(work, Work::Replies { is_card: false, in_flight: 1 } | Work::EchoTurns);
+    let charted = || results.iter().filter(|(comparison, _)| is_charted(comparison.work));
+    let median = |samples: &Vec<Sample>| spread(samples, |sample| sample.cpu_micros)[1];
+    let longest = charted().flat_map(|(_, samples)| samples).map(median).fold(1.0, f64::max);
+    let (mut shapes, mut y) = (String::new(), 24);
+    for (comparison, samples) in charted() {
+        y += 30;
+        let _ = writeln!(shapes, r#"<text x="12" y="{y}" font-weight="600">{}</text>"#, comparison.title);
+        for (contender, samples) in comparison.contenders.iter().zip(samples) {
+            y += 20;
+            let (micros, colour) =
+                (median(samples), if contender.library == OURS { "#1a7f64" } else { "#9aa4af" });
+            let width = micros / longest * 440.0;
+            let _ = writeln!(
+                shapes,
+                r#"<text x="170" y="{y}" text-anchor="end">{}</text><rect x="180" y="{}" width="{width:.1}" height="14" fill="{colour}"/><text x="{:.1}" y="{y}">{micros:.0} µs</text>"#,
+                name(contender, comparison.work),
+                y - 12,
+                186.0 + width,
+            );
+        }
+    }
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{}" font-family="sans-serif" font-size="13" fill="#1f2328">
+<rect width="100%" height="100%" fill="#fff"/>
+<text x="12" y="24" font-size="15" font-weight="600">CPU time of one reply or turn (median; less is better)</text>
+{shapes}</svg>
+"##,
+        y + 16
+    )
+}
