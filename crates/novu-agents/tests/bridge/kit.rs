@@ -3,7 +3,7 @@
 use http::Extensions;
 use novu_agents::testing::emulator::Status;
 use novu_agents::testing::{TestError, TestKit, json};
-use novu_agents::{Agent, BoxError, NovuError, Trigger};
+use novu_agents::{Agent, BoxError, Trigger};
 use serde_json::{Value, json};
 
 use crate::rig::{agent, echo, texts};
@@ -54,7 +54,7 @@ async fn a_mistake_in_the_test_is_told_apart_from_a_failure_of_the_agent() {
 #[tokio::test]
 async fn its_client_speaks_in_its_conversation() {
     let kit = TestKit::builder([echo()]).platform("telegram").start().await.unwrap();
-    let speak = |turn: novu_agents::Turn| async move { Ok::<_, NovuError>(drop(turn.reply("Later").await?)) };
+    let speak = |turn: novu_agents::Turn| async move { turn.reply("Later").await };
     kit.client().turn(kit.conversation_ref(), speak).await.unwrap();
     assert_eq!(texts(&kit.messages()), ["Later"]);
 }
