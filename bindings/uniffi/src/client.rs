@@ -55,7 +55,7 @@ fn native_validate_reply(request: NativeRequest) -> Result<Vec<Violation>> {
 }
 
 #[derive(uniffi::Object)]
-pub struct NativeClient(Client);
+pub struct NativeClient(pub(crate) Client);
 
 #[uniffi::export]
 impl NativeClient {

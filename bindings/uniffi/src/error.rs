@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use novu_agents::{NovuError, Violation};
+use novu_agents::{FailedEffect, NovuError, Violation};
 
 pub type Result<T> = std::result::Result<T, NativeError>;
 
@@ -15,6 +15,28 @@ pub struct Failure {
     error_id: Option<String>,
     retry_after_millis: Option<i64>,
     violations: Vec<Violation>,
+    failed_effects: Vec<NativeFailedEffect>,
+}
+
+#[derive(Debug, uniffi::Record)]
+pub struct NativeFailedEffect {
+    verb: String,
+    subject: String,
+    kind: String,
+    outcome: String,
+    message: String,
+}
+
+impl From<&FailedEffect> for NativeFailedEffect {
+    fn from(failed: &FailedEffect) -> Self {
+        Self {
+            verb: failed.verb.clone(),
+            subject: failed.subject.clone(),
+            kind: failed.kind.as_str().into(),
+            outcome: failed.outcome.as_str().into(),
+            message: failed.message.clone(),
+        }
+    }
 }
 
 #[derive(Debug, uniffi::Error)]
@@ -32,6 +54,8 @@ impl fmt::Display for NativeError {
     }
 }
 
+impl std::error::Error for NativeError {}
+
 impl From<NovuError> for Failure {
     fn from(error: NovuError) -> Self {
         Self {
@@ -44,6 +68,7 @@ impl From<NovuError> for Failure {
                 .retry_after()
                 .map(|delay| delay.as_millis().try_into().unwrap_or(i64::MAX)),
             violations: error.violations().to_vec(),
+            failed_effects: error.failed_effects().iter().map(Into::into).collect(),
         }
     }
 }

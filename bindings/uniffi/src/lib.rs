@@ -2,10 +2,18 @@
 //!
 //! Every export that runs the core returns a `Result`, because only then does Swift get a panic as an error.
 
+#[cfg(feature = "server")]
+mod bridge;
 mod client;
 mod error;
 mod files;
+#[cfg(feature = "server")]
+mod handler;
+mod logs;
 mod obstacle;
+mod stream;
 mod task;
+mod turn;
+mod verb;
 
 uniffi::setup_scaffolding!();

@@ -3,11 +3,8 @@
 //! UniFFI's converters recurse without a limit and cannot name a path, so each host walks a value
 //! before it hands it over. The limits of that walk and the wording of its errors are here.
 
-use std::fmt::Write;
-
-use novu_agents::bindings::limits;
+use novu_agents::bindings::{Path, limits, too_deep, too_large};
 use novu_agents::{NovuError, Violation};
-use novu_agents_protocol::text::excerpt;
 
 use crate::error::Failure;
 
@@ -45,17 +42,12 @@ pub enum PathStep {
 /// The error for what a walk met, `steps` below `root`: `$` or the name of an argument.
 #[uniffi::export]
 fn describe_obstacle(obstacle: Obstacle, root: String, steps: Vec<PathStep>) -> Failure {
-    let at_path = |message: &str| Violation::new("json-value", path(&root, &steps), message);
+    let path = path(&Path::Root, &steps).replacen('$', &root, 1);
+    let at_path = |message: &str| Violation::new("json-value", &path, message);
+    let at_root = |whole: Violation| Violation::new(whole.rule, &root, whole.message);
     let violation = match obstacle {
-        Obstacle::TooDeep => {
-            let message = format!("is nested {} levels deep or more; flatten it", limits::JSON_DEPTH);
-            Violation::new("json-depth", &root, message)
-        }
-        Obstacle::TooLarge => Violation::new(
-            "body-size",
-            &root,
-            "is over 8 MiB as JSON, the most that Novu takes; shorten it, or send large files by URL",
-        ),
+        Obstacle::TooDeep => at_root(too_deep()),
+        Obstacle::TooLarge => at_root(too_large()),
         Obstacle::Cycle => at_path("contains itself, which JSON cannot express; break the cycle"),
         Obstacle::NotFinite => {
             at_path("is NaN or infinite, which JSON cannot express; send null or a string")
@@ -69,17 +61,10 @@ fn describe_obstacle(obstacle: Obstacle, root: String, steps: Vec<PathStep>) -> 
     NovuError::from(violation).into()
 }
 
-fn path(root: &str, steps: &[PathStep]) -> String {
-    let is_plain = |name: &str| {
-        (1..=64).contains(&name.len())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    };
-    steps.iter().fold(root.to_owned(), |mut path, step| {
-        let _ = match step {
-            PathStep::Member { name } if is_plain(name) => write!(path, ".{name}"),
-            PathStep::Member { name } => write!(path, "[\"{}\"]", excerpt(name, 64)),
-            PathStep::Element { index } => write!(path, "[{index}]"),
-        };
-        path
-    })
+fn path(parent: &Path, steps: &[PathStep]) -> String {
+    match steps {
+        [] => parent.to_string(),
+        [PathStep::Member { name }, rest @ ..] => path(&parent.member(name), rest),
+        [PathStep::Element { index }, rest @ ..] => path(&parent.element(*index as usize), rest),
+    }
 }

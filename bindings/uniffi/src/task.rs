@@ -1,6 +1,6 @@
 //! Runs a call on the core's runtime, for no longer than the host waits for it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::FutureExt;
 use novu_agents::bindings::runtime;
@@ -25,6 +25,23 @@ impl Cancellation {
     }
 }
 
+/// A call whose task is already cancelled must not start.
+pub fn check_not_cancelled(cancellation: Option<&Cancellation>) -> Result<()> {
+    let is_cancelled = cancellation.is_some_and(|cancellation| *cancellation.0.borrow());
+    if is_cancelled { Err(NativeError::Cancelled) } else { Ok(()) }
+}
+
+/// Runs core code that may spawn tasks, on the host's thread.
+pub fn in_runtime<T>(call: impl FnOnce() -> T) -> T {
+    let _context = runtime().enter();
+    call()
+}
+
+/// Locks a slot. A panic cannot leave one half written.
+pub fn lock<T>(slot: &Mutex<Option<T>>) -> MutexGuard<'_, Option<T>> {
+    slot.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 struct AbortOnDrop(AbortHandle);
 
 impl Drop for AbortOnDrop {
@@ -39,9 +56,7 @@ pub async fn run<T: Send + 'static>(
 ) -> Result<T> {
     let cancellation = cancellation.unwrap_or_default();
     let mut is_cancelled = cancellation.0.subscribe();
-    if *is_cancelled.borrow() {
-        return Err(NativeError::Cancelled);
-    }
+    check_not_cancelled(Some(&cancellation))?;
     let task = runtime().spawn(call);
     let _abort = AbortOnDrop(task.abort_handle());
     tokio::select! {

@@ -33,7 +33,47 @@ public struct Client: Sendable {
             resendWhenUnsure: resendWhenUnsure,
             caFile: caFile
         )
+        NovuLog.install()
         native = try callNative { try NativeClient(options: options, host: "swift") }
+    }
+
+    /// Runs `body` as a turn in a conversation.
+    ///
+    /// When `body` returns, what it queued is sent, and an effect that failed unseen fails the turn. When
+    /// it throws or the task is cancelled, what it queued is dropped, and the user is shown nothing.
+    ///
+    /// - Parameters:
+    ///   - conversation: Where to speak.
+    ///   - key: Names the piece of work, such as a job's id. A turn that runs again with the same key
+    ///     posts none of its messages twice.
+    ///   - isolation: The actor that `body` runs on, which is the caller's.
+    ///   - body: What to say and do.
+    /// - Returns: What `body` returned.
+    @discardableResult
+    public func turn<Value: Sendable>(
+        _ conversation: ConversationRef,
+        key: String? = nil,
+        isolation: isolated (any Actor)? = #isolation,
+        _ body: (Turn) async throws -> Value
+    ) async throws -> Value {
+        try Task.checkCancellation()
+        let own = try callNative {
+            try NativeOwnTurn(client: native, conversation: Walk.checked(conversation), key: key)
+        }
+        let value: Value
+        do {
+            value = try await body(Turn(native: own.turn()))
+        } catch {
+            try? await end(own, hasFailed: true)
+            throw error
+        }
+        try await end(own, hasFailed: false)
+        return value
+    }
+
+    /// In a cancelled task this cancels the turn.
+    private func end(_ turn: NativeOwnTurn, hasFailed: Bool) async throws {
+        try await awaitNative { try await turn.end(hasFailed: hasFailed, cancellation: $0) }
     }
 
     /// Checks a request and sends it to the reply route.

@@ -16,6 +16,8 @@ public struct NovuError: Error, Hashable, Sendable {
     public private(set) var retryAfter: Duration?
     /// Everything that is wrong with an invalid request.
     public private(set) var violations: [Violation] = []
+    /// In a turn, each effect that failed while nobody was waiting for it.
+    public private(set) var failedEffects: [FailedEffect] = []
 
     init(_ failure: Failure) {
         kind = ErrorKind(rawValue: failure.kind)
@@ -25,6 +27,7 @@ public struct NovuError: Error, Hashable, Sendable {
         errorId = failure.errorId
         retryAfter = failure.retryAfterMillis.map { .milliseconds($0) }
         violations = failure.violations
+        failedEffects = failure.failedEffects.map(FailedEffect.init)
     }
 
     /// A panic in Rust, which may have come before or after the request left.
@@ -40,6 +43,28 @@ extension NovuError: CustomStringConvertible, LocalizedError {
     public var description: String { message }
     /// The message.
     public var errorDescription: String? { message }
+}
+
+/// An effect of a turn that failed while nobody was waiting for it.
+public struct FailedEffect: Hashable, Sendable {
+    /// The verb, such as `trigger` or `metadata.set`.
+    public let verb: String
+    /// The workflow, key or id that it was about, if any.
+    public let subject: String
+    /// What sort of thing went wrong.
+    public let kind: ErrorKind
+    /// Whether it took effect in spite of failing.
+    public let outcome: Outcome
+    /// The cause.
+    public let message: String
+
+    init(_ native: NativeFailedEffect) {
+        verb = native.verb
+        subject = native.subject
+        kind = ErrorKind(rawValue: native.kind)
+        outcome = Outcome(rawValue: native.outcome)
+        message = native.message
+    }
 }
 
 /// What sort of thing went wrong. Later versions may add kinds.

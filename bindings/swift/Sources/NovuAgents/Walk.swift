@@ -11,6 +11,13 @@ struct Walk {
         return value
     }
 
+    /// The same for an argument, which errors then name.
+    static func checked<Value: Walkable>(_ value: Value, as name: String) throws -> Value {
+        var walk = Walk()
+        try walk.member(name, value)
+        return value
+    }
+
     mutating func member(_ name: String, _ value: (some Walkable)?) throws {
         guard let value else { return }
         try count(name.utf8.count)

@@ -109,3 +109,31 @@ func failure<Value>(of call: () async throws -> Value) async throws -> NovuError
 extension [Violation] {
     var places: [String] { map { "\($0.rule) \($0.path)" } }
 }
+
+let slack = ConversationRef(agentId: agent, conversationId: conversation, platform: .slack)
+
+extension JSONValue {
+    func text(_ name: String) throws -> String {
+        guard case .string(let text)? = self[name] else { throw CocoaError(.coderValueNotFound) }
+        return text
+    }
+
+    func texts(_ name: String) throws -> [String] {
+        try elements(self[name]).map { try JSONValue.object([name: $0]).text(name) }
+    }
+}
+
+extension Emulator {
+    /// Every event that reached ingest, however it was batched.
+    func events() async throws -> [JSONValue] {
+        try await requests().flatMap { try elements($0["body"]?["events"]) }.compactMap { $0["event"] }
+    }
+
+    func state() async throws -> JSONValue {
+        try await parse(control("conversations/\(conversation)").text)
+    }
+
+    func texts() async throws -> [String] {
+        try await messages().map { try $0.text("markdown") }
+    }
+}

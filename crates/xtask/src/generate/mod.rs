@@ -8,6 +8,7 @@ mod rust_shapes;
 mod rust_types;
 mod swift;
 mod typescript;
+mod uniffi;
 
 use std::collections::BTreeSet;
 use std::fs;

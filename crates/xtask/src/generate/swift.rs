@@ -1,12 +1,9 @@
 //! What the Swift package adds to UniFFI's data types: string sets, short forms of union cases, and walks.
 
-#[path = "uniffi.rs"]
-mod uniffi;
-
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
-use super::Output;
 use super::model::{Case, Field, Kind, Model, Ty, TypeDef};
+use super::{Output, uniffi};
 
 const FOLDER: &str = "bindings/swift/Sources/NovuAgents/generated";
 const KEYWORDS: &str = "as break case catch class continue default defer do else enum extension false for \
@@ -16,7 +13,7 @@ const KEYWORDS: &str = "as break case catch class continue default defer do else
 pub fn generate(model: &Model) -> Vec<Output> {
     let mut outputs = vec![uniffi::config(model)];
     for (topic, defs) in model.topics() {
-        let defs = defs.iter().filter(|def| def.is_public() && !def.is_handwritten);
+        let defs = defs.iter().filter(|def| def.is_public() && !def.is_server_only() && !def.is_handwritten);
         let items: Vec<_> = defs.flat_map(|def| items(model, def)).collect();
         if !items.is_empty() {
             let path = format!("{FOLDER}/{}.generated.swift", topic.to_upper_camel_case());

@@ -1,7 +1,7 @@
 //! The configuration that gives each string set a type of its own in Swift and Kotlin.
 
-use crate::generate::Output;
-use crate::generate::model::{Kind, Model};
+use super::Output;
+use super::model::{Kind, Model};
 
 const CRATE_ROOTS: &str = r#"[crate-roots]
 novu_agents_protocol = "../../../crates/novu-agents-protocol"

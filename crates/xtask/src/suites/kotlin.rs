@@ -3,8 +3,7 @@
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
-use super::swift::uniffi;
-use super::{Suite, target_folder};
+use super::{Build, Suite, target_folder, uniffi};
 
 pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn", "java"], lint, test };
 
@@ -26,14 +25,15 @@ fn lint(shell: &Shell) -> Result<()> {
 }
 
 fn test(shell: &Shell) -> Result<()> {
-    let build = uniffi::build(shell, "kotlin")?;
+    let build = Build::run(shell)?;
+    uniffi::bind(shell, &build, "kotlin", &build.library(uniffi::LIBRARY))?;
     // The compiler would leave the classes of deleted sources behind.
     shell.remove_path("bindings/kotlin/target")?;
     maven(shell).args(["--file", "bindings/kotlin", "install"]).run()?;
-    // The example uses the installed jar, as any project would.
+    // The examples use the installed jar, as any project would.
     uniffi::run_example(
         &build,
-        maven(shell).args(["--quiet", "--file", "examples/kotlin", "compile", "exec:java"]),
+        maven(shell).args(["--quiet", "--file", "examples/kotlin", "test", "exec:java"]),
     )
 }
 

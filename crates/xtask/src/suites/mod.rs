@@ -1,10 +1,11 @@
 //! `cargo xtask test` and `cargo xtask lint`: a suite for each language.
 
 mod kotlin;
-mod node;
+pub mod node;
 mod python;
 mod rust;
 mod swift;
+mod uniffi;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::PathBuf;
@@ -87,6 +88,6 @@ impl Build {
     }
 }
 
-fn target_folder() -> PathBuf {
+pub fn target_folder() -> PathBuf {
     crate::root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }

@@ -1,14 +1,11 @@
 //! The Swift package and its example.
 
-#[path = "uniffi.rs"]
-pub(super) mod uniffi;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::Suite;
+use super::{Build, Suite, target_folder, uniffi};
 
 pub const SUITE: Suite = Suite { name: "swift", tools: &["swift"], lint, test };
 
@@ -19,8 +16,13 @@ fn lint(shell: &Shell) -> Result<()> {
 }
 
 fn test(shell: &Shell) -> Result<()> {
-    let build = uniffi::build(shell, "swift")?;
-    let folder = &build.folder;
+    let build = Build::run(shell)?;
+    // The workspace's build has the `server` feature, and the next one overwrites this library.
+    cmd!(shell, "cargo build --package novu-agents-uniffi --no-default-features").run()?;
+    let own = Build { folder: shell.create_dir(target_folder().join("swift"))? };
+    let (folder, library) = (&own.folder, own.library(uniffi::LIBRARY));
+    shell.copy_file(build.library(uniffi::LIBRARY), &library)?;
+    uniffi::bind(shell, &build, "swift", &library)?;
     let link = |command: &str, package: &str| {
         cmd!(
             shell,

@@ -2,24 +2,25 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::suites::Build;
+use super::Build;
 
-/// Builds the native library, and writes UniFFI's half of the package for `language`.
-pub(in crate::suites) fn build(shell: &Shell, language: &str) -> Result<Build> {
-    let build = Build::run(shell)?;
-    let (bindgen, library) = (build.executable("uniffi-bindgen"), build.library("novu_agents_uniffi"));
-    cmd!(shell, "{bindgen} {language} {library}").run()?;
-    Ok(build)
+pub const LIBRARY: &str = "novu_agents_uniffi";
+
+/// Writes UniFFI's half of the package for `language`.
+pub(super) fn bind(shell: &Shell, build: &Build, language: &str, library: &Path) -> Result<()> {
+    let bindgen = build.executable("uniffi-bindgen");
+    Ok(cmd!(shell, "{bindgen} {language} {library}").run()?)
 }
 
 /// Runs an example against a new emulator, whose conversation must then show one card.
-pub(in crate::suites) fn run_example(build: &Build, example: Cmd) -> Result<()> {
+pub(super) fn run_example(build: &Build, example: Cmd) -> Result<()> {
     let mut command = Command::new(build.executable("novu-agents"));
     command.args(["emulate", "--json", "--port", "0"]).stdout(Stdio::piped());
     let mut emulator = Emulator(command.spawn()?);

@@ -1,8 +1,10 @@
 package dev.novuagents
 
-import dev.novuagents.ffi.NativeClient
+import dev.novuagents.ffi.NativeOwnTurn
 import dev.novuagents.ffi.NativeRequest
 import kotlinx.coroutines.CancellationException
+import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.ensureActive
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
 
@@ -15,8 +17,28 @@ import kotlinx.serialization.json.JsonElement
  * @constructor Checks the options. Nothing is sent until the first call.
  */
 class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
-    private val native = callNative { NativeClient(options.toNative(), "kotlin/${KotlinVersion.CURRENT}") }
+    private val native = options.connect()
     private val apiUrl = native.apiUrl()
+
+    /**
+     * Runs [body] as a turn in a conversation, and returns its result.
+     *
+     * When [body] returns, what it queued is sent, and an effect that failed unseen fails the turn. When it
+     * throws or is cancelled, what it queued is dropped, and the user is shown nothing.
+     *
+     * @param key Names the piece of work, such as a job's id. A turn that runs again with the same key posts
+     *   none of its messages twice.
+     */
+    suspend fun <T> turn(conversation: ConversationRef, key: String? = null, body: suspend (Turn) -> T): T {
+        Walk().apply { member("key", key) { visit(it) } }.visit(conversation)
+        currentCoroutineContext().ensureActive()
+        return whileOpen { callNative { NativeOwnTurn(native, conversation, key) } }.use { own ->
+            val result =
+                onFailure({ own.end(hasFailed = true, cancellation = null) }) { body(Turn(own.turn())) }
+            awaitNative { own.end(hasFailed = false, cancellation = null) }
+            result
+        }
+    }
 
     /**
      * Checks a request and sends it to the reply route.
@@ -70,9 +92,11 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
         return call { native.sendReply(agentId, request, options.toNative(), cancellation = null) }
     }
 
-    private suspend fun <T> call(block: suspend () -> T): T {
+    private suspend fun <T> call(block: suspend () -> T): T = whileOpen { awaitNative(block) }
+
+    private inline fun <T> whileOpen(block: () -> T): T {
         try {
-            return awaitNative(block)
+            return block()
         } catch (error: IllegalStateException) {
             if (error is CancellationException || !native.uniffiIsDestroyed) throw error
             throw NovuException(ErrorKind.CONFIG, "This client is closed; make a new one.")

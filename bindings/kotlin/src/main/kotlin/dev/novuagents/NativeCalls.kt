@@ -7,9 +7,11 @@ import kotlinx.coroutines.CoroutineDispatcher
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
+import kotlinx.coroutines.isActive
 import kotlinx.coroutines.withContext
 import kotlinx.serialization.json.JsonElement
 import kotlin.coroutines.ContinuationInterceptor
+import kotlin.coroutines.CoroutineContext
 import kotlin.time.Duration.Companion.milliseconds
 import dev.novuagents.ffi.InternalException as Panic
 
@@ -29,9 +31,21 @@ internal suspend fun <T> awaitNative(call: suspend () -> T): T {
     // UniFFI starts a call before it looks for cancellation.
     context.ensureActive()
     // Without a dispatcher, as in `suspend fun main`, the caller would go on in the core's only thread.
-    val dispatcher = context[ContinuationInterceptor] as? CoroutineDispatcher
-    val isDispatched = dispatcher?.isDispatchNeeded(context) == true
-    return callNative { if (isDispatched) call() else withContext(Dispatchers.Default) { call() } }
+    return callNative { if (context.isDispatched) call() else withContext(Dispatchers.Default) { call() } }
+}
+
+/** Whether a coroutine in this context leaves the thread that resumes it. */
+internal val CoroutineContext.isDispatched: Boolean
+    get() = (this[ContinuationInterceptor] as? CoroutineDispatcher)?.isDispatchNeeded(this) == true
+
+/** Runs the user's code. If that throws, awaits [tidyUp] unless the caller is cancelled, and rethrows. */
+internal suspend fun <T> onFailure(tidyUp: suspend () -> Unit, code: suspend () -> T): T {
+    try {
+        return code()
+    } catch (error: Throwable) {
+        if (currentCoroutineContext().isActive) awaitNative(tidyUp)
+        throw error
+    }
 }
 
 internal fun Failure.toException() = NovuException(
@@ -42,10 +56,13 @@ internal fun Failure.toException() = NovuException(
     errorId = errorId,
     retryAfter = retryAfterMillis?.milliseconds,
     violations = violations,
+    failedEffects = failedEffects.map {
+        FailedEffect(it.verb, it.subject, ErrorKind(it.kind), Outcome(it.outcome), it.message)
+    },
 )
 
 internal fun ReplyRequest.toNative(): NativeRequest = NativeRequest.Typed(also { Walk().visit(it) })
 
 internal fun JsonElement.toNative(): NativeRequest = NativeRequest.Json(toCheckedText())
 
-internal fun JsonElement.toCheckedText(): String = also { Walk().visit(it) }.toString()
+internal fun JsonElement.toCheckedText(root: String = "$"): String = also { Walk(root).visit(it) }.toString()

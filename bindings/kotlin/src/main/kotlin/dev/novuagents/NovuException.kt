@@ -12,6 +12,7 @@ import kotlin.time.Duration
  * @property errorId The id to quote to Novu after a failure of its own.
  * @property retryAfter How long Novu asked us to wait.
  * @property violations Everything that is wrong with an invalid request.
+ * @property failedEffects In a turn, each effect that failed while nobody was waiting for it.
  */
 class NovuException internal constructor(
     val kind: ErrorKind,
@@ -21,4 +22,23 @@ class NovuException internal constructor(
     val errorId: String? = null,
     val retryAfter: Duration? = null,
     val violations: List<Violation> = emptyList(),
+    val failedEffects: List<FailedEffect> = emptyList(),
 ) : RuntimeException(message)
+
+/**
+ * An effect of a turn that failed while nobody was waiting for it.
+ *
+ * @property verb The verb, such as `trigger` or `metadata.set`.
+ * @property subject The workflow, key or id that it was about, if any.
+ * @property kind What sort of thing went wrong.
+ * @property outcome Whether it took effect in spite of failing.
+ * @property message The cause.
+ */
+@ConsistentCopyVisibility
+data class FailedEffect internal constructor(
+    val verb: String,
+    val subject: String,
+    val kind: ErrorKind,
+    val outcome: Outcome,
+    val message: String,
+)

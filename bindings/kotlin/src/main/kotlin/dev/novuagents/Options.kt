@@ -1,6 +1,7 @@
 package dev.novuagents
 
 import dev.novuagents.ffi.NativeCallOptions
+import dev.novuagents.ffi.NativeClient
 import dev.novuagents.ffi.NativeOptions
 import kotlin.time.Duration
 import kotlin.time.DurationUnit
@@ -25,7 +26,12 @@ class ClientOptions(
     private val resendWhenUnsure: Boolean = false,
     private val caFile: String? = null,
 ) {
-    internal fun toNative() = NativeOptions(
+    internal fun connect(): NativeClient {
+        NovuLog.install()
+        return callNative { NativeClient(toNative(), "kotlin/${KotlinVersion.CURRENT}") }
+    }
+
+    private fun toNative() = NativeOptions(
         secretKey = text("secretKey", secretKey),
         apiUrl = text("apiUrl", apiUrl),
         region = text("region", region?.value),

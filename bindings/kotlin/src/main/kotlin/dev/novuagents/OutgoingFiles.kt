@@ -11,20 +11,7 @@ import dev.novuagents.ffi.nativeFileFromPath
  */
 fun OutgoingFile.Companion.fromBytes(filename: String, bytes: ByteArray): OutgoingFile {
     Walk("filename").visit(filename)
-    // One byte past the limit is enough to refuse a file, however long it is.
-    val enough = inlineFileLimit().toInt() + 1
-    return callNative {
-        nativeFileFromBytes(
-            filename,
-            if (bytes.size >
-                enough
-            ) {
-                bytes.copyOf(enough)
-            } else {
-                bytes
-            },
-        )
-    }
+    return callNative { nativeFileFromBytes(filename, bytes.cutJustPast(inlineFileLimit().toInt())) }
 }
 
 /**
@@ -40,3 +27,6 @@ fun OutgoingFile.Companion.fromPath(path: String): OutgoingFile {
 /** A file that Novu downloads from a public URL. */
 fun OutgoingFile.Companion.fromUrl(filename: String, url: String): OutgoingFile =
     OutgoingFile(filename, url = url)
+
+/** One byte past a limit is enough to be refused, so the rest need not be copied into Rust. */
+internal fun ByteArray.cutJustPast(limit: Int): ByteArray = if (size > limit + 1) copyOf(limit + 1) else this

@@ -115,3 +115,7 @@ internal fun String.hasLoneSurrogate(): Boolean {
     }
     return expectsLow
 }
+
+/** For text that is only logged or verified, where half of a surrogate pair may become a `?`. */
+internal fun String.wellFormed(): String =
+    if (hasLoneSurrogate()) encodeToByteArray().decodeToString() else this

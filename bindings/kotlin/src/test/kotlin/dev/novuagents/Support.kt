@@ -12,6 +12,7 @@ import java.net.URI
 import java.net.http.HttpClient
 import java.net.http.HttpRequest
 import java.net.http.HttpResponse
+import java.util.concurrent.CopyOnWriteArrayList
 import kotlin.test.assertEquals
 import kotlin.test.assertFailsWith
 
@@ -30,10 +31,10 @@ class Emulator(process: Process) {
     /** Never retries. */
     val client = Client(ClientOptions(secretKey = secretKey, apiUrl = url, maxRetries = 0))
 
-    fun control(path: String, post: String? = null): HttpResponse<String> {
+    fun control(path: String, post: String? = null, method: String = "POST"): HttpResponse<String> {
         val request = HttpRequest.newBuilder(URI("$url/_emulator/$path"))
         request.headers("Authorization", "ApiKey $secretKey", "Content-Type", "application/json")
-        post?.let { request.POST(HttpRequest.BodyPublishers.ofString(it)) }
+        post?.let { request.method(method, HttpRequest.BodyPublishers.ofString(it)) }
         return http.send(request.build(), HttpResponse.BodyHandlers.ofString())
     }
 
@@ -41,7 +42,15 @@ class Emulator(process: Process) {
 
     fun requests() = parse(control("requests").body())["requests"].jsonArray
 
-    fun messages() = parse(control("conversations/$CONVERSATION").body())["messages"].jsonArray
+    /** Every event that reached ingest, however it was batched. */
+    fun events() = requests().flatMap { it["body"]["events"].jsonArray }.map { it["event"] }
+
+    fun state() = parse(control("conversations/$CONVERSATION").body())
+
+    fun messages() = state()["messages"].jsonArray
+
+    /** The markdown of the agent's messages. */
+    fun texts() = messages().filter { it["sender"].text == "agent" }.map { it["markdown"].text }
 }
 
 fun withEmulator(body: suspend CoroutineScope.(Emulator) -> Unit) {
@@ -76,3 +85,17 @@ val hello = request(Reply("Hello"))
 val correction = ReplyRequest(CONVERSATION, INTEGRATION, Edit("m1", Content.Markdown("Goodbye")))
 
 inline fun failure(call: () -> Unit) = assertFailsWith<NovuException>(block = call)
+
+val slack = ConversationRef(AGENT, CONVERSATION, Platform.SLACK)
+
+/** The log lines of [body], each after its level. */
+inline fun logsOf(body: () -> Unit): List<String> {
+    val lines = CopyOnWriteArrayList<String>()
+    NovuLog.handler = { level, line -> lines += "$level $line" }
+    try {
+        body()
+    } finally {
+        NovuLog.handler = null
+    }
+    return lines
+}
