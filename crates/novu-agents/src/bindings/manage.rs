@@ -64,53 +64,66 @@ pub async fn manage(client: &Client, method: &str, arguments: Value) -> Result<V
         "agents.conversationUsage" => json!(agents.conversation_usage().await?),
         "conversations.get" => json!(client.conversations().get(&a.text("identifier")?).await?),
         "skills.upload" => json!(client.skills().upload(&a.text("integrationId")?, a.json("source")).await?),
-        _ => manage_agent(client, method, &a.text("agentId")?, a).await?,
+        _ => manage_agent(client, method, a).await?,
     })
 }
 
-async fn manage_agent(client: &Client, method: &str, id: &str, a: &mut Arguments) -> Result<Value> {
+async fn manage_agent(client: &Client, method: &str, a: &mut Arguments) -> Result<Value> {
+    // An unknown method is reported as that, and not as a missing id.
+    let agent_id = a.text("agentId");
+    let id = || agent_id.as_deref().map_err(Clone::clone);
     let agents = client.agents();
     Ok(match method.strip_prefix("agents.").unwrap_or_default() {
-        "get" => json!(agents.get(id).await?),
-        "update" => json!(agents.update(id, a.json("update")).await?),
-        "setBridge" => json!(agents.set_bridge(id, a.json("update")).await?),
+        "get" => json!(agents.get(id()?).await?),
+        "update" => json!(agents.update(id()?, a.json("update")).await?),
+        "setBridge" => json!(agents.set_bridge(id()?, a.json("update")).await?),
         "delete" => {
-            json!(agents.delete(id, a.get::<Option<bool>>("deleteFromProvider")?.unwrap_or(false)).await?)
+            json!(agents.delete(id()?, a.get::<Option<bool>>("deleteFromProvider")?.unwrap_or(false)).await?)
         }
-        "link" => json!(agents.link(id, &a.text("integrationIdentifier")?).await?),
-        "linkProvider" => json!(agents.link_provider(id, &a.text("providerId")?).await?),
-        "relink" => json!(agents.relink(id, &a.text("linkId")?, &a.text("integrationIdentifier")?).await?),
-        "unlink" => json!(agents.unlink(id, &a.text("linkId")?).await?),
+        "link" => json!(agents.link(id()?, &a.text("integrationIdentifier")?).await?),
+        "linkProvider" => json!(agents.link_provider(id()?, &a.text("providerId")?).await?),
+        "relink" => json!(agents.relink(id()?, &a.text("linkId")?, &a.text("integrationIdentifier")?).await?),
+        "unlink" => json!(agents.unlink(id()?, &a.text("linkId")?).await?),
         "sendWelcome" => json!(
             agents
-                .send_welcome(id, &a.text("integrationIdentifier")?, a.optional("conversationId")?.as_deref())
+                .send_welcome(
+                    id()?,
+                    &a.text("integrationIdentifier")?,
+                    a.optional("conversationId")?.as_deref()
+                )
                 .await?
         ),
-        "runtimeConfig" => json!(agents.runtime_config(id).await?),
-        "updateRuntimeConfig" => json!(agents.update_runtime_config(id, a.json("update")).await?),
-        "mcpServers" => json!(agents.mcp_servers(id).await?),
-        "enableMcpServer" => json!(agents.enable_mcp_server(id, &a.text("mcpId")?).await?),
-        "disableMcpServer" => json!(agents.disable_mcp_server(id, &a.text("mcpId")?).await?),
-        "replaceMcpServers" => json!(agents.replace_mcp_servers(id, a.get::<Vec<String>>("mcpIds")?).await?),
+        "runtimeConfig" => json!(agents.runtime_config(id()?).await?),
+        "updateRuntimeConfig" => json!(agents.update_runtime_config(id()?, a.json("update")).await?),
+        "mcpServers" => json!(agents.mcp_servers(id()?).await?),
+        "enableMcpServer" => json!(agents.enable_mcp_server(id()?, &a.text("mcpId")?).await?),
+        "disableMcpServer" => json!(agents.disable_mcp_server(id()?, &a.text("mcpId")?).await?),
+        "replaceMcpServers" => {
+            json!(agents.replace_mcp_servers(id()?, a.get::<Vec<String>>("mcpIds")?).await?)
+        }
         "authorizeMcpServer" => {
             let (mcp_id, subscriber_id, conversation_id) =
                 (a.text("mcpId")?, a.text("subscriberId")?, a.optional("conversationId")?);
-            json!(agents.authorize_mcp_server(id, &mcp_id, &subscriber_id, conversation_id.as_deref()).await?)
+            json!(
+                agents
+                    .authorize_mcp_server(id()?, &mcp_id, &subscriber_id, conversation_id.as_deref())
+                    .await?
+            )
         }
         "mcpConnection" => {
-            json!(agents.mcp_connection(id, &a.text("mcpId")?, &a.text("subscriberId")?).await?)
+            json!(agents.mcp_connection(id()?, &a.text("mcpId")?, &a.text("subscriberId")?).await?)
         }
-        "providerVault" => json!(agents.provider_vault(id, &a.text("mcpId")?).await?),
-        "demoQuota" => json!(agents.demo_quota(id).await?),
-        "migrateRuntime" => json!(agents.migrate_runtime(id, &a.text("integrationId")?).await?),
-        "workflows" => json!(agents.workflows(id).await?),
+        "providerVault" => json!(agents.provider_vault(id()?, &a.text("mcpId")?).await?),
+        "demoQuota" => json!(agents.demo_quota(id()?).await?),
+        "migrateRuntime" => json!(agents.migrate_runtime(id()?, &a.text("integrationId")?).await?),
+        "workflows" => json!(agents.workflows(id()?).await?),
         _ => return Err(unknown(method)),
     })
 }
 
 /// A list of any kind of row.
 pub trait Pages: Send {
-    /// The next page's rows. None means the end.
+    /// The next page's rows. An empty page means the end.
     fn next_page(&mut self) -> BoxFuture<'_, Result<Vec<Value>>>;
 }
 

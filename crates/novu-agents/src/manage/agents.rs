@@ -4,7 +4,7 @@ use novu_agents_protocol::management as check;
 use novu_agents_protocol::replay::Repeat::{Doubles, Harmless, Read};
 use serde_json::{Value, json};
 
-use super::{Paged, data, deleted};
+use super::{Paged, answer, data, deleted};
 use crate::transport::Surface::Agents as AGENTS;
 use crate::transport::path::check_id;
 use crate::{AgentDraft, AgentLink, AgentRecord, Client, Result, WelcomeResult};
@@ -20,15 +20,20 @@ impl Agents {
     pub async fn create(&self, agent: impl Into<Value>) -> Result<AgentRecord> {
         let agent = agent.into();
         let wanted = agent["identifier"].as_str().unwrap_or_default().to_owned();
+        let is_adopted = agent["managedRuntime"]["externalAgentId"].is_string();
         let body = &check::new_agent(agent)?;
         let mut created: AgentRecord = data(
             self.0.manage(AGENTS, Doubles, |routes| async move { routes.create_agent(body).await }).await?,
         );
         if created.identifier.is_empty() {
+            tracing::warn!(
+                "Novu made the agent but did not name it; if `{wanted}` was taken, list the agents to find the new one"
+            );
             created.identifier = wanted;
         } else if created.identifier != wanted {
             let given = novu_agents_protocol::text::excerpt(&created.identifier, 200);
-            tracing::warn!("the identifier `{wanted}` was taken, so Novu made the agent `{given}`");
+            let cause = if is_adopted { "gives way to the provider's" } else { "was taken" };
+            tracing::warn!("the identifier `{wanted}` {cause}, so Novu made the agent `{given}`");
         }
         Ok(created)
     }
@@ -48,7 +53,10 @@ impl Agents {
     /// One agent. For a managed one, with its prompt and tools.
     pub async fn get(&self, agent_id: &str) -> Result<AgentRecord> {
         check_id("agentId", agent_id)?;
-        self.0.manage(AGENTS, Read, |routes| async move { routes.get_agent(agent_id).await }).await.map(data)
+        self.0
+            .manage(AGENTS, Read, |routes| async move { routes.get_agent(agent_id).await })
+            .await
+            .and_then(answer)
     }
 
     /// Applies an [`AgentUpdate`](crate::AgentUpdate). In production Novu takes only `active` and `bridgeUrl`.
@@ -176,8 +184,8 @@ impl Agents {
     pub async fn draft(&self, prompt: &str) -> Result<AgentDraft> {
         let body = &check::draft(json!({ "prompt": prompt }))?;
         self.0
-            .manage(AGENTS, Harmless, |routes| async move { routes.draft_agent(body).await })
+            .manage(AGENTS, Read, |routes| async move { routes.draft_agent(body).await })
             .await
-            .map(data)
+            .and_then(answer)
     }
 }

@@ -1,8 +1,8 @@
 //! Connectors: the accounts at a model's provider that managed agents run on.
 
 use novu_agents_protocol::management as check;
-use novu_agents_protocol::replay::Repeat::{Doubles, Harmless, Read};
-use novu_agents_protocol::text::excerpt;
+use novu_agents_protocol::replay::Repeat::{Doubles, Read};
+use novu_agents_protocol::text::{excerpt, is_space};
 use serde_json::{Value, json};
 
 use super::{Agents, data, rows, take};
@@ -42,7 +42,7 @@ impl ConnectorOptions {
 
     /// The provider's key. Whitespace around it is fine.
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
-        Self { api_key: Some(Secret::new(key.as_ref().trim().into())), ..self }
+        Self { api_key: Some(Secret::new(key.as_ref().trim_matches(is_space).into())), ..self }
     }
 
     /// For Claude on AWS, the region.
@@ -77,17 +77,7 @@ impl ConnectorOptions {
 impl Agents {
     /// Finds an active connector, or else creates one with the given key. One that is found keeps its own key.
     pub async fn connector(&self, options: &ConnectorOptions) -> Result<Connector> {
-        let listed = self
-            .0
-            .manage(Surface::Agents, Read, |routes| async move { routes.list_integrations().await })
-            .await?;
-        let found = rows::<Connector>(take(listed, "data")).into_iter().find(|connector| {
-            let is_named = options.name.as_ref().is_none_or(|name| *name == connector.name);
-            connector.kind == "agent"
-                && connector.active
-                && connector.provider_id == options.provider
-                && is_named
-        });
+        let found = self.find_connector(options).await?;
         let provider = excerpt(options.provider.as_str(), 40);
         let missing = |advice| {
             Err(NovuError::new(
@@ -105,6 +95,20 @@ impl Agents {
         }
     }
 
+    async fn find_connector(&self, options: &ConnectorOptions) -> Result<Option<Connector>> {
+        let listed = self
+            .0
+            .manage(options.call(), Read, |routes| async move { routes.list_integrations().await })
+            .await?;
+        Ok(rows::<Connector>(take(listed, "data")).into_iter().find(|connector| {
+            let is_named = options.name.as_ref().is_none_or(|name| *name == connector.name);
+            connector.kind == "agent"
+                && connector.active
+                && connector.provider_id == options.provider
+                && is_named
+        }))
+    }
+
     async fn create_connector(&self, options: &ConnectorOptions) -> Result<Connector> {
         // Novu would store incomplete credentials, and fail only when an agent uses them.
         check::credentials(options.to_verify())?;
@@ -115,17 +119,23 @@ impl Agents {
             "active": true,
             "credentials": options.credentials(("externalEnvironmentId", json!(options.environment_id))),
         }))?;
-        self.0
-            .manage(options.call(), Doubles, |routes| async move { routes.create_connector(body).await })
-            .await
-            .map(data)
+        let created: Connector = data(
+            self.0
+                .manage(options.call(), Doubles, |routes| async move { routes.create_connector(body).await })
+                .await?,
+        );
+        if !created.id.is_empty() {
+            return Ok(created);
+        }
+        // The response was cut short, and a connector is of no use without its id.
+        Ok(self.find_connector(options).await.ok().flatten().unwrap_or(created))
     }
 
     /// Tries a key at its provider, and stores nothing. A key that is refused is an error.
     pub async fn verify_credentials(&self, options: &ConnectorOptions) -> Result<()> {
         let body = &check::credentials(options.to_verify())?;
         self.0
-            .manage(options.call(), Harmless, |routes| async move { routes.verify_credentials(body).await })
+            .manage(options.call(), Read, |routes| async move { routes.verify_credentials(body).await })
             .await
             .map(drop)
     }

@@ -5,7 +5,7 @@ use novu_agents_protocol::replay::Repeat::Read;
 use novu_agents_protocol::text::excerpt;
 use serde_json::Value;
 
-use super::{Paged, data};
+use super::{Paged, answer};
 use crate::transport::Surface;
 use crate::transport::path::check_id;
 use crate::{
@@ -49,7 +49,7 @@ impl Conversations {
         if self.0.transport.settings.bearer_token.is_some() {
             let get =
                 |routes: crate::routes::Client| async move { routes.get_conversation(identifier).await };
-            return self.0.manage(Surface::Dashboard, Read, get).await.map(data);
+            return self.0.manage(Surface::Conversations, Read, get).await.and_then(answer);
         }
         // Only the dashboard is known to call the route for one conversation.
         let mut similar = self.list(ConversationFilter::new().with_identifier(identifier));

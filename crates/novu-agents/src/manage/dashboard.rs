@@ -4,7 +4,7 @@ use novu_agents_protocol::management as check;
 use novu_agents_protocol::replay::Repeat::{Doubles, Harmless, Read};
 use serde_json::{Value, json};
 
-use super::{Agents, data, deleted, record, rows, take};
+use super::{Agents, answer, data, deleted, record, rows, take};
 use crate::transport::Surface::Dashboard as DASHBOARD;
 use crate::transport::path::check_id;
 use crate::{
@@ -24,7 +24,7 @@ impl Agents {
         self.0
             .manage(DASHBOARD, Read, |routes| async move { routes.get_runtime_config(agent_id).await })
             .await
-            .map(data)
+            .and_then(answer)
     }
 
     /// Applies a [`RuntimeConfigUpdate`](crate::RuntimeConfigUpdate).
@@ -112,11 +112,11 @@ impl Agents {
             json!({ "subscriberId": subscriber_id, "conversationId": conversation_id }),
         )?;
         self.0
-            .manage(DASHBOARD, Harmless, |routes| async move {
+            .manage(DASHBOARD, Read, |routes| async move {
                 routes.authorize_mcp_server(agent_id, mcp_id, body).await
             })
             .await
-            .map(data)
+            .and_then(answer)
     }
 
     /// A subscriber's authorisation of a server, if they have started one.
@@ -140,11 +140,13 @@ impl Agents {
     pub async fn provider_vault(&self, agent_id: &str, mcp_id: &str) -> Result<ProviderVault> {
         check_ids(agent_id, mcp_id)?;
         self.0
-            .manage(DASHBOARD, Harmless, |routes| async move {
-                routes.open_provider_vault(agent_id, mcp_id).await
-            })
+            .manage(
+                DASHBOARD,
+                Read,
+                |routes| async move { routes.open_provider_vault(agent_id, mcp_id).await },
+            )
             .await
-            .map(data)
+            .and_then(answer)
     }
 
     /// What is left of Novu's demo credentials.
@@ -153,7 +155,7 @@ impl Agents {
         self.0
             .manage(DASHBOARD, Read, |routes| async move { routes.get_demo_quota(agent_id).await })
             .await
-            .map(data)
+            .and_then(answer)
     }
 
     /// Moves an agent from the demo to an `anthropic` connector.
@@ -181,7 +183,7 @@ impl Agents {
         self.0
             .manage(DASHBOARD, Read, |routes| async move { routes.get_conversation_usage().await })
             .await
-            .map(data)
+            .and_then(answer)
     }
 }
 

@@ -44,10 +44,7 @@ impl Client {
     ) -> Result<Value> {
         let json = self.transport.send(Footprint::single(repeat), &options.into(), route).await?;
         if repeat == Repeat::Read && json.get("data").is_none() {
-            return Err(NovuError::new(
-                ErrorKind::Api,
-                "The response has no `data`, so it is not Novu's. Check the API URL.",
-            ));
+            return Err(no_data());
         }
         Ok(json)
     }
@@ -60,8 +57,22 @@ impl From<Surface> for CallOptions {
 }
 
 /// Every member of a response has a default, so a write that succeeded cannot fail here.
-fn record<T: DeserializeOwned + Default>(json: Value) -> T {
+fn record<T: DeserializeOwned + Default>(mut json: Value) -> T {
+    drop_twin_ids(&mut json);
     Some(json).filter(Value::is_object).and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default()
+}
+
+/// A database row may come with `id` beside `_id`. Both name one field, and a field that comes twice
+/// would lose the whole record. Free-form JSON, such as metadata, is not touched.
+fn drop_twin_ids(json: &mut Value) {
+    let Value::Object(row) = json else { return };
+    for wire_name in ["_id", "_environmentId", "_organizationId", "_conversationId", "_integrationId"] {
+        if row.contains_key(wire_name) {
+            row.remove(&wire_name[1..]);
+        }
+    }
+    row.get_mut("integration").into_iter().for_each(drop_twin_ids);
+    row.get_mut("channels").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_twin_ids);
 }
 
 fn take(mut json: Value, member: &str) -> Value {
@@ -70,6 +81,15 @@ fn take(mut json: Value, member: &str) -> Value {
 
 fn data<T: DeserializeOwned + Default>(json: Value) -> T {
     record(take(json, "data"))
+}
+
+/// For a call that is made only for its answer, where an empty record would be a wrong one.
+fn answer<T: DeserializeOwned + Default>(json: Value) -> Result<T> {
+    if json["data"].is_object() { Ok(data(json)) } else { Err(no_data()) }
+}
+
+fn no_data() -> NovuError {
+    NovuError::new(ErrorKind::Api, "The response has no `data`, so it is not Novu's. Check the API URL.")
 }
 
 fn rows<T: DeserializeOwned + Default>(list: Value) -> Vec<T> {

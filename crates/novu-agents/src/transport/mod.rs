@@ -106,7 +106,7 @@ impl Transport {
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
             if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
-                && attempt.is_keyed()
+                && self.is_covered(&attempt, options.surface)
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
@@ -133,9 +133,15 @@ impl Transport {
         }
     }
 
+    /// Idempotency is a feature of secret keys, so an echo says nothing of a call with a bearer token.
+    fn is_covered(&self, attempt: &Attempt, surface: Surface) -> bool {
+        attempt.is_keyed() && self.settings.bearer_token_for(surface).is_none()
+    }
+
     fn leeway(&self, attempt: &Attempt, surface: Surface) -> Leeway {
         Leeway {
-            server_honours_keys: attempt.is_keyed() && self.server_honours_keys.load(Ordering::Relaxed),
+            server_honours_keys: self.is_covered(attempt, surface)
+                && self.server_honours_keys.load(Ordering::Relaxed),
             // A caller who would rather have a message twice has not asked for an agent twice.
             resend_when_unsure: self.settings.resend_when_unsure && surface == Surface::Messages,
         }

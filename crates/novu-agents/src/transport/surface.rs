@@ -19,6 +19,10 @@ impl Surface {
     /// Advice in place of that for the message routes.
     pub(super) fn advice(self, status: u16, message: &str, used_bearer_token: bool) -> Option<&'static str> {
         let is_closed_route = message.contains("not accessible");
+        // A server without the route says `Cannot GET /v1/conversations…`.
+        let words = message.to_lowercase();
+        let is_missing =
+            |thing| !words.starts_with("cannot ") && words.contains(thing) && words.contains("not found");
         Some(match (self, status) {
             (_, 401) if used_bearer_token => "Check the bearer token, which expires soon after signing in.",
             (Self::Messages, _) => return None,
@@ -28,14 +32,17 @@ impl Surface {
             (Self::Conversations, 401) if is_closed_route => {
                 "On this server the conversation routes are dashboard-only: give the client a dashboard user's bearer token."
             }
-            (Self::Conversations, 404) if !message.contains("onversation not found") => {
+            (Self::Conversations, 404) if is_missing("conversation") => {
+                "Give the conversation's `conv_…` identifier, as a list shows it."
+            }
+            (Self::Conversations, 404) if !is_missing("agent") => {
                 "Novu's community edition has no conversation routes; they are in Cloud and Enterprise."
             }
-            (Self::Conversations, 404) => "Give the conversation's `conv_…` identifier, as a list shows it.",
             (_, 402) => "The plan's limit is reached. Remove something, or change the plan.",
-            (_, 403) => {
+            (_, 403) if words.contains("production") || words.contains("development") => {
                 "A production environment takes few changes; make this one in development, and publish it."
             }
+            (_, 403) => "Check that the credential may do this, in this environment.",
             (_, 422) => "",
             _ => return None,
         })

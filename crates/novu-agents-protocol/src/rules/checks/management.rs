@@ -6,12 +6,10 @@ use serde_json::Value;
 
 use super::{elements, text};
 use crate::limits::{AGENT_NAME_UNITS, DRAFT_PROMPT_UNITS, GITHUB_SKILLS, MCP_SERVERS, SKILL_UNITS};
+use crate::management::BUILT_IN_TOOLS;
 use crate::rules::report::{Path, Report};
 use crate::rules::shape::Object;
 use crate::text::{is_blank, is_web_url};
-
-const BUILT_IN_TOOLS: [&str; 8] =
-    ["bash", "read", "write", "edit", "glob", "grep", "web_fetch", "web_search"];
 
 /// JavaScript's length, counted no further than one past `limit`.
 fn units(text: &str, limit: usize) -> usize {
@@ -130,7 +128,9 @@ fn front_matter_problem(content: &str) -> Option<&'static str> {
         return Some("has front matter that never ends; close it with a line `---`");
     }
     let name = lines.take_while(|line| *line != "---").find_map(|line| line.strip_prefix("name:"));
-    let is_nameless = name.is_none_or(|name| is_blank(name.trim().trim_matches(['"', '\''])));
+    let is_nameless = name
+        .map(str::trim)
+        .is_none_or(|name| name.starts_with('#') || is_blank(name.trim_matches(['"', '\''])));
     is_nameless.then_some("has no name; add a line such as `name: refunds` to its front matter")
 }
 
