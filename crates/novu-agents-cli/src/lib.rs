@@ -2,6 +2,7 @@
 
 mod demo;
 mod emulate;
+mod manage;
 mod output;
 mod payload;
 mod reply;
@@ -35,6 +36,8 @@ enum Command {
     Reply(reply::Options),
     /// Run a local Novu until interrupted
     Emulate(emulate::Options),
+    #[command(flatten)]
+    Manage(manage::Command),
 }
 
 /// Runs the command and returns its exit code: 0, 1 for a refusal or failure, 2 for bad usage.
@@ -67,6 +70,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         Command::Demo => runtime.block_on(demo::run()),
         Command::Validate(options) => validate::run(&options),
         Command::Reply(options) => runtime.block_on(reply::run(options)),
+        Command::Manage(command) => runtime.block_on(manage::run(command)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),
     };
     // Dropping the runtime would wait for a name look-up that has already timed out.

@@ -2,6 +2,7 @@
 
 mod demo;
 mod emulate;
+mod manage;
 mod reply;
 mod support;
 mod usage;

@@ -1,0 +1,111 @@
+//! An agent as a person describes it. These types are the format of `agent.toml`: never remove a key
+//! or change its meaning, and make each new one optional.
+
+use novu_agents::{AgentDraft, ManagedRuntimeSpec, NewAgent, SkillRef, Violation};
+use novu_agents_protocol::management::{BUILT_IN_TOOLS, new_agent};
+use serde::{Deserialize, Serialize};
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    pub name: String,
+    pub identifier: String,
+    pub description: Option<String>,
+    pub managed: Option<Managed>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a [managed] table")]
+pub struct Managed {
+    pub provider: String,
+    pub connector: Option<String>,
+    pub model: Option<String>,
+    pub system_prompt: Option<String>,
+    pub tools: Option<Vec<String>>,
+    #[serde(default)]
+    pub mcp_servers: Vec<String>,
+    #[serde(default)]
+    pub skills: Vec<String>,
+}
+
+impl Definition {
+    /// The request for Novu. Only a managed agent has a use for `connector_id`.
+    pub fn request(&self, connector_id: &str) -> NewAgent {
+        let mut agent = NewAgent::new(&self.name, &self.identifier);
+        agent.description.clone_from(&self.description);
+        agent.managed_runtime = self.managed.as_ref().map(|managed| {
+            let mut runtime = ManagedRuntimeSpec::new(managed.provider.as_str(), connector_id);
+            runtime.model.clone_from(&managed.model);
+            runtime.system_prompt.clone_from(&managed.system_prompt);
+            runtime.tools = managed.tools.clone().map(|tools| tools.into_iter().map(Into::into).collect());
+            runtime.mcp_servers.clone_from(&managed.mcp_servers);
+            runtime.skills = managed.skills.iter().filter_map(|skill| parse_skill(skill)).collect();
+            runtime
+        });
+        agent
+    }
+
+    /// Every broken rule, at its key, such as `managed.mcp_servers[2]`. Nothing is sent.
+    pub fn violations(&self) -> Vec<Violation> {
+        let mut violations = new_agent(self.request("not yet known").into()).err().unwrap_or_default();
+        for violation in &mut violations {
+            let renames = [
+                ("$.", ""),
+                ("managedRuntime", "managed"),
+                ("mcpServers", "mcp_servers"),
+                ("providerId", "provider"),
+            ];
+            violation.path =
+                renames.iter().fold(violation.path.clone(), |path, (wire, key)| path.replace(wire, key));
+        }
+        let Some(managed) = &self.managed else { return violations };
+        if managed.provider.is_empty() {
+            violations.push(Violation::new("required", "managed.provider", "is empty; give it a value"));
+        }
+        for (index, _) in managed.skills.iter().enumerate().filter(|(_, skill)| parse_skill(skill).is_none())
+        {
+            let message = "must be TYPE:ID or TYPE:ID@VERSION, as in `anthropic:pdf` or `custom:skill_01`";
+            violations.push(Violation::new("skill-reference", format!("managed.skills[{index}]"), message));
+        }
+        violations
+    }
+
+    /// What Novu would ignore. It is not refused, because Novu may have added a tool.
+    pub fn doubts(&self) -> Vec<Violation> {
+        let tools = self.managed.iter().flat_map(|managed| managed.tools.iter().flatten()).enumerate();
+        let doubt = |(index, tool)| {
+            let message =
+                format!("is `{tool}`, which Novu may ignore; the tools are {}", BUILT_IN_TOOLS.join(", "));
+            Violation::new("unknown-tool", format!("managed.tools[{index}]"), message)
+        };
+        tools.filter(|(_, tool)| !BUILT_IN_TOOLS.contains(&tool.as_str())).map(doubt).collect()
+    }
+}
+
+fn parse_skill(text: &str) -> Option<SkillRef> {
+    let (owner, rest) = text.split_once(':')?;
+    let (id, version) = rest.split_once('@').map_or((rest, None), |(id, version)| (id, Some(version)));
+    let is_word = |word: &str| !word.is_empty() && !word.contains(char::is_whitespace);
+    let skill = version.into_iter().fold(SkillRef::new(owner, id), SkillRef::with_version);
+    (is_word(owner) && is_word(id) && version.is_none_or(is_word)).then_some(skill)
+}
+
+impl From<&AgentDraft> for Definition {
+    fn from(draft: &AgentDraft) -> Self {
+        let managed = Managed {
+            provider: "novu-anthropic".into(),
+            connector: None,
+            model: None,
+            system_prompt: Some(draft.system_prompt.clone()),
+            tools: Some(draft.tools.iter().map(ToString::to_string).collect()),
+            mcp_servers: draft.mcp_servers.clone(),
+            skills: draft.skills.iter().map(|skill| format!("anthropic:{}", skill.skill_id)).collect(),
+        };
+        Self {
+            name: draft.name.clone(),
+            identifier: draft.identifier.clone(),
+            description: None,
+            managed: Some(managed),
+        }
+    }
+}
