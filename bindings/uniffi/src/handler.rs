@@ -18,6 +18,7 @@ use crate::turn::NativeTurn;
 use crate::verb::Shown;
 
 #[derive(Clone, Copy, uniffi::Enum)]
+#[expect(clippy::enum_variant_names, reason = "errors in Kotlin name a handler after its case")]
 pub enum HandlerKind {
     OnMessage,
     OnAction,
@@ -84,7 +85,6 @@ impl Drop for CancelOnDrop {
 }
 
 #[derive(uniffi::Enum)]
-#[expect(clippy::large_enum_variant, reason = "it is moved once")]
 pub enum Ending {
     Silent,
     Suppressed,
