@@ -9,7 +9,7 @@
 #   x-case         a union member's name in code, where its `type` or schema name will not do
 #   x-sent         callers give us this object, although no request holds it as it is
 #   x-read         Novu sends this object, so a missing or mistyped optional member is tolerated
-#   x-defaulted    a required member of such an object that is read as empty when it is missing or mistyped
+#   x-defaulted    a member of an object that Novu sends, which is read as empty when it is missing or mistyped
 #   x-keeps-empty  an optional list for which empty and absent mean different things
 #   x-name         what code calls a member of such an object, where not as on the wire
 #
@@ -1493,7 +1493,7 @@ components:
       properties:
         type: { x-defaulted: true, description: Whose it is., allOf: [{ $ref: "#/components/schemas/SkillType" }] }
         skillId: { description: "`pptx`, `xlsx`, `docx`, `pdf`, or an uploaded skill's id.", type: string, minLength: 1 }
-        version: { description: The default is the latest., type: string }
+        version: { x-defaulted: true, description: The default is the latest., type: string }
 
     AgentUpdate:
       x-check: agent_update
@@ -1549,7 +1549,7 @@ components:
         externalId: { description: The provider's id for it., type: string, minLength: 1 }
         name: { x-defaulted: true, description: Its name., type: string, minLength: 1 }
         type: { x-defaulted: true, description: Whose it is., allOf: [{ $ref: "#/components/schemas/AgentToolType" }] }
-        description: { description: What it does., type: string }
+        description: { x-defaulted: true, description: What it does., type: string }
 
     SkillSource:
       description: Where a skill comes from.

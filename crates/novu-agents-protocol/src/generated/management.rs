@@ -203,6 +203,7 @@ pub struct SkillRef {
     pub skill_id: ::std::string::String,
     /// The default is the latest.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub version: ::std::option::Option<::std::string::String>,
 }
 impl SkillRef {
@@ -526,6 +527,7 @@ pub struct AgentTool {
     pub type_: AgentToolType,
     /// What it does.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub description: ::std::option::Option<::std::string::String>,
 }
 impl AgentTool {

@@ -1,0 +1,85 @@
+use novu_agents::{ConversationFilter, ErrorKind};
+use novu_agents_emulator::Emulator;
+use serde_json::json;
+
+use crate::rig::{all, broken, dashboard, data, start};
+use crate::support::server::{Server, Step};
+use crate::support::{assert_mentions, emulator_client};
+
+#[tokio::test]
+async fn every_filter_reaches_the_query() {
+    let server = Server::start([data(json!([]))]).await;
+    let filter = json!({
+        "status": "active", "agentId": "sales", "subscriberId": "a&b", "identifier": "conv_",
+        "platforms": ["slack", "web_chat"], "createdAfter": "2026-01-31T09:00:00+01:00",
+    });
+    assert_eq!(all(server.client().conversations().list(filter).page_size(7)).await, []);
+    assert_eq!(
+        server.requests()[0].line,
+        "GET /v1/conversations?agentId=sales&createdAfter=2026-01-31T09%3A00%3A00%2B01%3A00&identifier=conv_\
+         &limit=7&provider=slack&provider=web_chat&status=active&subscriberId=a%26b"
+    );
+}
+
+#[tokio::test]
+async fn a_bad_filter_is_refused_before_sending() {
+    let (novu, client) = start().await;
+    let refusal = async |filter| broken(client.conversations().list(filter).try_next().await.unwrap_err());
+    assert_eq!(refusal(json!({ "createdAfter": "01/02/2026" })).await, ["created-after at $.createdAfter"]);
+    assert_eq!(refusal(json!({ "agent": "sales" })).await, ["unknown-field at $.agent"]);
+    assert_eq!(novu.request_count(), 0);
+}
+
+#[tokio::test]
+async fn get_wants_the_whole_identifier_with_either_credential() {
+    let (novu, client) = start().await;
+    let listed = all(client.conversations().list(ConversationFilter::new())).await.remove(0);
+    for client in [client, dashboard(&novu)] {
+        assert_eq!(client.conversations().get(&listed.identifier).await.unwrap().id, novu.conversation_id());
+        let missing = client.conversations().get("conv_").await.unwrap_err();
+        let no_timeline = client.conversations().activities("conv_").try_next().await.unwrap_err();
+        for error in [missing, no_timeline] {
+            assert_eq!(error.kind(), ErrorKind::NotFound);
+            assert_mentions(error, "`conv_…` identifier");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_community_edition_is_named_on_every_route() {
+    let novu = Emulator::builder().community_edition(true).start().await.unwrap();
+    for client in [emulator_client(&novu).build().unwrap(), dashboard(&novu)] {
+        let conversations = client.conversations();
+        for error in [
+            conversations.list(ConversationFilter::new()).try_next().await.unwrap_err(),
+            conversations.get("conv_1").await.unwrap_err(),
+            conversations.activities("conv_1").try_next().await.unwrap_err(),
+        ] {
+            assert_eq!(error.kind(), ErrorKind::NotFound);
+            assert_mentions(error, "community edition");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_404_that_names_a_thing_does_not_blame_the_edition() {
+    for message in ["Conversation \"conv_1\" was not found", "Agent sales not found"] {
+        let server = Server::start([Step::error(404, message)]).await;
+        let error = server.client().conversations().activities("conv_1").try_next().await.unwrap_err();
+        assert!(!error.to_string().contains("community"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn every_json_value_in_a_timeline_arrives_as_given() {
+    let values = [json!(false), json!(0), json!(""), json!([null, 1.5]), json!({ "_id": { "id": [] } })];
+    let row = |value| json!({ "type": "new_kind", "toolData": { "output": value }, "signalData": { "payload": { "v": value } } });
+    let server = Server::start([data(values.iter().map(row).collect())]).await;
+    let timeline = all(server.client().conversations().activities("conv_1")).await;
+    assert_eq!(timeline.len(), values.len());
+    for (activity, value) in timeline.iter().zip(&values) {
+        let read = json!(activity);
+        assert_eq!([&read["toolData"]["output"], &read["signalData"]["payload"]["v"]], [value, value]);
+        assert_eq!(activity.type_.as_str(), "new_kind");
+    }
+}

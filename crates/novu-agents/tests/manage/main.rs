@@ -1,0 +1,15 @@
+//! Agents, conversations and skills, against the emulator and a scripted server.
+
+mod agents;
+mod conversations;
+mod credentials;
+mod managed;
+#[cfg(feature = "bindings")]
+mod methods;
+mod paging;
+#[cfg(feature = "bindings")]
+mod responses;
+mod rig;
+mod skills;
+#[path = "../support/mod.rs"]
+mod support;
