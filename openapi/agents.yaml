@@ -620,8 +620,100 @@ paths:
               schema: { allOf: [{ $ref: "#/components/schemas/Page" }, { properties: { data: { type: array, items: { $ref: "#/components/schemas/Activity" } } } }] }
         default: { $ref: "#/components/responses/Refused" }
 
+  /v1/inbox/session:
+    post:
+      operationId: signIn
+      summary: Sign in as a subscriber
+      description: >-
+        Creates the subscriber if need be. Without an application identifier and a subscriber, Novu's cloud
+        would create a keyless trial environment, so both are required here.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/SignInRequest" }
+      responses:
+        "201":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/SignInResult" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/web-chat/conversations:
+    post:
+      operationId: postToChat
+      summary: Send a message, a click or an approval as the subscriber
+      description: >-
+        201 for a message, 200 for an action. A repeated `messageId` or `idempotencyKey` gets the first result
+        again, or 409 while that is being worked on. The agent's answer comes as events.
+      security: [{ subscriberToken: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/WebChatPost" }
+      responses:
+        "2XX":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/WebChatReceipt" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    get:
+      operationId: listChats
+      summary: List the subscriber's conversations with every agent, the latest first
+      security: [{ subscriberToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { allOf: [{ $ref: "#/components/schemas/Page" }, { properties: { data: { type: array, items: { $ref: "#/components/schemas/WebChatConversation" } } } }] }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/web-chat/conversations/{conversation}:
+    get:
+      operationId: getChat
+      summary: Read one of the subscriber's conversations
+      security: [{ subscriberToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/WebChatConversation" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/web-chat/conversations/{conversation}/events:
+    get:
+      operationId: listChatEvents
+      summary: Read a conversation's stored events, from the newest page backwards
+      security: [{ subscriberToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+        - { name: before, in: query, description: "A page's `olderCursor`.", schema: { type: string } }
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/WebChatEvents" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
 components:
   securitySchemes:
+    subscriberToken:
+      type: http
+      scheme: bearer
+      description: The token that a subscriber gets by signing in.
     dashboardToken:
       type: http
       scheme: bearer
@@ -2740,6 +2832,87 @@ components:
     ApprovalVerdict: { description: A decision on a tool call., type: string, enum: [approved, denied] }
     McpConnectionOutcome: { description: How an authorisation ended., type: string, enum: [connected, failed] }
     ToolSourceType: { description: A sort of tool., type: string, enum: [builtin, custom, mcp] }
+
+    SignInRequest:
+      x-topic: web_chat
+      description: Who signs in, and to which environment.
+      type: object
+      additionalProperties: false
+      required: [applicationIdentifier, subscriber]
+      properties:
+        applicationIdentifier: { description: The environment's public identifier., type: string, minLength: 1 }
+        subscriber: { description: The person., allOf: [{ $ref: "#/components/schemas/SignInSubscriber" }] }
+        subscriberHash: { description: The HMAC of the subscriber's id., type: string, minLength: 1 }
+        context: { description: "For each type of context, an id or `{id, data}`.", type: object, additionalProperties: true }
+        contextHash: { description: The HMAC of the context as canonical JSON., type: string, minLength: 1 }
+
+    SignInSubscriber:
+      description: The person who signs in.
+      type: object
+      additionalProperties: false
+      required: [subscriberId]
+      properties:
+        subscriberId: { description: Your id for the person., type: string, minLength: 1 }
+
+    SignInResult:
+      x-read: true
+      description: What a chat needs of a sign-in's result.
+      type: object
+      required: [token]
+      properties:
+        token: { description: The subscriber's token. It lasts 15 days by default., type: string }
+
+    WebChatPost:
+      description: A message, with `text`, or an action, with `actionId`.
+      type: object
+      additionalProperties: false
+      required: [agentId]
+      properties:
+        agentId: { description: The agent's identifier., type: string, minLength: 1 }
+        agentHash: { description: The HMAC of the agent's identifier., type: string, minLength: 1 }
+        conversationIdentifier: { description: "The `conv_…` identifier. A message without one starts a conversation.", type: string, minLength: 1 }
+        text: { description: The message., type: string, minLength: 1 }
+        messageId: { description: The message's id and idempotency key., type: string, pattern: "^msg_[0-9a-z]{12}$" }
+        actionId: { description: "A button's id, or one from an approval request.", type: string, minLength: 1 }
+        sourceMessageId: { description: The message that holds the button., type: string, minLength: 1 }
+        value: { description: The button's or the option's value., type: string }
+        idempotencyKey: { description: The action's idempotency key., type: string, pattern: "^idem_[0-9a-z]{12}$" }
+
+    WebChatReceipt:
+      x-read: true
+      description: Where a message or an action went.
+      type: object
+      properties:
+        identifier: { description: "The conversation's `conv_…` identifier.", type: string }
+        messageId: { description: The id under which a message is stored., type: string }
+
+    WebChatConversation:
+      x-read: true
+      description: A conversation as its subscriber sees it.
+      type: object
+      required: [identifier, title, status, agentIdentifier, lastActivityAt, createdAt]
+      properties:
+        identifier: { description: "The `conv_…` identifier.", type: string }
+        title: { x-defaulted: true, description: Its title., type: string }
+        status: { x-defaulted: true, description: "`active` or `resolved`.", type: string }
+        agentIdentifier: { x-defaulted: true, description: The agent's identifier., type: string }
+        lastActivityAt: { x-defaulted: true, description: When something last happened in it., type: string }
+        createdAt: { x-defaulted: true, description: When it began., type: string }
+
+    WebChatEvents:
+      x-read: true
+      description: One page of a conversation's stored events.
+      type: object
+      required: [events]
+      properties:
+        events:
+          x-defaulted: true
+          description: >-
+            Oldest first. Each is an `Envelope` with a `conversationIdentifier`, whose `sequence` is the server's
+            and orders the conversation. A stored file may lack any member.
+          type: array
+          items: { type: object, additionalProperties: true }
+        olderCursor: { description: "The cursor for `before`, unless this is the oldest page.", type: string }
 
     ErrorBody:
       x-topic: errors

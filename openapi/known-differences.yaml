@@ -56,6 +56,14 @@
     - "only ours: POST /v1/agents/{}/welcome-message"
     - "only ours: PUT /v1/agents/{}/mcp-servers"
 
+- reason: Novu's document leaves out the routes that a subscriber calls. Ours has them from Novu's source.
+  differences:
+    - "only ours: POST /v1/inbox/session"
+    - "only ours: GET /v1/web-chat/conversations"
+    - "only ours: POST /v1/web-chat/conversations"
+    - "only ours: GET /v1/web-chat/conversations/{}"
+    - "only ours: GET /v1/web-chat/conversations/{}/events"
+
 - reason: A copy that holds only the agent routes lacks these. We read only what a connector needs of them.
   differences:
     - "only ours: GET /v1/integrations"

@@ -4,6 +4,7 @@
 //! crate serves its siblings, and may change in any release.
 
 pub mod channels;
+pub mod chat;
 pub mod delivery;
 pub mod effect;
 #[cfg(feature = "uniffi")]
@@ -26,6 +27,7 @@ pub use lenient::parse_response;
 
 /// Every data type that users see.
 pub mod types {
+    pub use crate::chat::types::*;
     pub use crate::delivery::{LlmMessage, ToolDecision};
     pub use crate::generated::cards::*;
     pub use crate::generated::deliveries::*;

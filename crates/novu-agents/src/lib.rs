@@ -16,6 +16,7 @@ pub mod bindings;
 #[cfg(feature = "blocking")]
 pub mod blocking;
 mod bridge;
+mod chat;
 mod client;
 mod error;
 mod manage;
@@ -38,6 +39,8 @@ pub use bridge::{
     Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, HandlerError, ResponseBody,
     SUPPRESS,
 };
+#[cfg(feature = "chat")]
+pub use chat::{Chat, ChatBuilder};
 pub use client::{Client, validate_reply};
 pub use error::{BoxError, ErrorKind, FailedEffect, NovuError, Result};
 pub use manage::{Agents, ConnectorOptions, Conversations, Paged, Skills};

@@ -622,3 +622,34 @@ pub(crate) static SKILL_UPLOAD: Shape = Shape::Record(Record {
     ],
     check: None,
 });
+pub(crate) static SIGN_IN_REQUEST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("applicationIdentifier", &Shape::Id),
+        Member::required("subscriber", &SIGN_IN_SUBSCRIBER),
+        Member::optional("subscriberHash", &Shape::Id),
+        Member::optional("context", &Shape::JsonObject),
+        Member::optional("contextHash", &Shape::Id),
+    ],
+    check: None,
+});
+pub(crate) static SIGN_IN_SUBSCRIBER: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[Member::required("subscriberId", &Shape::Id)],
+    check: None,
+});
+pub(crate) static WEB_CHAT_POST: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("agentId", &Shape::Id),
+        Member::optional("agentHash", &Shape::Id),
+        Member::optional("conversationIdentifier", &Shape::Id),
+        Member::optional("text", &Shape::Id),
+        Member::optional("messageId", &Shape::Text),
+        Member::optional("actionId", &Shape::Id),
+        Member::optional("sourceMessageId", &Shape::Id),
+        Member::optional("value", &Shape::Text),
+        Member::optional("idempotencyKey", &Shape::Text),
+    ],
+    check: None,
+});

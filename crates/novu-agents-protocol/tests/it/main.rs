@@ -2,6 +2,7 @@
 
 mod advice;
 mod arbitrary;
+mod chat;
 mod conformance;
 mod limits;
 mod markdown;

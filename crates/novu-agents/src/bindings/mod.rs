@@ -1,6 +1,7 @@
 //! What the Python, Node, Swift and Kotlin bindings share. Not part of the public API.
 
 mod bridge;
+mod chat;
 mod logs;
 mod manage;
 mod verbs;
@@ -19,6 +20,7 @@ use crate::transport::Network;
 pub use crate::turn::OwnTurn;
 use crate::{CallOptions, Client, ClientBuilder, NovuError, Result};
 pub use bridge::{HostRequest, HostResponse, accept, context_json, download, on, receive, run};
+pub use chat::chat_credentials;
 pub use http::Extensions;
 pub use logs::{LogSink, forward_logs};
 pub use manage::{Pages, list, manage, read_skill};

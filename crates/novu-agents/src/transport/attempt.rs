@@ -22,14 +22,14 @@ pub(crate) type RouteResult = Result<ResponseValue<ByteStream>, Error<()>>;
 /// The headers that the generated routes leave to us.
 #[derive(Clone, Debug)]
 pub(crate) struct Attempt {
-    authorization: HeaderValue,
+    authorization: Option<HeaderValue>,
     idempotency_key: Option<HeaderValue>,
     /// Only the route knows its method, so this is set as the request leaves.
     is_keyed: Arc<AtomicBool>,
 }
 
 impl Attempt {
-    pub(super) fn new(authorization: HeaderValue, idempotency_key: Option<&String>) -> Self {
+    pub(super) fn new(authorization: Option<HeaderValue>, idempotency_key: Option<&String>) -> Self {
         let idempotency_key = idempotency_key.map(|key| key.try_into().expect("a key is printable ASCII"));
         Self { authorization, idempotency_key, is_keyed: Arc::default() }
     }
@@ -52,7 +52,7 @@ impl ClientHooks<Attempt> for routes::Client {
         // The generator's own convention, which means nothing to Novu.
         headers.remove("api-version");
         headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
-        headers.insert(AUTHORIZATION, self.inner.authorization.clone());
+        headers.extend(self.inner.authorization.clone().map(|value| (AUTHORIZATION, value)));
         headers.extend(self.inner.idempotency_key.clone().map(|key| (IDEMPOTENCY_KEY, key)));
         self.client.execute(request).await
     }

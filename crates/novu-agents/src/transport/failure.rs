@@ -11,9 +11,9 @@ use novu_agents_protocol::{ErrorBody, parse_response};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Settings;
 use super::attempt::{Broken, Response};
 use super::surface::provider_failure;
+use super::{Surface, Transport};
 use crate::{CallOptions, ErrorKind, NovuError, Violation};
 
 const QUOTED_CHARS: usize = 300;
@@ -27,7 +27,7 @@ pub(super) fn interpret(
     exchange: Result<Response, Broken>,
     is_write: bool,
     url: &str,
-    settings: &Settings,
+    transport: &Transport,
     options: &CallOptions,
 ) -> Result<Value, Failed> {
     let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
@@ -49,11 +49,11 @@ pub(super) fn interpret(
         Ok(json) if status.is_success() => Ok(json),
         Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
         Err(_) if status.is_success() && is_write => {
-            let page = refusal(status, &headers, text.trim().into(), settings, options);
+            let page = refusal(status, &headers, text.trim().into(), transport, options);
             Err(Failed { failure: Failure::PostUnsure, ..page })
         }
         json => {
-            Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), settings, options))
+            Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), transport, options))
         }
     }
 }
@@ -103,12 +103,13 @@ fn refusal(
     status: StatusCode,
     headers: &HeaderMap,
     json: Value,
-    settings: &Settings,
+    transport: &Transport,
     options: &CallOptions,
 ) -> Failed {
+    let settings = &transport.settings;
     let secrets = [&settings.secret_key, &settings.bearer_token, &options.body_secret];
-    let redact =
-        |text: &str| secrets.into_iter().flatten().fold(text.to_owned(), |text, secret| secret.redact(&text));
+    let secrets = || secrets.into_iter().flatten().chain(&transport.hidden);
+    let redact = |text: &str| secrets().fold(text.to_owned(), |text, secret| secret.redact(&text));
     let quote = |text: &str| excerpt(&redact(text), QUOTED_CHARS);
     let body = ErrorBody::deserialize(&json).ok().filter(|_| json.is_object()).unwrap_or_default();
     let server_message = match body.message.as_ref().unwrap_or(&json) {
@@ -119,6 +120,9 @@ fn refusal(
     let of_provider = provider_failure(status.as_u16(), &body);
     let (failure, kind, advice) = of_provider.unwrap_or_else(|| {
         let (failure, kind, advice) = diagnose(status.as_u16(), &body, &server_message, is_replay);
+        // The chat route has no other conflict than a post that is still being worked on.
+        let is_busy = options.surface == Surface::Chat && status == StatusCode::CONFLICT;
+        let failure = if is_busy { Failure::InProgress } else { failure };
         let used_token = settings.bearer_token_for(options.surface).is_some();
         let own_advice = options.surface.advice(status.as_u16(), &server_message, used_token);
         (failure, kind, own_advice.filter(|_| kind != ErrorKind::Delivery).unwrap_or(advice))

@@ -7,7 +7,10 @@ pub(crate) mod path;
 mod pool;
 mod surface;
 mod tls;
+#[cfg(feature = "chat")]
+mod upgrade;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -32,7 +35,7 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
 pub(crate) struct Settings {
-    /// There is at least one of the two.
+    /// There is at least one of the two, except in a chat that has yet to sign in.
     pub secret_key: Option<Secret>,
     pub bearer_token: Option<Secret>,
     pub base_url: String,
@@ -58,7 +61,9 @@ impl Settings {
 
 pub(crate) struct Transport {
     pub settings: Settings,
-    pool: Pool,
+    pool: Arc<Pool>,
+    /// Secrets beside the credential, which an error must not repeat.
+    hidden: Vec<Secret>,
     /// Novu shows that idempotency is on only by echoing the key.
     server_honours_keys: AtomicBool,
 }
@@ -66,10 +71,23 @@ pub(crate) struct Transport {
 impl Transport {
     pub fn new(settings: Settings, network: Network) -> Result<Self> {
         Ok(Self {
-            pool: Pool::new(network, settings.timeout)?,
+            pool: Arc::new(Pool::new(network, settings.timeout)?),
+            hidden: Vec::new(),
             server_honours_keys: AtomicBool::new(false),
             settings,
         })
+    }
+
+    /// The same connections with a subscriber's token, or with no credential in order to sign in.
+    #[cfg(feature = "chat")]
+    pub fn for_subscriber(&self, token: Option<Secret>, hidden: impl IntoIterator<Item = Secret>) -> Self {
+        let base_url = self.settings.base_url.clone();
+        Self {
+            settings: Settings { secret_key: None, bearer_token: token, base_url, ..self.settings },
+            pool: self.pool.clone(),
+            hidden: self.hidden.iter().cloned().chain(hidden).collect(),
+            server_honours_keys: AtomicBool::new(false),
+        }
     }
 
     /// Calls `route` until it succeeds or may not be repeated, and returns the response's JSON.
@@ -93,8 +111,9 @@ impl Transport {
         let timeout = checked_timeout(options.timeout.unwrap_or(self.settings.timeout))?;
         let mut key = options.checked_key()?.map_or_else(|| Uuid::new_v4().to_string(), String::from);
         let authorization = match self.settings.bearer_token_for(options.surface) {
-            Some(token) => token.authorization("Bearer"),
-            None => self.settings.secret_key()?.authorization("ApiKey"),
+            _ if options.surface == Surface::SignIn => None,
+            Some(token) => Some(token.authorization("Bearer")),
+            None => Some(self.settings.secret_key()?.authorization("ApiKey")),
         };
         let started = Instant::now();
         let mut outcome = Outcome::NotApplied;
@@ -110,11 +129,10 @@ impl Transport {
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
-            let Failed { failure, error } =
-                match failure::interpret(exchange, is_write, url, &self.settings, options) {
-                    Ok(json) => return Ok(json),
-                    Err(failed) => failed,
-                };
+            let Failed { failure, error } = match failure::interpret(exchange, is_write, url, self, options) {
+                Ok(json) => return Ok(json),
+                Err(failed) => failed,
+            };
             // A later attempt cannot take back what an earlier one may have done.
             outcome = outcome.max(footprint.outcome(failure));
 

@@ -13,6 +13,10 @@ pub(crate) enum Surface {
     Conversations,
     /// Routes that take only a dashboard user's token.
     Dashboard,
+    /// A subscriber's sign-in, which takes no credential in a header.
+    SignIn,
+    /// Routes that take a subscriber's token.
+    Chat,
 }
 
 impl Surface {
@@ -24,6 +28,18 @@ impl Surface {
         let is_missing =
             |thing| !words.starts_with("cannot ") && words.contains(thing) && words.contains("not found");
         Some(match (self, status) {
+            (Self::SignIn, 400) => {
+                "Check the application identifier and the region, and that the credentials are of that environment."
+            }
+            (Self::SignIn, 404) => "Check the API URL, and that the in-app integration is active in Novu.",
+            (Self::Chat, 400) => {
+                "Check that the agent is active and linked to web chat, and the agent's hash."
+            }
+            (Self::Chat, 401) => "Novu refused a token that it had just issued; check the API URL.",
+            (Self::Chat, 404) => {
+                "Check that the conversation is this subscriber's, and that web chat is turned on in Novu."
+            }
+            (Self::SignIn | Self::Chat, 403 | 413) => "",
             (_, 401) if used_bearer_token => "Check the bearer token, which expires soon after signing in.",
             (Self::Messages, _) => return None,
             (Self::Dashboard, 401) => {

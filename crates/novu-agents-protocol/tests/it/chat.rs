@@ -1,0 +1,157 @@
+//! The transcript and the credentials of web chat.
+
+use std::time::Instant;
+
+use novu_agents_protocol::chat::{EventPage, Transcript, mint};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+const CONVERSATION: &str = "conv_aaaaaaaaaaaa";
+
+fn transcript() -> Transcript {
+    Transcript::new("support-bot", Some(CONVERSATION))
+}
+
+fn page(json: &Value) -> EventPage {
+    serde_json::from_value(json.clone()).unwrap()
+}
+
+#[test]
+fn the_conformance_cases_pass() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/conformance/chat");
+    let files = Vec::from_iter(std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
+    assert!(files.len() >= 12);
+    for file in files {
+        let case: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        let mut transcript = transcript();
+        for step in case["steps"].as_array().unwrap() {
+            let mut walk = transcript.start_catch_up();
+            match step["op"].as_str().unwrap() {
+                "live" => step["envelopes"].as_array().unwrap().iter().for_each(|live| {
+                    transcript.apply_live(live);
+                }),
+                "load" => assert_eq!(transcript.catch_up(&mut walk, page(&step["page"])), None),
+                "older" => {
+                    let cursor = transcript.older_cursor().unwrap().to_owned();
+                    transcript.add_older(&cursor, page(&step["page"]));
+                }
+                _ => {
+                    let mut pages = step["pages"].as_array().unwrap().iter();
+                    let last = pages.position(|next| transcript.catch_up(&mut walk, page(next)).is_none());
+                    assert_eq!(step["pagesRead"], last.unwrap() + 1);
+                }
+            }
+            let mut snapshot = json!(transcript.snapshot());
+            snapshot
+                .as_object_mut()
+                .unwrap()
+                .retain(|name, _| name != "connection" && name != "conversationId");
+            assert_eq!(snapshot, step["expected"], "{file:?}");
+        }
+    }
+}
+
+const TYPES: [&str; 16] = [
+    "run-start",
+    "message",
+    "message-start",
+    "message-delta",
+    "custom",
+    "tool-approval-request",
+    "tool-approval-response",
+    "tool-use-done",
+    "tool-use-result",
+    "mcp-connection-request",
+    "mcp-connection-result",
+    "channel.edit",
+    "run-finish",
+    "run-error",
+    "resolve",
+    "channel.delete",
+];
+
+/// An envelope with every member that any of the types needs.
+fn envelope(sequence: usize, kind: usize, id: usize) -> Value {
+    let (text, call) = (format!("text {sequence}"), format!("call{}", id / 2));
+    let (role, decision) = if id % 4 == 3 { ("user", "denied") } else { ("assistant", "approved") };
+    json!({
+        "version": 1, "conversationId": "1", "conversationIdentifier": CONVERSATION, "agentId": "support-bot",
+        "runId": "history", "turnId": "t", "sequence": sequence, "timestamp": text,
+        "event": {
+            "type": TYPES[kind], "messageId": format!("m{id}"), "role": role, "content": { "markdown": text },
+            "delta": text, "name": text, "message": text, "approvalId": call, "toolUseId": call,
+            "actionId": call, "authorizeUrl": text, "decision": decision, "status": "connected",
+        },
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+
+    #[test]
+    fn duplicating_and_reordering_events_ends_in_the_same_transcript(
+        events in prop::collection::vec((0..TYPES.len(), 0..4usize, prop::collection::vec(any::<u16>(), 1..3)), 1..40),
+    ) {
+        let (mut in_order, mut shuffled, mut arrivals) = (transcript(), transcript(), Vec::new());
+        for (index, (kind, id, times)) in events.into_iter().enumerate() {
+            let envelope = envelope(index + 1, kind, id);
+            prop_assert!(in_order.apply_live(&envelope));
+            arrivals.extend(times.into_iter().map(|time| (time, envelope.clone())));
+        }
+        arrivals.sort_by_key(|(time, _)| *time);
+        for (time, envelope) in arrivals {
+            shuffled.apply_live(&envelope);
+            if time % 4 != 0 {
+                shuffled.snapshot();
+            }
+        }
+        prop_assert_eq!(shuffled.snapshot(), in_order.snapshot());
+    }
+}
+
+#[test]
+fn snapshots_share_the_messages_that_did_not_change() {
+    let mut transcript = transcript();
+    transcript.apply_live(&envelope(1, 1, 0));
+    let before = transcript.snapshot();
+    transcript.apply_live(&envelope(2, 1, 1));
+    let after = transcript.snapshot();
+    assert_eq!((before.messages.len(), after.messages.len()), (1, 2));
+    assert!(std::ptr::eq(before.messages.last().unwrap(), after.messages.iter().next().unwrap()));
+}
+
+#[test]
+#[ignore = "a measurement: run it with --ignored --nocapture"]
+fn the_cost_of_a_snapshot_after_every_event() {
+    for (count, backwards) in [(10_000, false), (100_000, false), (10_000, true), (100_000, true)] {
+        let (mut transcript, mut spent, mut held) = (transcript(), std::time::Duration::ZERO, None);
+        for index in 0..count {
+            let index = if backwards { count - 1 - index } else { index };
+            let envelope = envelope(index + 1, [0, 2, 3, 3, 3, 5, 6, 11, 4, 12][index % 10], index / 10 * 4);
+            let started = Instant::now();
+            transcript.apply_live(&envelope);
+            held = Some(transcript.snapshot());
+            spent += started.elapsed();
+        }
+        assert_eq!(held.unwrap().messages.len(), count / 10);
+        println!("{count} events, backwards {backwards}: {spent:?}");
+    }
+}
+
+#[test]
+fn credentials_hold_the_hashes_that_novu_expects() {
+    let context = json!({ "tenant": { "id": "acme" }, "app": "ios" });
+    let minted = mint("test-secret", "support-bot", "user-1", Some(context)).unwrap();
+    assert!(!format!("{minted:?}").contains("ccf8a00a"));
+    assert_eq!(
+        [minted.subscriber_hash, minted.agent_hash, minted.context_hash].map(Option::unwrap),
+        [
+            "ccf8a00adca01386e1715f69853f22dc297c8785baa0b98b56f411cdb68ffe65",
+            "96f8e64eb9d17a4d7786f3266020db99c0811dc1489e1f0c26f1e1ee7111534b",
+            "2a8bfd7b4f2a14eabf0aaf0f7da6449369ccaedeb60a9165759083ed54bb5d6f",
+        ]
+    );
+    let fraction = json!({ "tenant": { "id": "acme", "data": { "share": 0.5 } } });
+    assert_eq!(mint("k", "a", "s", Some(fraction)).unwrap_err()[0].path, "$.context.tenant.data.share");
+}

@@ -1,0 +1,151 @@
+//! The subscriber's token, and the routes that take it.
+
+use std::sync::Arc;
+
+use novu_agents_protocol::chat::{EventPage, Receipt, conversation_page, conversation_status, requests};
+use novu_agents_protocol::limits::PAGE_ROWS;
+use novu_agents_protocol::replay::{Footprint, Repeat};
+use novu_agents_protocol::rules::CheckedJson;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::Mutex;
+
+use crate::secret::Secret;
+use crate::transport::path::check_id;
+use crate::transport::{RouteResult, Surface, Transport};
+use crate::{
+    ChatConversationPage, ChatCredentials, ChatStatus, ClientBuilder, ErrorKind, NovuError, Outcome, Result,
+    routes,
+};
+
+const PAGE: Option<i64> = Some(*PAGE_ROWS.end());
+
+pub(super) struct Session {
+    pub credentials: ChatCredentials,
+    sign_in: CheckedJson,
+    anonymous: Transport,
+    /// Locked during a sign-in, so that callers who meet an expired token share one.
+    signed_in: Mutex<Option<Arc<Transport>>>,
+}
+
+impl Session {
+    pub fn new(
+        http: ClientBuilder,
+        application_identifier: &str,
+        credentials: ChatCredentials,
+    ) -> Result<Self> {
+        let sign_in = requests::sign_in(application_identifier, &credentials)?;
+        // The blank key keeps NOVU_SECRET_KEY out. The token stands in until `for_subscriber` drops it.
+        let client = http.secret_key("").bearer_token("none").build()?;
+        let hashes = [&credentials.subscriber_hash, &credentials.agent_hash, &credentials.context_hash];
+        let hashes = hashes.into_iter().flatten().cloned().map(Secret::new);
+        let anonymous = client.transport.for_subscriber(None, hashes);
+        Ok(Self { credentials, sign_in, anonymous, signed_in: Mutex::default() })
+    }
+
+    pub fn api_url(&self) -> &str {
+        &self.anonymous.settings.base_url
+    }
+
+    /// A transport with the current token, after signing in if there is none.
+    pub async fn signed_in(&self) -> Result<Arc<Transport>> {
+        let mut current = self.signed_in.lock().await;
+        if let Some(transport) = &*current {
+            return Ok(transport.clone());
+        }
+        let (body, options) = (&self.sign_in, Surface::SignIn.into());
+        let route = |routes: routes::Client| async move { routes.sign_in(body).await };
+        let response = self.anonymous.send(Footprint::single(Repeat::Read), &options, route).await?;
+        let token = response["data"]["token"].as_str().map(|token| Secret::new(token.into()));
+        let token = token.and_then(|token| token.tidied("Bearer", "token").ok()?);
+        let token = token.ok_or_else(|| not_novu("token"))?;
+        Ok(current.insert(Arc::new(self.anonymous.for_subscriber(Some(token), []))).clone())
+    }
+
+    /// Drops a token that was refused, unless it has been replaced already.
+    pub async fn expire(&self, refused: &Arc<Transport>) {
+        self.signed_in.lock().await.take_if(|current| Arc::ptr_eq(current, refused));
+    }
+
+    async fn call<Call: Future<Output = RouteResult>>(
+        &self,
+        repeat: Repeat,
+        route: impl Fn(routes::Client) -> Call,
+    ) -> Result<Value> {
+        let (footprint, options) = (Footprint::single(repeat), Surface::Chat.into());
+        let transport = self.signed_in().await?;
+        let earlier = match transport.send(footprint, &options, &route).await {
+            Err(error) if error.kind() == ErrorKind::Authentication => error.outcome(),
+            result => return result,
+        };
+        self.expire(&transport).await;
+        let again = async { self.signed_in().await?.send(footprint, &options, &route).await };
+        again.await.map_err(|error| {
+            let outcome = error.outcome().max(earlier);
+            error.with_outcome(outcome)
+        })
+    }
+
+    /// Novu answers a repeated id or key with its first result, so a post is always safe to resend.
+    pub async fn post(&self, body: &CheckedJson) -> Result<Receipt> {
+        let route = |routes: routes::Client| async move { routes.post_to_chat(body).await };
+        Ok(Receipt::deserialize(&self.call(Repeat::Harmless, route).await?["data"]).unwrap_or_default())
+    }
+
+    /// Posts a conversation's first message, whose receipt is the only word of the conversation's id.
+    pub async fn post_first(&self, body: &CheckedJson) -> Result<Receipt> {
+        let receipt = self.post(body).await?;
+        if receipt.identifier.is_some() {
+            return Ok(receipt);
+        }
+        let again = self.post(body).await.and_then(|receipt| match receipt.identifier {
+            Some(_) => Ok(receipt),
+            None => Err(not_novu("conversation")),
+        });
+        again.map_err(|error| error.with_outcome(Outcome::Unknown))
+    }
+
+    pub async fn events(&self, conversation_id: &str, before: Option<&str>) -> Result<EventPage> {
+        let route = |routes: routes::Client| async move {
+            routes.list_chat_events(conversation_id, before, PAGE).await
+        };
+        let mut response = self.call(Repeat::Read, route).await?;
+        let page = response.get_mut("data").map(Value::take).unwrap_or_default();
+        serde_json::from_value(page).map_err(|_| not_novu("events"))
+    }
+
+    pub async fn status(&self, conversation_id: &str) -> Result<ChatStatus> {
+        check_id("conversationId", conversation_id)?;
+        let route = |routes: routes::Client| async move { routes.get_chat(conversation_id).await };
+        conversation_status(&self.call(Repeat::Read, route).await?, &self.credentials.agent_id).ok_or_else(
+            || {
+                let message = "That conversation is not with this agent. Open one that the chat lists.";
+                NovuError::new(ErrorKind::NotFound, message)
+            },
+        )
+    }
+
+    /// Reads past pages that hold only other agents' conversations.
+    pub async fn conversations(&self, after: Option<&str>) -> Result<ChatConversationPage> {
+        let mut cursors = Vec::from_iter(after.map(String::from));
+        loop {
+            let after = cursors.last().map(String::as_str);
+            let route = |routes: routes::Client| async move { routes.list_chats(after, PAGE).await };
+            let response = self.call(Repeat::Read, route).await?;
+            response.get("data").ok_or_else(|| not_novu("conversations"))?;
+            let mut page = conversation_page(&response, &self.credentials.agent_id);
+            page.next.take_if(|next| cursors.contains(next));
+            match page.next.take_if(|_| page.conversations.is_empty()) {
+                Some(next) => cursors.push(next),
+                None => return Ok(page),
+            }
+        }
+    }
+}
+
+fn not_novu(missing: &str) -> NovuError {
+    NovuError::new(
+        ErrorKind::Api,
+        format!("The response has no {missing}, so it is not Novu's. Check the API URL."),
+    )
+}
