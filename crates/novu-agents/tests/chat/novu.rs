@@ -76,7 +76,6 @@ impl Novu {
         tokio::time::timeout(crate::PATIENCE, self.seen.subscribe().wait_for(holds)).await.unwrap().unwrap();
     }
 
-    #[expect(clippy::result_large_err, reason = "tungstenite sets the callback's type")]
     async fn socket(self, stream: TcpStream) -> Option<()> {
         let (mut live, mut is_socket_io) = (self.live.subscribe(), false);
         let judge = |request: &Upgrade, response: Response| {
