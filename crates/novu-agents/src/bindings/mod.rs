@@ -64,7 +64,7 @@ pub fn call_options(idempotency_key: Option<String>, timeout_seconds: Option<f64
 }
 
 /// A negative number or NaN becomes zero, which is refused where it is used.
-fn duration(seconds: f64) -> Duration {
+pub fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(if seconds > 0.0 { Duration::MAX } else { Duration::ZERO })
 }
 
