@@ -163,7 +163,8 @@ impl Bridge {
         }
     }
 
-    /// Answers a request whose raw body you have read. An event's turn runs on the current runtime.
+    /// Answers a request whose raw body you have read. An event's turn runs on the current
+    /// runtime, so [`close`](Self::close) the bridge before that runtime ends.
     pub async fn handle(&self, request: Request<impl AsRef<[u8]>>) -> Response {
         let (response, done) = self.receive(&request);
         drop(request);
