@@ -1,5 +1,7 @@
 //! The `novu-agents` command as a library, so that other packages can embed it.
 
+mod card;
+mod chat;
 mod demo;
 mod emulate;
 mod manage;
@@ -36,6 +38,8 @@ enum Command {
     Reply(reply::Options),
     /// Run a local Novu until interrupted
     Emulate(emulate::Options),
+    /// Talk to an agent over web chat, as a subscriber
+    Chat(chat::Options),
     #[command(flatten)]
     Manage(manage::Command),
 }
@@ -70,10 +74,16 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         Command::Demo => runtime.block_on(demo::run()),
         Command::Validate(options) => validate::run(&options),
         Command::Reply(options) => runtime.block_on(reply::run(options)),
+        Command::Chat(options) => runtime.block_on(chat::run(options)),
         Command::Manage(command) => runtime.block_on(manage::run(command)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),
     };
     // Dropping the runtime would wait for a name look-up that has already timed out.
     runtime.shutdown_background();
     code
+}
+
+/// An environment variable that is not blank.
+fn variable(name: &str) -> Option<String> {
+    Some(std::env::var_os(name)?.to_string_lossy().into_owned()).filter(|value| !value.trim().is_empty())
 }

@@ -4,7 +4,8 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anyhow::Context;
-use serde_json::Value;
+use novu_agents::NovuError;
+use serde_json::{Value, json};
 
 /// Prints text and a newline. A reader that has gone away, as `head` does, is no error.
 pub fn say(text: &str) -> anyhow::Result<()> {
@@ -37,4 +38,17 @@ fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// An error as `--json` prints it.
+pub fn error_json(error: &NovuError) -> Value {
+    json!({
+        "kind": error.kind().as_str(),
+        "outcome": error.outcome().as_str(),
+        "message": error.to_string(),
+        "status": error.status(),
+        "errorId": error.error_id(),
+        "retryAfter": error.retry_after().map(|wait| wait.as_secs_f64()),
+        "violations": error.violations(),
+    })
 }

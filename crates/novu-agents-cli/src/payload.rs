@@ -12,7 +12,7 @@ use serde_json::Value;
 
 /// The outer error is a file that cannot be read; the inner one, a file that holds no JSON.
 pub fn read(path: &Path) -> anyhow::Result<Result<Value, Violation>> {
-    let bytes = read_bytes(path).with_context(|| format!("cannot read {}", name(path)))?;
+    let bytes = read_bytes(path, JSON_TEXT_BYTES).with_context(|| format!("cannot read {}", name(path)))?;
     if bytes.len() > JSON_TEXT_BYTES {
         let message = format!(
             "is over {} MiB of text, and Novu takes 8 MiB; check that it is the right file, and send large files by URL",
@@ -39,10 +39,10 @@ fn is_stdin(path: &Path) -> bool {
 }
 
 /// Stops one byte past the limit, so that an endless source ends.
-fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> =
         if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    source.take(JSON_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use novu_agents::{CallOptions, Client, NovuError, SentMessage};
+use novu_agents::{CallOptions, Client, SentMessage};
 use serde_json::{Value, json};
 
 use crate::{FAILURE, SUCCESS, output, payload, validate};
@@ -39,7 +39,7 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
         Ok(sent) if options.json => output::say_json(&json!(sent))?,
         Ok(Some(sent)) => output::say(&format!("Sent. The message's id is {}", sent.message_id))?,
         Ok(None) => output::say("Sent. Novu returned no message id.")?,
-        Err(error) if options.json => output::say_json(&json!({"error": to_json(error)}))?,
+        Err(error) if options.json => output::say_json(&json!({"error": output::error_json(error)}))?,
         Err(error) if error.violations().is_empty() => output::complain(&format!("error: {error}")),
         Err(error) => {
             output::complain(&format!("error: the request has {}", validate::describe(error.violations())))
@@ -57,16 +57,4 @@ async fn send(options: &Options, request: Value) -> novu_agents::Result<Option<S
         call = call.timeout(timeout);
     }
     Client::new()?.send_reply_with(&options.agent, request, call).await
-}
-
-fn to_json(error: &NovuError) -> Value {
-    json!({
-        "kind": error.kind().as_str(),
-        "outcome": error.outcome().as_str(),
-        "message": error.to_string(),
-        "status": error.status(),
-        "errorId": error.error_id(),
-        "retryAfter": error.retry_after().map(|wait| wait.as_secs_f64()),
-        "violations": error.violations(),
-    })
 }

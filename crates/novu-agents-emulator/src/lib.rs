@@ -32,6 +32,7 @@ mod error;
 mod fault;
 mod json;
 mod managed;
+mod playground;
 mod request_log;
 mod rows;
 mod server;

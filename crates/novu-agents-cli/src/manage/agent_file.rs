@@ -1,7 +1,5 @@
 //! Reads `agent.toml`, and finds the line of each mistake. No message quotes a line, which may hold a key.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 use novu_agents::Violation;
@@ -23,7 +21,7 @@ pub struct AgentFile {
 impl AgentFile {
     pub fn read(path: &Path) -> Result<Self, Mistakes> {
         let name = payload::name(path);
-        let bytes = read_bytes(path).map_err(|error| {
+        let bytes = crate::payload::read_bytes(path, MOST_BYTES).map_err(|error| {
             Mistakes::one("file-unreadable", &name, format!("cannot be read: {error}; check the path"))
         })?;
         if bytes.len() > MOST_BYTES {
@@ -102,12 +100,4 @@ impl AgentFile {
             _ => "",
         }
     }
-}
-
-/// Stops one byte past the limit, so that an endless source ends.
-fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -14,7 +14,8 @@ mod timeline;
 use novu_agents::{Client, NovuError, Violation};
 use serde_json::{Value, json};
 
-use crate::{FAILURE, SUCCESS, output};
+use crate::output::{self, error_json};
+use crate::{FAILURE, SUCCESS, variable};
 
 const BEARER_TOKEN: &str = "NOVU_BEARER_TOKEN";
 
@@ -63,24 +64,8 @@ fn client() -> novu_agents::Result<Client> {
         .build()
 }
 
-fn variable(name: &str) -> Option<String> {
-    Some(std::env::var_os(name)?.to_string_lossy().into_owned()).filter(|value| !value.trim().is_empty())
-}
-
 fn warn(text: &str) {
     output::complain(&format!("warning: {text}"));
-}
-
-fn error_json(error: &NovuError) -> Value {
-    json!({
-        "kind": error.kind().as_str(),
-        "outcome": error.outcome().as_str(),
-        "message": error.to_string(),
-        "status": error.status(),
-        "errorId": error.error_id(),
-        "retryAfter": error.retry_after().map(|wait| wait.as_secs_f64()),
-        "violations": error.violations(),
-    })
 }
 
 /// What is wrong with a user's file or flags. Each `path` is a place in them, such as `agent.toml:3`.

@@ -4,6 +4,7 @@ use novu_agents::Activity;
 use serde_json::{Value, json};
 
 use super::print::one_line;
+use crate::card::{self, elements, text};
 
 /// `2026-01-31T09:00:00.000Z` as `2026-01-31 09:00:00Z`. Any other form is left alone.
 pub fn time(iso: &str) -> String {
@@ -25,7 +26,7 @@ pub fn entry(activity: &Activity) -> String {
     );
 
     let mut body = vec![rich["markdown"].as_str().unwrap_or(&activity.content).to_owned()];
-    card(&rich["card"], &mut body);
+    body.extend(rich.get("card").into_iter().flat_map(card::lines));
     let files = elements(&rich["files"]).map(|file| text(&file["filename"]));
     let attachments =
         elements(&rich["attachments"]).map(|file| text(file.get("name").unwrap_or(&file["type"])));
@@ -70,37 +71,5 @@ fn deed(activity: &Activity, rich: &Value, tool: &Value) -> String {
         "tool_result" => format!("used {tool_name}"),
         "custom" => format!("emitted {}", text(&rich["custom"]["name"])),
         other => other.replace('_', " "),
-    }
-}
-
-fn card(node: &Value, lines: &mut Vec<String>) {
-    let member = |name: &str| text(&node[name]);
-    match node["type"].as_str() {
-        None | Some("section" | "fields" | "actions" | "divider") => {}
-        Some("card") => {
-            lines.push(format!("card: {}\n  {}", member("title"), member("subtitle")).trim_end().into())
-        }
-        Some("text") => lines.extend(member("content").lines().map(|line| format!("  {line}"))),
-        Some("field") => lines.push(format!("  {}: {}", member("label"), member("value"))),
-        Some("table") => {
-            let rows = std::iter::once(&node["headers"]).chain(elements(&node["rows"]));
-            lines
-                .extend(rows.map(|row| format!("  {}", Vec::from_iter(elements(row).map(text)).join(" | "))));
-        }
-        Some(other) => lines
-            .push(format!("  [{}]", one_line(&format!("{other}: {} {}", member("label"), member("url"))))),
-    }
-    elements(&node["children"]).for_each(|child| card(child, lines));
-}
-
-fn elements(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
     }
 }

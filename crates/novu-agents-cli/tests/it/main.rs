@@ -1,5 +1,6 @@
 //! The built command, run as a user would.
 
+mod chat;
 mod demo;
 mod emulate;
 mod manage;

@@ -81,9 +81,9 @@ async fn a_timeline_shows_cards_edits_and_metadata_and_obeys_no_user() {
             "Looking",
             "edited",
             "Found",
-            "card: Parcel",
+            "╭─ Parcel",
             "Due: Friday",
-            "[button: Hold it]",
+            "[ Hold it ]",
         ],
     );
     let as_json = succeed(&novu, &format!("{show} --json")).await;
