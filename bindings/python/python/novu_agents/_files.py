@@ -1,4 +1,4 @@
-"""The methods that the generated `OutgoingFile` and `Attachment` inherit."""
+"""The methods that the generated `OutgoingFile`, `Attachment` and `InlineSkill` inherit."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from . import _native
 from ._wire import read
 
 _File = TypeVar("_File", bound="FileHelpers")
+_Skill = TypeVar("_Skill", bound="SkillHelpers")
 
 
 class AttachmentHelpers:
@@ -48,3 +49,15 @@ class FileHelpers:
     def from_url(cls: type[_File], filename: str, url: str) -> _File:
         """A file that Novu downloads from a public URL."""
         return cast(_File, read(cls, {"filename": filename, "url": url}))
+
+
+class SkillHelpers:
+    __slots__ = ()
+
+    @classmethod
+    def from_path(cls: type[_Skill], path: str | PathLike[str]) -> _Skill:
+        """Reads a `SKILL.md` now. It may be UTF-8, or UTF-16 with a byte-order mark, with any line ends.
+
+        Raises `ValidationError` when it cannot be read.
+        """
+        return cast(_Skill, read(cls, _native.read_skill(path)))

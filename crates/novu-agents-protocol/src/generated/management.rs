@@ -4,6 +4,7 @@
 use super::*;
 /// An agent to create. With `managedRuntime` Novu runs it; without, your bridge does.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct NewAgent {
     /// What people see, up to 60 characters.
@@ -12,18 +13,22 @@ pub struct NewAgent {
     pub identifier: ::std::string::String,
     /// What it is for.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub description: ::std::option::Option<::std::string::String>,
     /// Whether it answers. The default is true.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub active: ::std::option::Option<bool>,
     /// Follows from `managedRuntime`, so it can be left out.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub runtime: ::std::option::Option<AgentRuntime>,
     /// The model and what it may use.
     #[serde(
         rename = "managedRuntime",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub managed_runtime: ::std::option::Option<ManagedRuntimeSpec>,
 }
 impl NewAgent {
@@ -68,6 +73,7 @@ impl NewAgent {
 }
 /// How Novu runs a managed agent. With a secret key, this can be set only at creation.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ManagedRuntimeSpec {
     /// The connector's provider.
@@ -78,15 +84,18 @@ pub struct ManagedRuntimeSpec {
     pub integration_id: ::std::string::String,
     /// The model's name. The default is Novu's.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub model: ::std::option::Option<::std::string::String>,
     /// The agent's instructions.
     #[serde(
         rename = "systemPrompt",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub system_prompt: ::std::option::Option<::std::string::String>,
     /// The built-in tools that are on. Without it, all eight are. An empty list turns all off.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tools: ::std::option::Option<::std::vec::Vec<BuiltInTool>>,
     /// Up to 64 ids from Novu's catalogue, such as `linear`.
     #[serde(
@@ -94,21 +103,25 @@ pub struct ManagedRuntimeSpec {
         default,
         skip_serializing_if = "::std::vec::Vec::is_empty"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub mcp_servers: ::std::vec::Vec<::std::string::String>,
     /// Skills to attach.
     #[serde(default, skip_serializing_if = "::std::vec::Vec::is_empty")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub skills: ::std::vec::Vec<SkillRef>,
     /// Adopts an agent that exists at the provider, with its own settings.
     #[serde(
         rename = "externalAgentId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub external_agent_id: ::std::option::Option<::std::string::String>,
     /// Adopts an environment that exists at the provider.
     #[serde(
         rename = "externalEnvironmentId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub external_environment_id: ::std::option::Option<::std::string::String>,
 }
 impl ManagedRuntimeSpec {
@@ -192,6 +205,7 @@ impl ManagedRuntimeSpec {
 }
 /// A skill that an agent has.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct SkillRef {
     /// Whose it is.
@@ -204,6 +218,7 @@ pub struct SkillRef {
     /// The default is the latest.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub version: ::std::option::Option<::std::string::String>,
 }
 impl SkillRef {
@@ -224,37 +239,45 @@ impl SkillRef {
 }
 /// Changes to an agent. What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentUpdate {
     /// What people see, up to 60 characters.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub name: ::std::option::Option<::std::string::String>,
     /// What it is for.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub description: ::std::option::Option<::std::string::String>,
     /// Whether it answers.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub active: ::std::option::Option<bool>,
     /// How it behaves.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub behavior: ::std::option::Option<BehaviorUpdate>,
     /// Where Novu calls the agent. An empty string clears it.
     #[serde(
         rename = "bridgeUrl",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub bridge_url: ::std::option::Option<::std::string::String>,
     /// Where Novu calls it during development. An empty string clears it.
     #[serde(
         rename = "devBridgeUrl",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub dev_bridge_url: ::std::option::Option<::std::string::String>,
     /// Whether `devBridgeUrl` is the one in use.
     #[serde(
         rename = "devBridgeActive",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub dev_bridge_active: ::std::option::Option<bool>,
 }
 impl AgentUpdate {
@@ -315,6 +338,7 @@ impl AgentUpdate {
 }
 /// Changes to an agent's behaviour.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct BehaviorUpdate {
     /// Whether Novu shows typing as a message arrives.
@@ -322,30 +346,35 @@ pub struct BehaviorUpdate {
         rename = "acknowledgeOnReceived",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub acknowledge_on_received: ::std::option::Option<bool>,
     /// The emoji that marks a resolved conversation. An empty string means none.
     #[serde(
         rename = "reactionOnResolved",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reaction_on_resolved: ::std::option::Option<::std::string::String>,
     /// Whether people who are not subscribers may write.
     #[serde(
         rename = "subscriberAccess",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub subscriber_access: ::std::option::Option<SubscriberAccess>,
     /// When it answers in a shared room.
     #[serde(
         rename = "replyPolicy",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reply_policy: ::std::option::Option<ReplyPolicy>,
     /// For the access `rule`, a JSON Logic object.
     #[serde(
         rename = "accessRule",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub access_rule: ::std::option::Option<::serde_json::Value>,
 }
 impl BehaviorUpdate {
@@ -401,6 +430,7 @@ impl BehaviorUpdate {
 }
 /// Changes to where Novu calls an agent. Novu refuses a local or private address.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct BridgeUpdate {
     /// Where Novu calls the agent. An empty string clears it.
@@ -408,18 +438,21 @@ pub struct BridgeUpdate {
         rename = "bridgeUrl",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub bridge_url: ::std::option::Option<::std::string::String>,
     /// Where Novu calls it during development. An empty string clears it.
     #[serde(
         rename = "devBridgeUrl",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub dev_bridge_url: ::std::option::Option<::std::string::String>,
     /// Whether `devBridgeUrl` is the one in use.
     #[serde(
         rename = "devBridgeActive",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub dev_bridge_active: ::std::option::Option<bool>,
 }
 impl BridgeUpdate {
@@ -452,22 +485,27 @@ impl BridgeUpdate {
 }
 /// Changes to a managed agent. A list replaces the old one.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct RuntimeConfigUpdate {
     /// The model's name.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub model: ::std::option::Option<::std::string::String>,
     /// The agent's instructions.
     #[serde(
         rename = "systemPrompt",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub system_prompt: ::std::option::Option<::std::string::String>,
     /// The tools that are on.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tools: ::std::option::Option<::std::vec::Vec<AgentTool>>,
     /// The attached skills.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub skills: ::std::option::Option<::std::vec::Vec<SkillRef>>,
 }
 impl RuntimeConfigUpdate {
@@ -513,6 +551,7 @@ impl RuntimeConfigUpdate {
 }
 /// A tool of a managed agent. For a built-in one, `externalId` and `name` are both its id.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentTool {
     /// The provider's id for it.
@@ -528,6 +567,7 @@ pub struct AgentTool {
     /// What it does.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub description: ::std::option::Option<::std::string::String>,
 }
 impl AgentTool {
@@ -553,6 +593,7 @@ impl AgentTool {
 }
 /// Where a skill comes from.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Enum))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum SkillSource {
@@ -600,6 +641,7 @@ impl<'de> Deserialize<'de> for SkillSource {
 }
 /// One `SKILL.md`, with no other files.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct InlineSkill {
     /// Its text, which opens with front matter that has a `name`.
@@ -621,6 +663,7 @@ impl Serialize for InlineSkill {
 }
 /// One skill in a public GitHub repository.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct GithubUrlSkill {
     /// `https://github.com/owner/repo`, optionally with `/tree/ref/path`.
@@ -642,6 +685,7 @@ impl Serialize for GithubUrlSkill {
 }
 /// Several skills on a public GitHub repository's default branch.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct GithubRepoSkills {
     /// `owner/repo`.
@@ -672,31 +716,38 @@ impl Serialize for GithubRepoSkills {
 }
 /// Which conversations to list.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ConversationFilter {
     /// Only open ones, or only resolved ones.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub status: ::std::option::Option<ConversationStatus>,
     /// An agent's identifier.
     #[serde(rename = "agentId", skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub agent_id: ::std::option::Option<::std::string::String>,
     /// A participant.
     #[serde(
         rename = "subscriberId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub subscriber_id: ::std::option::Option<::std::string::String>,
     /// Part of the `conv_…` identifier.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub identifier: ::std::option::Option<::std::string::String>,
     /// Any of these platforms.
     #[serde(default, skip_serializing_if = "::std::vec::Vec::is_empty")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub platforms: ::std::vec::Vec<Platform>,
     /// The earliest start, in ISO 8601.
     #[serde(
         rename = "createdAfter",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub created_after: ::std::option::Option<::std::string::String>,
 }
 impl ConversationFilter {
@@ -753,6 +804,7 @@ impl ConversationFilter {
 }
 /// An agent as Novu stores it.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentRecord {
     /// Its database id. Routes take `identifier`, not this.
@@ -768,6 +820,7 @@ pub struct AgentRecord {
     /// What it is for.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub description: ::std::option::Option<::std::string::String>,
     /// Whether it answers.
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
@@ -781,6 +834,7 @@ pub struct AgentRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub bridge_url: ::std::option::Option<::std::string::String>,
     /// Where Novu calls it during development.
     #[serde(
@@ -788,6 +842,7 @@ pub struct AgentRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub dev_bridge_url: ::std::option::Option<::std::string::String>,
     /// Whether `devBridgeUrl` is the one in use.
     #[serde(
@@ -795,14 +850,17 @@ pub struct AgentRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub dev_bridge_active: ::std::option::Option<bool>,
     /// Who runs it. Absent means `self-hosted`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub runtime: ::std::option::Option<AgentRuntime>,
     /// Always `public` so far.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub visibility: ::std::option::Option<::std::string::String>,
     /// How Novu runs it.
     #[serde(
@@ -810,6 +868,7 @@ pub struct AgentRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub managed_runtime: ::std::option::Option<ManagedRuntime>,
     /// The user who made it.
     #[serde(
@@ -817,6 +876,7 @@ pub struct AgentRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub created_by: ::std::option::Option<::std::string::String>,
     /// When it was made, in ISO 8601.
     #[serde(rename = "createdAt")]
@@ -835,6 +895,7 @@ pub struct AgentRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub exceeds_plan_limit: ::std::option::Option<bool>,
     /// The environment's id.
     #[serde(rename = "environmentId")]
@@ -889,6 +950,7 @@ impl AgentRecord {
 }
 /// How an agent behaves.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentBehavior {
     /// Whether Novu shows typing as a message arrives.
@@ -897,6 +959,7 @@ pub struct AgentBehavior {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub acknowledge_on_received: ::std::option::Option<bool>,
     /// The emoji that marks a resolved conversation.
     #[serde(
@@ -904,6 +967,7 @@ pub struct AgentBehavior {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reaction_on_resolved: ::std::option::Option<::std::string::String>,
     /// Whether people who are not subscribers may write.
     #[serde(
@@ -911,6 +975,7 @@ pub struct AgentBehavior {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub subscriber_access: ::std::option::Option<SubscriberAccess>,
     /// When it answers in a shared room.
     #[serde(
@@ -918,6 +983,7 @@ pub struct AgentBehavior {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reply_policy: ::std::option::Option<ReplyPolicy>,
     /// For the access `rule`, a JSON Logic object.
     #[serde(
@@ -925,6 +991,7 @@ pub struct AgentBehavior {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub access_rule: ::std::option::Option<::serde_json::Value>,
 }
 impl AgentBehavior {
@@ -941,6 +1008,7 @@ impl AgentBehavior {
 }
 /// How Novu runs a managed agent. A list leaves out the prompt and the tools.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ManagedRuntime {
     /// The connector's provider.
@@ -961,6 +1029,7 @@ pub struct ManagedRuntime {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub console_url: ::std::option::Option<::std::string::String>,
     /// The provider's environment.
     #[serde(
@@ -968,6 +1037,7 @@ pub struct ManagedRuntime {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub external_environment_id: ::std::option::Option<::std::string::String>,
     /// The provider's workspace.
     #[serde(
@@ -975,6 +1045,7 @@ pub struct ManagedRuntime {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub external_workspace_id: ::std::option::Option<::std::string::String>,
     /// The agent's instructions.
     #[serde(
@@ -982,6 +1053,7 @@ pub struct ManagedRuntime {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub system_prompt: ::std::option::Option<::std::string::String>,
     /// The tools that are on.
     #[serde(default, deserialize_with = "crate::lenient::list")]
@@ -1015,6 +1087,7 @@ impl ManagedRuntime {
 }
 /// An MCP server of a managed agent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct McpServer {
     /// Its id in Novu's catalogue.
@@ -1044,6 +1117,7 @@ impl McpServer {
 }
 /// A channel of a listed agent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct IntegrationSummary {
     /// The integration's database id.
@@ -1063,6 +1137,7 @@ pub struct IntegrationSummary {
     /// Its kind of channel, such as `chat` or `email`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub channel: ::std::option::Option<::std::string::String>,
     /// Whether it is on.
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
@@ -1089,6 +1164,7 @@ impl IntegrationSummary {
 }
 /// A channel that an agent can be linked to.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Integration {
     /// Its database id.
@@ -1108,6 +1184,7 @@ pub struct Integration {
     /// Its kind of channel, such as `chat` or `email`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub channel: ::std::option::Option<::std::string::String>,
     /// Whether it is on.
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
@@ -1118,6 +1195,7 @@ pub struct Integration {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub shared_inbound_address: ::std::option::Option<::std::string::String>,
     /// For Novu's own inbox, the sender's name.
     #[serde(
@@ -1125,6 +1203,7 @@ pub struct Integration {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub default_sender_name: ::std::option::Option<::std::string::String>,
     /// For Novu's own inbox, whether it is off.
     #[serde(
@@ -1132,6 +1211,7 @@ pub struct Integration {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub shared_inbox_disabled: ::std::option::Option<bool>,
 }
 impl Integration {
@@ -1158,6 +1238,7 @@ impl Integration {
 }
 /// Joins an agent to an integration.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentLink {
     /// The link's id.
@@ -1178,6 +1259,7 @@ pub struct AgentLink {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub connected_at: ::std::option::Option<::std::string::String>,
     /// When it was made, in ISO 8601.
     #[serde(rename = "createdAt")]
@@ -1193,6 +1275,7 @@ pub struct AgentLink {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub exceeds_plan_limit: ::std::option::Option<bool>,
     /// The environment's id.
     #[serde(rename = "environmentId")]
@@ -1231,6 +1314,7 @@ impl AgentLink {
 }
 /// What became of a welcome message.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct WelcomeResult {
     /// Whether it went out.
@@ -1242,6 +1326,7 @@ pub struct WelcomeResult {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub conversation_id: ::std::option::Option<::std::string::String>,
     /// For a keyless trial, the token that claims it.
     #[serde(
@@ -1249,6 +1334,7 @@ pub struct WelcomeResult {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub claim_token: ::std::option::Option<::std::string::String>,
 }
 impl WelcomeResult {
@@ -1263,6 +1349,7 @@ impl WelcomeResult {
 }
 /// An account at a model's provider, which managed agents run on.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Connector {
     /// The `integrationId` of a managed agent.
@@ -1308,6 +1395,7 @@ impl Connector {
 }
 /// A configuration that Novu proposes. Nothing is stored.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentDraft {
     /// What people see.
@@ -1353,6 +1441,7 @@ impl AgentDraft {
 }
 /// A skill that a draft proposes.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct DraftSkill {
     /// The skill's id.
@@ -1368,6 +1457,7 @@ impl DraftSkill {
 }
 /// A managed agent's settings at its provider.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct RuntimeConfig {
     /// The model's name.
@@ -1390,6 +1480,7 @@ pub struct RuntimeConfig {
     /// Which of these the provider lets you change.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub capabilities: ::std::option::Option<::serde_json::Value>,
 }
 impl RuntimeConfig {
@@ -1413,6 +1504,7 @@ impl RuntimeConfig {
 }
 /// An MCP server that an agent may use.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct McpEnablement {
     /// The id of this record.
@@ -1459,6 +1551,7 @@ impl McpEnablement {
 }
 /// The result of replacing an agent's MCP servers.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct McpReplacement {
     /// The servers as they now are.
@@ -1483,6 +1576,7 @@ impl McpReplacement {
 }
 /// A change to an MCP server that did not work.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct McpFailure {
     /// The server's id.
@@ -1517,6 +1611,7 @@ impl McpFailure {
 }
 /// Where a subscriber authorises an MCP server.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct McpAuthorization {
     /// The link to send them.
@@ -1534,6 +1629,7 @@ impl McpAuthorization {
 }
 /// A subscriber's authorisation of an MCP server.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct McpConnection {
     /// The id of this record.
@@ -1559,6 +1655,7 @@ pub struct McpConnection {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub agent_mcp_server_id: ::std::option::Option<::std::string::String>,
     /// The subscriber.
     #[serde(
@@ -1566,6 +1663,7 @@ pub struct McpConnection {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub subscriber_id: ::std::option::Option<::std::string::String>,
     /// When it expires, in ISO 8601.
     #[serde(
@@ -1573,6 +1671,7 @@ pub struct McpConnection {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub expires_at: ::std::option::Option<::std::string::String>,
     /// When it was made, in ISO 8601.
     #[serde(
@@ -1580,6 +1679,7 @@ pub struct McpConnection {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub connected_at: ::std::option::Option<::std::string::String>,
     /// The `code`, `message` and time (`at`) of the last failure.
     #[serde(
@@ -1587,6 +1687,7 @@ pub struct McpConnection {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub last_error: ::std::option::Option<::serde_json::Value>,
 }
 impl McpConnection {
@@ -1614,6 +1715,7 @@ impl McpConnection {
 }
 /// Where the dashboard user authorises a server that the provider manages.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ProviderVault {
     /// The link.
@@ -1639,6 +1741,7 @@ impl ProviderVault {
 }
 /// What is left of Novu's demo credentials.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct DemoQuota {
     /// Conversations this month.
@@ -1647,6 +1750,7 @@ pub struct DemoQuota {
     /// Tokens in one conversation.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tokens: ::std::option::Option<Allowance>,
     /// Whether the agent has stopped answering.
     #[serde(rename = "isExhausted")]
@@ -1655,6 +1759,7 @@ pub struct DemoQuota {
     /// `conversations` or `tokens`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reason: ::std::option::Option<::std::string::String>,
     /// Whether the agent runs on the demo.
     #[serde(rename = "isDemoAgent")]
@@ -1679,6 +1784,7 @@ impl DemoQuota {
 }
 /// Use against a limit.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Allowance {
     /// How much is used.
@@ -1696,6 +1802,7 @@ impl Allowance {
 }
 /// Where an agent runs after leaving the demo.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct RuntimeMigration {
     /// The connector's id.
@@ -1721,6 +1828,7 @@ impl RuntimeMigration {
 }
 /// A workflow that uses an agent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentWorkflow {
     /// Its name.
@@ -1742,6 +1850,7 @@ impl AgentWorkflow {
 }
 /// Conversations that count towards the plan.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ConversationUsage {
     /// How many this period.
@@ -1750,6 +1859,7 @@ pub struct ConversationUsage {
     /// How many the plan has, if it has a limit.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub included: ::std::option::Option<i64>,
     /// The period's start, in ISO 8601.
     #[serde(rename = "periodStart")]
@@ -1777,6 +1887,7 @@ impl ConversationUsage {
 }
 /// A skill in the provider's account.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct UploadedSkill {
     /// The id to attach, with the type `custom`.
@@ -1786,6 +1897,7 @@ pub struct UploadedSkill {
     /// New with each upload of the same title.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub version: ::std::option::Option<::std::string::String>,
     /// Its `type`, `path` and `name`.
     #[serde(
@@ -1806,6 +1918,7 @@ impl UploadedSkill {
 }
 /// A conversation as Novu stores it.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ConversationRecord {
     /// The id that replies and turns take.
@@ -1844,6 +1957,7 @@ pub struct ConversationRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub message_count: ::std::option::Option<i64>,
     /// The start of its last message.
     #[serde(
@@ -1851,6 +1965,7 @@ pub struct ConversationRecord {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub last_message_preview: ::std::option::Option<::std::string::String>,
     /// When it was made, in ISO 8601.
     #[serde(rename = "createdAt")]
@@ -1910,6 +2025,7 @@ impl ConversationRecord {
 }
 /// Someone in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Participant {
     /// What they are.
@@ -1922,10 +2038,12 @@ pub struct Participant {
     /// The subscriber.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub subscriber: ::std::option::Option<Subscriber>,
     /// The agent.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub agent: ::std::option::Option<AgentSummary>,
 }
 impl Participant {
@@ -1941,6 +2059,7 @@ impl Participant {
 }
 /// An agent in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct AgentSummary {
     /// What people see.
@@ -1961,6 +2080,7 @@ impl AgentSummary {
 }
 /// Where a conversation is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct ConversationChannel {
     /// The platform.
@@ -1981,6 +2101,7 @@ pub struct ConversationChannel {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub first_platform_message_id: ::std::option::Option<::std::string::String>,
 }
 impl ConversationChannel {
@@ -2000,6 +2121,7 @@ impl ConversationChannel {
 }
 /// One entry of a conversation's timeline.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Activity {
     /// Its database id.
@@ -2030,6 +2152,7 @@ pub struct Activity {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub sender_name: ::std::option::Option<::std::string::String>,
     /// Where.
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
@@ -2044,10 +2167,12 @@ pub struct Activity {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub platform_message_id: ::std::option::Option<::std::string::String>,
     /// Its place in a web chat.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub sequence: ::std::option::Option<i64>,
     /// Cards, files and the like.
     #[serde(
@@ -2055,10 +2180,12 @@ pub struct Activity {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub rich_content: ::std::option::Option<RichContent>,
     /// The facts of a tool call, approval or result.
     #[serde(rename = "toolData", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub tool_data: ::std::option::Option<ToolData>,
     /// The facts of a signal.
     #[serde(
@@ -2066,6 +2193,7 @@ pub struct Activity {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub signal_data: ::std::option::Option<SignalData>,
     /// When it was made, in ISO 8601.
     #[serde(rename = "createdAt")]
@@ -2120,15 +2248,18 @@ impl Activity {
 }
 /// What an activity holds beside text.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct RichContent {
     /// The text with its formatting.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub markdown: ::std::option::Option<::std::string::String>,
     /// A card.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub card: ::std::option::Option<Card>,
     /// Files that the agent sent.
     #[serde(default, deserialize_with = "crate::lenient::list")]
@@ -2139,6 +2270,7 @@ pub struct RichContent {
     /// A reaction's `emoji`, and whether it was `added`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub reaction: ::std::option::Option<::serde_json::Value>,
     /// A request to authorise an MCP server, or its result.
     #[serde(
@@ -2146,6 +2278,7 @@ pub struct RichContent {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub mcp_connection: ::std::option::Option<::serde_json::Value>,
     /// A human request, or its answer.
     #[serde(
@@ -2153,14 +2286,17 @@ pub struct RichContent {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub human_interaction: ::std::option::Option<::serde_json::Value>,
     /// How a run ended.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub lifecycle: ::std::option::Option<::serde_json::Value>,
     /// A custom event's `name` and `data`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub custom: ::std::option::Option<::serde_json::Value>,
 }
 impl RichContent {
@@ -2184,6 +2320,7 @@ impl RichContent {
 }
 /// A file that an agent sent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct SentFile {
     /// The file's name.
@@ -2192,10 +2329,12 @@ pub struct SentFile {
     /// The media type.
     #[serde(rename = "mimeType", skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub mime_type: ::std::option::Option<::std::string::String>,
     /// Where it came from.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub url: ::std::option::Option<::std::string::String>,
 }
 impl SentFile {
@@ -2210,6 +2349,7 @@ impl SentFile {
 }
 /// A signal in a timeline.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct SignalData {
     /// Such as `metadata`, `trigger` or `resolve`.
@@ -2219,6 +2359,7 @@ pub struct SignalData {
     /// Its details.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
     pub payload: ::std::option::Option<::serde_json::Value>,
 }
 impl SignalData {
@@ -2240,6 +2381,8 @@ impl AgentRuntime {
     pub const MANAGED: Self = Self(::std::borrow::Cow::Borrowed("managed"));
 }
 crate::string_set::conversions!(AgentRuntime);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(AgentRuntime);
 /// Claude, Claude on AWS, or Novu's demo credentials.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct ConnectorProvider(::std::borrow::Cow<'static, str>);
@@ -2254,6 +2397,8 @@ impl ConnectorProvider {
     );
 }
 crate::string_set::conversions!(ConnectorProvider);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(ConnectorProvider);
 /// A tool that the provider has. Novu ignores an id that it does not know.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct BuiltInTool(::std::borrow::Cow<'static, str>);
@@ -2276,6 +2421,8 @@ impl BuiltInTool {
     pub const WEB_SEARCH: Self = Self(::std::borrow::Cow::Borrowed("web_search"));
 }
 crate::string_set::conversions!(BuiltInTool);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(BuiltInTool);
 /// Whether a skill is Anthropic's or uploaded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct SkillType(::std::borrow::Cow<'static, str>);
@@ -2286,6 +2433,8 @@ impl SkillType {
     pub const CUSTOM: Self = Self(::std::borrow::Cow::Borrowed("custom"));
 }
 crate::string_set::conversions!(SkillType);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(SkillType);
 /// Whether a tool is the provider's or your own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct AgentToolType(::std::borrow::Cow<'static, str>);
@@ -2296,6 +2445,8 @@ impl AgentToolType {
     pub const CUSTOM: Self = Self(::std::borrow::Cow::Borrowed("custom"));
 }
 crate::string_set::conversions!(AgentToolType);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(AgentToolType);
 /// Who may write to an agent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct SubscriberAccess(::std::borrow::Cow<'static, str>);
@@ -2308,6 +2459,8 @@ impl SubscriberAccess {
     pub const RULE: Self = Self(::std::borrow::Cow::Borrowed("rule"));
 }
 crate::string_set::conversions!(SubscriberAccess);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(SubscriberAccess);
 /// When an agent answers in a shared room.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct ReplyPolicy(::std::borrow::Cow<'static, str>);
@@ -2320,6 +2473,8 @@ impl ReplyPolicy {
     pub const SMART: Self = Self(::std::borrow::Cow::Borrowed("smart"));
 }
 crate::string_set::conversions!(ReplyPolicy);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(ReplyPolicy);
 /// The state of an MCP server at the provider.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct McpServerStatus(::std::borrow::Cow<'static, str>);
@@ -2334,6 +2489,8 @@ impl McpServerStatus {
     pub const DISABLED: Self = Self(::std::borrow::Cow::Borrowed("disabled"));
 }
 crate::string_set::conversions!(McpServerStatus);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(McpServerStatus);
 /// The state of a subscriber's authorisation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct McpConnectionStatus(::std::borrow::Cow<'static, str>);
@@ -2350,6 +2507,8 @@ impl McpConnectionStatus {
     pub const ERROR: Self = Self(::std::borrow::Cow::Borrowed("error"));
 }
 crate::string_set::conversions!(McpConnectionStatus);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(McpConnectionStatus);
 /// A sort of timeline entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct ActivityType(::std::borrow::Cow<'static, str>);
@@ -2402,3 +2561,5 @@ impl ActivityType {
     pub const UPDATE: Self = Self(::std::borrow::Cow::Borrowed("update"));
 }
 crate::string_set::conversions!(ActivityType);
+#[cfg(feature = "server")]
+crate::ffi::string_backed!(ActivityType);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::spec::{elements, entries, json_schema, operations};
 
 /// Topics whose types only the core handles.
-const INTERNAL_TOPICS: [&str; 6] = ["arguments", "bridge", "errors", "events", "management", "web_chat"];
+const INTERNAL_TOPICS: [&str; 5] = ["arguments", "bridge", "errors", "events", "web_chat"];
 
 pub struct Model {
     /// In the document's order.

@@ -12,11 +12,14 @@ use super::model::{Field, Kind, Model, Tag, Ty, TypeDef};
 
 const FOLDER: &str = "bindings/python/python/novu_agents/generated";
 /// Hand-written methods: the class that has them, and the module and name of their base class.
-const BASES: [(&str, &str, &str); 3] = [
+const BASES: [(&str, &str, &str); 4] = [
     ("Attachment", "_files", "AttachmentHelpers"),
     ("ConversationRef", "_wire", "JsonHelpers"),
+    ("InlineSkill", "_files", "SkillHelpers"),
     ("OutgoingFile", "_files", "FileHelpers"),
 ];
+/// Members that grant access to whoever reads them, so a `repr` leaves them out.
+const SECRETS: [&str; 2] = ["authorizeUrl", "claimToken"];
 const KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for \
     from global if import in is lambda nonlocal not or pass raise return try while with yield";
 const PRELUDE: &str = "from __future__ import annotations\n\nimport dataclasses\n\
@@ -145,11 +148,13 @@ fn tuple(items: impl Iterator<Item = String>) -> String {
 /// Only the required fields of an input are positional.
 fn attribute(model: &Model, def: &TypeDef, field: &Field) -> String {
     // Not the shorter `KW_ONLY` marker, on which `typing.get_type_hints` fails in Python 3.10.
+    let options =
+        if SECRETS.contains(&field.name.as_str()) { "kw_only=True, repr=False" } else { "kw_only=True" };
     let value = match default(def, field) {
         None if is_input(def) => String::new(),
-        None => " = dataclasses.field(kw_only=True)".into(),
-        Some("[]") => " = dataclasses.field(default_factory=list, kw_only=True)".into(),
-        Some(default) => format!(" = dataclasses.field(default={default}, kw_only=True)"),
+        None => format!(" = dataclasses.field({options})"),
+        Some("[]") => format!(" = dataclasses.field(default_factory=list, {options})"),
+        Some(default) => format!(" = dataclasses.field(default={default}, {options})"),
     };
     format!("    {}{value}\n    {}\n", declaration(model, def, field), docstring(&field.doc))
 }

@@ -43,6 +43,61 @@ if _typing.TYPE_CHECKING:
     from .deliveries_results import HistoryRole as HistoryRole
     from .deliveries_results import HistoryEntryType as HistoryEntryType
     from .deliveries_results import ToolData as ToolData
+    from .management import NewAgent as NewAgent
+    from .management import ManagedRuntimeSpec as ManagedRuntimeSpec
+    from .management import SkillRef as SkillRef
+    from .management import AgentUpdate as AgentUpdate
+    from .management import BehaviorUpdate as BehaviorUpdate
+    from .management import BridgeUpdate as BridgeUpdate
+    from .management import RuntimeConfigUpdate as RuntimeConfigUpdate
+    from .management import AgentTool as AgentTool
+    from .management import SkillSource as SkillSource
+    from .management import InlineSkill as InlineSkill
+    from .management import GithubUrlSkill as GithubUrlSkill
+    from .management import GithubRepoSkills as GithubRepoSkills
+    from .management import ConversationFilter as ConversationFilter
+    from .management import AgentRuntime as AgentRuntime
+    from .management import ConnectorProvider as ConnectorProvider
+    from .management import BuiltInTool as BuiltInTool
+    from .management import SkillType as SkillType
+    from .management import AgentToolType as AgentToolType
+    from .management import SubscriberAccess as SubscriberAccess
+    from .management import ReplyPolicy as ReplyPolicy
+    from .management_results import AgentRecord as AgentRecord
+    from .management_results import AgentBehavior as AgentBehavior
+    from .management_results import ManagedRuntime as ManagedRuntime
+    from .management_results import McpServer as McpServer
+    from .management_results import IntegrationSummary as IntegrationSummary
+    from .management_results import Integration as Integration
+    from .management_results import AgentLink as AgentLink
+    from .management_results import WelcomeResult as WelcomeResult
+    from .management_results import Connector as Connector
+    from .management_results import AgentDraft as AgentDraft
+    from .management_results import DraftSkill as DraftSkill
+    from .management_results import RuntimeConfig as RuntimeConfig
+    from .management_results import McpEnablement as McpEnablement
+    from .management_results import McpReplacement as McpReplacement
+    from .management_results import McpFailure as McpFailure
+    from .management_results import McpAuthorization as McpAuthorization
+    from .management_results import McpConnection as McpConnection
+    from .management_results import ProviderVault as ProviderVault
+    from .management_results import DemoQuota as DemoQuota
+    from .management_results import Allowance as Allowance
+    from .management_results import RuntimeMigration as RuntimeMigration
+    from .management_results import AgentWorkflow as AgentWorkflow
+    from .management_results import ConversationUsage as ConversationUsage
+    from .management_results import UploadedSkill as UploadedSkill
+    from .management_results import ConversationRecord as ConversationRecord
+    from .management_results import Participant as Participant
+    from .management_results import AgentSummary as AgentSummary
+    from .management_results import ConversationChannel as ConversationChannel
+    from .management_results import Activity as Activity
+    from .management_results import RichContent as RichContent
+    from .management_results import SentFile as SentFile
+    from .management_results import SignalData as SignalData
+    from .management_results import McpServerStatus as McpServerStatus
+    from .management_results import McpConnectionStatus as McpConnectionStatus
+    from .management_results import ActivityType as ActivityType
     from .reply import ReplyRequest as ReplyRequest
     from .reply import Content as Content
     from .reply import MessageEdit as MessageEdit
@@ -117,6 +172,61 @@ _MODULE_OF = {
     "HistoryRole": "deliveries_results",
     "HistoryEntryType": "deliveries_results",
     "ToolData": "deliveries_results",
+    "NewAgent": "management",
+    "ManagedRuntimeSpec": "management",
+    "SkillRef": "management",
+    "AgentUpdate": "management",
+    "BehaviorUpdate": "management",
+    "BridgeUpdate": "management",
+    "RuntimeConfigUpdate": "management",
+    "AgentTool": "management",
+    "SkillSource": "management",
+    "InlineSkill": "management",
+    "GithubUrlSkill": "management",
+    "GithubRepoSkills": "management",
+    "ConversationFilter": "management",
+    "AgentRuntime": "management",
+    "ConnectorProvider": "management",
+    "BuiltInTool": "management",
+    "SkillType": "management",
+    "AgentToolType": "management",
+    "SubscriberAccess": "management",
+    "ReplyPolicy": "management",
+    "AgentRecord": "management_results",
+    "AgentBehavior": "management_results",
+    "ManagedRuntime": "management_results",
+    "McpServer": "management_results",
+    "IntegrationSummary": "management_results",
+    "Integration": "management_results",
+    "AgentLink": "management_results",
+    "WelcomeResult": "management_results",
+    "Connector": "management_results",
+    "AgentDraft": "management_results",
+    "DraftSkill": "management_results",
+    "RuntimeConfig": "management_results",
+    "McpEnablement": "management_results",
+    "McpReplacement": "management_results",
+    "McpFailure": "management_results",
+    "McpAuthorization": "management_results",
+    "McpConnection": "management_results",
+    "ProviderVault": "management_results",
+    "DemoQuota": "management_results",
+    "Allowance": "management_results",
+    "RuntimeMigration": "management_results",
+    "AgentWorkflow": "management_results",
+    "ConversationUsage": "management_results",
+    "UploadedSkill": "management_results",
+    "ConversationRecord": "management_results",
+    "Participant": "management_results",
+    "AgentSummary": "management_results",
+    "ConversationChannel": "management_results",
+    "Activity": "management_results",
+    "RichContent": "management_results",
+    "SentFile": "management_results",
+    "SignalData": "management_results",
+    "McpServerStatus": "management_results",
+    "McpConnectionStatus": "management_results",
+    "ActivityType": "management_results",
     "ReplyRequest": "reply",
     "Content": "reply",
     "MessageEdit": "reply",
