@@ -3,16 +3,16 @@
 //! [`walk`] checks members and types against the table that is generated from the OpenAPI document.
 //! [`checks`] holds what a schema cannot say.
 
+mod body;
 pub(crate) mod checks;
 mod json;
 mod report;
 pub(crate) mod shape;
 mod walk;
 
-use serde::Serialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
+pub use body::CheckedJson;
 pub use json::{parse_json, too_deep, too_large};
 pub use report::{Path, Violation};
 
@@ -22,33 +22,14 @@ use crate::replay::Footprint;
 use report::Report;
 use shape::Shape;
 
-/// JSON that passed the rules, as the bytes to send. The generated routes take nothing else.
-#[derive(Clone, Debug, Serialize)]
-pub struct CheckedJson(Box<RawValue>);
-
-impl CheckedJson {
-    /// The compact JSON text.
-    pub fn as_str(&self) -> &str {
-        self.0.get()
-    }
-
-    /// For a value whose parts have all passed the rules. Only its size is left to check.
-    pub(crate) fn of_checked_parts(value: &impl Serialize) -> Result<Self, Vec<Violation>> {
-        let body = serde_json::value::to_raw_value(value).expect("our types serialise");
-        if body.get().len() > limits::BODY_BYTES {
-            return Err(vec![json::too_large()]);
-        }
-        Ok(Self(body))
-    }
-}
-
 /// Checks a request for the reply route, and says what it can leave behind when it fails.
 ///
 /// The result means the same as `request`, in the form that the server takes: null members are
 /// left out, a card has `children`, and a human request has a `card`.
 pub fn check_reply(mut request: Value) -> Result<(CheckedJson, Footprint), Vec<Violation>> {
-    let body = check(&shapes::REPLY_REQUEST, &mut request)?;
-    Ok((body, Footprint::of_reply(&request)))
+    let (report, fits) = examine(&shapes::REPLY_REQUEST, &mut request)?;
+    let footprint = Footprint::of_reply(&request);
+    Ok((verdict(report, fits.then(|| CheckedJson::of_reply(request)))?, footprint))
 }
 
 /// Checks only the depth and size of a body for a route that we know nothing about.
@@ -65,12 +46,24 @@ pub(crate) fn check_signal(signal: &mut Value) -> Result<(), Vec<Violation>> {
 }
 
 pub(crate) fn check(shape: &Shape, value: &mut Value) -> Result<CheckedJson, Vec<Violation>> {
+    let (report, fits) = examine(shape, value)?;
+    verdict(report, fits.then(|| CheckedJson::of_checked_parts(value)))
+}
+
+/// What the rules find, and whether the value is small enough to be worth writing out.
+fn examine(shape: &Shape, value: &mut Value) -> Result<(Report, bool), Vec<Violation>> {
     // Everything below recurses, so depth comes first.
     let least_size = json::least_size(value).ok_or_else(|| vec![json::too_deep()])?;
     let mut report = Report::default();
     walk::walk(shape, value, &Path::Root, None, &mut report);
-    let fits = least_size <= limits::BODY_BYTES;
-    match if fits { CheckedJson::of_checked_parts(value) } else { Err(vec![json::too_large()]) } {
+    Ok((report, least_size <= limits::BODY_BYTES))
+}
+
+fn verdict(
+    report: Report,
+    body: Option<Result<CheckedJson, Vec<Violation>>>,
+) -> Result<CheckedJson, Vec<Violation>> {
+    match body.unwrap_or_else(|| Err(vec![json::too_large()])) {
         Ok(body) if report.violations.is_empty() => Ok(body),
         body => Err(report.violations.into_iter().chain(body.err().unwrap_or_default()).collect()),
     }

@@ -6,6 +6,11 @@ use super::report::{Path, Report};
 
 pub(crate) type Object = Map<String, Value>;
 
+/// Records have few members, and comparing their names is quicker than hashing one.
+pub(crate) fn find<'a>(object: &'a Object, name: &str) -> Option<&'a Value> {
+    object.iter().find_map(|(key, value)| (key == name).then_some(value))
+}
+
 /// A hand-written rule. It runs before the object's members are checked, so it must bear any of
 /// them being of the wrong type, and it may put them into the form that the server takes.
 pub(crate) type Check = fn(&mut Object, &Path, &mut Report);
@@ -57,7 +62,7 @@ impl Tag {
     }
 
     pub fn agrees_with(&self, object: &Object) -> bool {
-        match object.get(self.name) {
+        match find(object, self.name) {
             None | Some(Value::Null) => !self.is_required,
             Some(value) => value == self.value,
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::report::{Path, Report, listed};
-use super::shape::{Object, Record, Shape, Tag};
+use super::shape::{Object, Record, Shape, Tag, find};
 use crate::text::excerpt;
 
 /// `rule`, where the document names one, replaces `required` and `wrong-type`.
@@ -48,7 +48,7 @@ fn walk_record(record: &Record, object: &mut Object, path: &Path, rule: Option<&
         report_tag(tag, &[tag.value], object.get(tag.name), &path.member(tag.name), rule, report);
     }
     for member in
-        record.members.iter().filter(|member| member.is_required && !object.contains_key(member.name))
+        record.members.iter().filter(|member| member.is_required && find(object, member.name).is_none())
     {
         let rule = if let Shape::Ruled(own, _) = member.shape { Some(*own) } else { rule };
         let message = format!("is missing; add it as {}", member.shape.describe());

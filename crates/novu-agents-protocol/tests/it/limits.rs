@@ -1,4 +1,4 @@
-use novu_agents_protocol::rules::{check_raw, parse_json};
+use novu_agents_protocol::rules::{check_raw, check_reply, parse_json};
 use novu_agents_protocol::types::OutgoingFile;
 use serde_json::{Value, json};
 
@@ -77,5 +77,26 @@ fn a_missing_empty_or_huge_file_is_refused_by_name() {
         let violation = OutgoingFile::from_path(path(name)).unwrap_err();
         assert_eq!(violation.rule, rule);
         assert!(violation.message.contains(&format!("{name}`")), "{violation}");
+    }
+}
+
+#[test]
+fn a_large_file_goes_out_unchanged_wherever_it_stands() {
+    let (plain, wrapped) = ("QUJD".repeat(50_000), "QUJD\r\n".repeat(50_000));
+    for data in [plain, wrapped] {
+        let files = json!([
+            { "filename": "é\"", "data": "QUJD" },
+            { "filename": "x", "data": data, "mimeType": "text/plain" },
+        ]);
+        let content = json!({ "markdown": "x", "files": files });
+        let ids = json!({ "conversationId": "c", "integrationIdentifier": "i" });
+        for (name, action) in [("edit", json!({ "messageId": "1", "content": content })), ("reply", content)]
+        {
+            let mut request = ids.clone();
+            request[name] = action;
+            assert!(
+                check_reply(request.clone()).unwrap().0.as_str() == serde_json::to_string(&request).unwrap()
+            );
+        }
     }
 }

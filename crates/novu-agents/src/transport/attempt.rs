@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use bytes::Bytes;
 use futures_util::StreamExt;
-use http::header::{ACCEPT, AUTHORIZATION};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use novu_agents_protocol::rules::CheckedJson;
 use progenitor_client::{ByteStream, ClientHooks, Error, OperationInfo, ResponseValue};
@@ -14,6 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::routes;
 
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+const JSON: HeaderValue = HeaderValue::from_static("application/json");
 /// Far above any page that Novu serves. It bounds what a wrong URL can make us hold.
 const RESPONSE_BYTES: usize = 64 * 1024 * 1024;
 
@@ -51,10 +53,21 @@ impl ClientHooks<Attempt> for routes::Client {
         let headers = request.headers_mut();
         // The generator's own convention, which means nothing to Novu.
         headers.remove("api-version");
-        headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+        headers.insert(ACCEPT, JSON);
         headers.extend(self.inner.authorization.clone().map(|value| (AUTHORIZATION, value)));
         headers.extend(self.inner.idempotency_key.clone().map(|key| (IDEMPOTENCY_KEY, key)));
         self.client.execute(request).await
+    }
+}
+
+/// What the generated routes call in place of `json`.
+pub(crate) trait WithCheckedJson {
+    fn checked_json(self, body: &CheckedJson) -> Self;
+}
+
+impl WithCheckedJson for reqwest::RequestBuilder {
+    fn checked_json(self, body: &CheckedJson) -> Self {
+        self.header(CONTENT_TYPE, JSON).body(Bytes::from_owner(body.clone()))
     }
 }
 
@@ -63,7 +76,7 @@ impl routes::Client {
     pub(crate) async fn raw(&self, method: &Method, path: &str, body: Option<&CheckedJson>) -> RouteResult {
         let mut request = self.client.request(method.clone(), format!("{}{path}", self.baseurl));
         if let Some(body) = body {
-            request = request.json(body);
+            request = request.checked_json(body);
         }
         let response = self.exec(request.build()?, &OperationInfo { operation_id: "raw_request" }).await?;
         Ok(ResponseValue::stream(response))

@@ -19,7 +19,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use uuid::Uuid;
 
-pub(crate) use attempt::{Attempt, RouteResult};
+pub(crate) use attempt::{Attempt, RouteResult, WithCheckedJson};
 pub(crate) use pool::Network;
 pub(crate) use surface::Surface;
 

@@ -29,7 +29,10 @@ pub fn run(document: &Value, model: &Model) -> Result<Generated> {
         }
     }
     let trimmed = serde_json::from_value(trim(document.clone(), model))?;
-    let file: syn::File = syn::parse2(Generator::new(&settings).generate_tokens(&trimmed)?)?;
+    let code = Generator::new(&settings).generate_tokens(&trimmed)?.to_string();
+    // A checked body is text already, and `json` would copy it for every attempt.
+    let code = code.replace(". json (& body)", ".checked_json(body)");
+    let file: syn::File = syn::parse_str(&format!("use crate::transport::WithCheckedJson; {code}"))?;
 
     let (mut routes, mut structs) = (Vec::new(), Vec::new());
     for item in file.items {
