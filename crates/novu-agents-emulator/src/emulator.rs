@@ -273,6 +273,7 @@ impl Drop for Emulator {
         self.tasks.iter().for_each(JoinHandle::abort);
         let mut state = self.shared.lock();
         state.stalled.clear();
+        state.world.chat.sockets.cut();
         state.caller.log.clear();
     }
 }

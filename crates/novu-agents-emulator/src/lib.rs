@@ -1,6 +1,6 @@
 //! A stand-in for Novu Agents on loopback, for tests and development.
 //!
-//! It answers the reply, ingest and management routes as Novu's server does, quirks included, keeps what the
+//! It answers the reply, ingest, management and web chat routes as Novu's server does, quirks included, keeps what the
 //! user would see, calls an agent's bridge when a [`User`] acts, and fails on request.
 //! It reads raw JSON and has its own copy of the server's
 //! rules, so that it can judge a client.
@@ -25,6 +25,7 @@
 mod api;
 mod builder;
 mod caller;
+mod chat;
 mod control;
 mod effects;
 mod emulator;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::middleware;
 use axum::response::Response;
 use axum::routing::get;
 use hyper::server::conn::http1;
@@ -17,7 +18,7 @@ use tokio::task::JoinSet;
 
 use crate::managed::oauth;
 use crate::state::Shared;
-use crate::{api, control, uploads};
+use crate::{api, chat, control, uploads};
 
 #[derive(Clone)]
 struct CloseConnection;
@@ -34,6 +35,7 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/_files/{key}", get(uploads::download))
         .route("/_oauth/{token}", get(oauth::authorize))
         .nest("/_emulator", control::routes(shared.clone()))
+        .layer(middleware::from_fn_with_state(shared.clone(), chat::wire::upgrade))
         .with_state(shared)
 }
 
@@ -64,5 +66,5 @@ async fn serve_connection(stream: TcpStream, router: Router) {
         }
     });
     // A connection that breaks concerns only its caller.
-    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).with_upgrades().await;
 }

@@ -23,8 +23,8 @@ enum Details {
     Validation(Value),
     /// A fresh `errorId`, and no `ctx`.
     Crash,
-    /// The whole body: an AI provider's failure has a shape of its own.
-    Provider(Value),
+    /// The whole body: an AI provider's failure and a web chat refusal have shapes of their own.
+    Whole(Value),
 }
 
 impl ApiError {
@@ -39,6 +39,10 @@ impl ApiError {
     /// An error that says no more than its status.
     pub fn bare(status: u16) -> Self {
         Self::with(status, reason(status), Details::Context(json!({"statusCode": status})))
+    }
+
+    pub fn exactly(status: u16, body: Value) -> Self {
+        Self::with(status, body["message"].as_str().unwrap_or_default().to_owned(), Details::Whole(body))
     }
 
     pub fn internal() -> Self {
@@ -83,13 +87,12 @@ impl ApiError {
         if status == 429 {
             body["retryAfterMs"] = (PROVIDER_RETRY_SECONDS * 1000).into();
         }
-        Self::with(status, message, Details::Provider(body))
+        Self::with(status, message, Details::Whole(body))
     }
 
     /// The `Retry-After` of a provider's rate limit, in seconds.
     pub fn retry_after(&self) -> Option<u64> {
-        (self.status == 429 && matches!(*self.details, Details::Provider(_)))
-            .then_some(PROVIDER_RETRY_SECONDS)
+        (self.status == 429 && matches!(*self.details, Details::Whole(_))).then_some(PROVIDER_RETRY_SECONDS)
     }
 
     pub fn message(&self) -> &str {
@@ -119,7 +122,7 @@ impl ApiError {
     pub fn to_json(&self, path: &str) -> Value {
         let mut body = match &*self.details {
             Details::Context(context) => context.clone(),
-            Details::Provider(body) => return body.clone(),
+            Details::Whole(body) => return body.clone(),
             _ => Value::Object(Map::new()),
         };
         body["statusCode"] = self.status.into();
@@ -130,7 +133,7 @@ impl ApiError {
             Details::Context(context) => body["ctx"] = context.clone(),
             Details::Validation(errors) => (body["ctx"], body["errors"]) = (json!({}), errors.clone()),
             Details::Crash => body["errorId"] = uuid::Uuid::new_v4().to_string().into(),
-            Details::Provider(_) => {}
+            Details::Whole(_) => {}
         }
         body
     }

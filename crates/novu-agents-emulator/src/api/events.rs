@@ -56,6 +56,7 @@ pub(super) fn apply(effects: &mut Effects, envelope: &Value) -> Result<(), ApiEr
             effects.fail_run(run_id, event["message"].string(), event["code"].string());
         }
         "custom" => custom(effects, event, &format!("custom:{run_id}:{}", envelope["sequence"]))?,
+        "provider-event" if effects.thread.feed.is_some() => effects.thread.send_live(event.clone()),
         other => effects.thread.note_dropped(format!("event: type {other:?} has no effect")),
     }
     Ok(())
@@ -96,7 +97,12 @@ fn message(effects: &mut Effects, event: &Value) -> Result<(), ApiError> {
     })?;
     effects.check_agent_active()?;
     let quotes = event["quoteReply"]["messageId"].as_str();
-    effects.post(Post { content: Content::from_wire(content, files.items()), client_id, quotes })?;
+    effects.post(Post {
+        content: Content::from_wire(content, files.items()),
+        client_id,
+        quotes,
+        deltas: &[],
+    })?;
     // Novu forgets the id of a post that failed, so a resend tries again.
     if let Some(id) = client_id {
         effects.ledger.claim(id, &effects.thread.conversation.id);

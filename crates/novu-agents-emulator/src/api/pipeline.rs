@@ -30,7 +30,7 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
         let body = body.and_then(|body| admit(&shared, &state, &route, &head).map(|()| body));
         let fault = state.faults.draw();
         let call = Call {
-            route,
+            success_status: route.success_status(body.as_ref().unwrap_or(&Value::Null)),
             secret_key: shared.secret_key.clone(),
             fault,
             path: record.path.clone(),
@@ -38,7 +38,9 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
                 .idempotency_key
                 .clone()
                 .filter(|key| state.world.switches.idempotency && !key.is_empty())
-                .filter(|_| matches!(head.method, Method::POST | Method::PATCH)),
+                .filter(|_| matches!(head.method, Method::POST | Method::PATCH))
+                .filter(|_| !matches!(route, Route::Chat(_))),
+            route,
             number: state.log.record(RecordedRequest { fault, ..record }, bytes.unwrap_or_default()),
         };
         call.begin(&mut state, body)
@@ -67,6 +69,7 @@ fn admit(shared: &Shared, state: &State, route: &Route, head: &Parts) -> Result<
     let has_key = shared.is_authorised(&head.headers);
     match route {
         Route::Unknown => Err(missing()),
+        Route::Chat(endpoint) => endpoint.admit(&state.world),
         Route::Manage(endpoint)
             if state.world.switches.community_edition && !endpoint.is_in_community_edition =>
         {
@@ -83,6 +86,7 @@ fn admit(shared: &Shared, state: &State, route: &Route, head: &Parts) -> Result<
 
 struct Call {
     route: Route,
+    success_status: u16,
     secret_key: String,
     fault: Option<Fault>,
     path: String,
@@ -168,6 +172,7 @@ impl Call {
             Route::Manage(endpoint) => {
                 endpoint.handle(&mut state.world, body, self.fault, &state.caller.api_url, &self.secret_key)
             }
+            Route::Chat(endpoint) => endpoint.handle(state, body, self.fault, &self.secret_key),
             Route::Unknown => Err(ApiError::bare(404)),
         };
         let outcome = match self.fault {
@@ -185,10 +190,9 @@ impl Call {
     }
 
     fn respond(&self, outcome: Outcome) -> Response {
-        let success = if let Route::Manage(endpoint) = &self.route { endpoint.success_status } else { 200 };
         match outcome {
-            Ok(_) if success == 204 => StatusCode::NO_CONTENT.into_response(),
-            Ok(body) => (status_code(success), Json(body)).into_response(),
+            Ok(_) if self.success_status == 204 => StatusCode::NO_CONTENT.into_response(),
+            Ok(body) => (status_code(self.success_status), Json(body)).into_response(),
             Err(error) => {
                 let retry_after = error.retry_after().map(|seconds| [("retry-after", seconds)]);
                 (status_code(error.status), retry_after, Json(error.to_json(&self.path))).into_response()

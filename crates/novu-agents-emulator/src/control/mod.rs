@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use crate::fault::Faults;
 use crate::state::Shared;
-use crate::{ControlError, Conversation, NewConversation, Switches};
+use crate::{ControlError, Conversation, NewConversation, Switches, chat};
 
 /// Room for several attachments of the largest size, in base64.
 const BODY_BYTES: usize = 128 * 1024 * 1024;
@@ -50,6 +50,7 @@ pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
         .route("/faults/release", post(release))
         .route("/switches", get(switches).patch(switch))
         .route("/reset", post(reset))
+        .merge(chat::control_routes())
         .fallback(unknown_control)
         .method_not_allowed_fallback(unknown_control)
         .layer(DefaultBodyLimit::max(BODY_BYTES))
@@ -188,6 +189,8 @@ struct SwitchChanges {
     community_edition: Option<bool>,
     production: Option<bool>,
     loopback_bridges: Option<bool>,
+    subscriber_hmac: Option<bool>,
+    agent_hmac: Option<bool>,
 }
 
 async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
@@ -201,6 +204,8 @@ async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
         community_edition: changes.community_edition.unwrap_or(switches.community_edition),
         production: changes.production.unwrap_or(switches.production),
         loopback_bridges: changes.loopback_bridges.unwrap_or(switches.loopback_bridges),
+        subscriber_hmac: changes.subscriber_hmac.unwrap_or(switches.subscriber_hmac),
+        agent_hmac: changes.agent_hmac.unwrap_or(switches.agent_hmac),
     };
     Ok(Json(*switches))
 }

@@ -1,6 +1,6 @@
 //! Posting, editing, deleting and reacting.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Effects;
 use crate::api::ApiError;
@@ -39,6 +39,8 @@ pub(crate) struct Post<'a> {
     pub content: Content<'a>,
     pub client_id: Option<&'a str>,
     pub quotes: Option<&'a str>,
+    /// The pieces in which a web chat's sockets get the text first.
+    pub deltas: &'a [String],
 }
 
 impl<'a> From<Content<'a>> for Post<'a> {
@@ -62,7 +64,7 @@ impl Effects<'_> {
         self.deliver(content.into())
     }
 
-    fn deliver(&mut self, Post { content, client_id, quotes }: Post) -> Result<String, ApiError> {
+    fn deliver(&mut self, Post { content, client_id, quotes, deltas }: Post) -> Result<String, ApiError> {
         let files = self.attach(content.files)?;
         let acknowledgement = self.reach_platform(&content)?;
         let mut message = Message {
@@ -74,6 +76,12 @@ impl Effects<'_> {
             quotes: quotes.filter(|_| self.thread.channel.quotes).map(str::to_owned),
             ..Message::default()
         };
+        if !deltas.is_empty() {
+            self.thread.send_live(json!({"type": "message-start", "messageId": message.id}));
+        }
+        for delta in deltas {
+            self.thread.send_live(json!({"type": "message-delta", "messageId": message.id, "delta": delta}));
+        }
         if acknowledgement.is_ok() {
             self.thread.record_message(&message);
         }

@@ -50,16 +50,17 @@ impl<'a> Effects<'a> {
 
     pub fn start_typing(&mut self, status: Option<&str>) {
         let status = status.unwrap_or("Thinking...");
-        self.thread.conversation.typing = match self.thread.channel.typing {
+        let shown = match self.thread.channel.typing {
             _ if novu_agents_protocol::text::is_blank(status) => None,
             Typing::Text => Some(status.to_owned()),
             Typing::Indicator => Some(String::new()),
             Typing::Unsupported => None,
         };
+        self.thread.set_typing(shown);
     }
 
     pub fn stop_typing(&mut self) {
-        self.thread.conversation.typing = None;
+        self.thread.set_typing(None);
     }
 
     fn turn(&self) -> TurnRef {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Step;
 use crate::ActivityKind;
 use crate::api::ApiError;
-use crate::effects::{Content, Effects};
+use crate::effects::{Content, Effects, Post};
 use crate::world::{Edits, World};
 
 const NO_SCRIPT: &str = "The emulator runs no model, and this managed agent has no script left to play.";
@@ -140,8 +140,8 @@ fn perform(
 
 fn stream(effects: &mut Effects, chunks: &[String]) -> Result<(), ApiError> {
     let Some((first, rest)) = chunks.split_first() else { return Ok(()) };
-    if effects.thread.channel.edits != Edits::Applied {
-        return effects.post(Content::text(chunks.concat()).into()).map(drop);
+    if effects.thread.channel.edits != Edits::Applied || effects.thread.feed.is_some() {
+        return effects.post(Post { deltas: chunks, ..Content::text(chunks.concat()).into() }).map(drop);
     }
     let (id, mut text) = (effects.post(Content::text(first).into())?, first.clone());
     rest.iter().try_for_each(|chunk| {

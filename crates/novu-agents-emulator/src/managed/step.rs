@@ -18,6 +18,7 @@ pub enum Step {
         text: String,
     },
     /// Posts the first chunk and edits the others in, or posts the whole where edits do not work.
+    /// Web chat gets each chunk as a live delta, and then the whole.
     Stream {
         /// The pieces of the text.
         chunks: Vec<String>,

@@ -40,7 +40,7 @@ impl Actor<'_> {
         })?;
         let request = &self.thread.interactions[position].request;
         if request.kind == "ask" {
-            return self.say(text, Vec::new(), Some(position));
+            return self.say(None, text, Vec::new(), Some(position));
         }
         let (message_id, key) = (request.message_id.clone(), &self.thread.interactions[position].action_key);
         let on_card =
@@ -55,7 +55,12 @@ impl Actor<'_> {
         self.press(&choice.action_id, choice.value, Some(choice.message_id))
     }
 
-    fn press(&mut self, action_id: &str, value: Option<String>, message_id: Option<String>) -> Acted {
+    pub(super) fn press(
+        &mut self,
+        action_id: &str,
+        value: Option<String>,
+        message_id: Option<String>,
+    ) -> Acted {
         let approval = action_id.strip_prefix("tool-approval:").and_then(|rest| rest.split_once(':'));
         let human_response = match approval {
             Some((verdict @ ("approve" | "deny"), id)) => {

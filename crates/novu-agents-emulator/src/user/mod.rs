@@ -2,10 +2,12 @@
 
 mod action;
 mod answers;
+mod chat;
 mod choices;
 mod handle;
 
 pub use action::{UserAction, UserFile};
+pub(crate) use chat::{ChatInput, act_in_chat};
 pub use handle::User;
 use novu_agents_protocol::text::is_blank;
 use serde_json::{Value, json};
@@ -32,7 +34,7 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
         world.threads.get_mut(conversation_id).ok_or_else(|| UnknownConversation::new(conversation_id))?;
     let mut actor = Actor { thread, ledger: &mut world.ledger, uploads: &mut caller.uploads };
     let event = match action {
-        UserAction::Say { text, attachments } => actor.say(&text, attachments, actor.open_ask()),
+        UserAction::Say { text, attachments } => actor.say(None, &text, attachments, actor.open_ask()),
         UserAction::Click { target, value } => actor.click(&target, value.as_deref()),
         UserAction::React { emoji, message_id, remove } => actor.react(emoji, message_id, !remove),
         UserAction::Edit { text, message_id } => actor.edit(text, message_id),
@@ -48,19 +50,23 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
                     "there is no turn to stop: Stop needs one that is running over ingest",
                 )
             })?;
-            actor.thread.conversation.typing = None;
+            actor.thread.set_typing(None);
             return Ok(turn.id);
         }
     }?;
+    Ok(deliver(state, conversation_id, event))
+}
+
+fn deliver(state: &mut State, conversation_id: &str, event: Event) -> u64 {
     if matches!(event, Event::Message { .. }) {
-        world.note_inbound(conversation_id);
+        state.world.note_inbound(conversation_id);
     }
-    Ok(caller.dispatch(world, conversation_id, event))
+    state.caller.dispatch(&mut state.world, conversation_id, event)
 }
 
 impl Actor<'_> {
     /// `answers` is the position of the `ask` that the message answers.
-    fn say(&mut self, text: &str, files: Vec<UserFile>, answers: Option<usize>) -> Acted {
+    fn say(&mut self, id: Option<&str>, text: &str, files: Vec<UserFile>, answers: Option<usize>) -> Acted {
         if is_blank(text) && files.is_empty() {
             return Err(ControlError::invalid("a message needs text or an attachment"));
         }
@@ -69,7 +75,7 @@ impl Actor<'_> {
         }
         let uploads: Vec<_> = files.into_iter().map(|file| self.uploads.store(file)).collect();
         let shown = uploads.iter().map(|upload| self.uploads.shown(upload)).collect();
-        let id = self.thread.user_writes(self.ledger, text, shown, uploads);
+        let id = self.thread.user_writes(self.ledger, id, text, shown, uploads);
         let human_response = answers.map(|ask| self.settle(ask, "answered", Some(text), None));
         self.deny_pending_approvals();
         Ok(Event::Message { message: self.wire_message(&id), human_response: json!(human_response) })

@@ -98,6 +98,7 @@ pub(super) fn message_id(platform: &str, thread_id: &str, number: u64) -> String
         "telegram" => format!("{}:{number}", thread_id.trim_start_matches("telegram:")),
         "whatsapp" => format!("wamid.{number}"),
         "email" => format!("<{number}@example.com>"),
+        "web_chat" => format!("act_{number:012}"),
         _ => format!("{platform}-{number}"),
     }
 }

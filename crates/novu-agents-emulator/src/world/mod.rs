@@ -22,6 +22,7 @@ use serde_json::{Value, json};
 pub(crate) use thread::{Approval, Interaction, Stored, Thread, plain_text};
 
 use crate::caller::Target;
+use crate::chat::WebChat;
 use crate::json::Loose;
 use crate::{ControlError, Conversation};
 
@@ -54,6 +55,10 @@ pub struct Switches {
     pub production: bool,
     /// Whether the API takes a bridge URL on loopback, which Novu never does.
     pub loopback_bridges: bool,
+    /// Whether a sign-in needs `subscriberHash`, and `contextHash` with a context.
+    pub subscriber_hmac: bool,
+    /// Whether a post to web chat needs `agentHash`.
+    pub agent_hmac: bool,
 }
 
 impl Default for Switches {
@@ -66,6 +71,8 @@ impl Default for Switches {
             community_edition: false,
             production: false,
             loopback_bridges: false,
+            subscriber_hmac: false,
+            agent_hmac: false,
         }
     }
 }
@@ -108,6 +115,7 @@ pub(crate) struct World {
     /// The latest filtered count of conversations, and what it holds for.
     pub last_count: (String, usize),
     pub ledger: Ledger,
+    pub chat: WebChat,
     seeded_agent_id: String,
 }
 
@@ -126,6 +134,13 @@ impl World {
         let id = format!("{ID_PREFIX}0000{}", identifier.strip_prefix("conv_")?);
         let thread = self.threads.get(&id).or_else(|| self.threads.get(seed::CONVERSATION_ID));
         thread.filter(|thread| thread.identifier() == identifier)
+    }
+
+    /// False once its agent is deleted, even if another has taken the identifier.
+    pub fn has_agent_of(&self, thread: &Thread) -> bool {
+        self.agents
+            .get(&thread.conversation.agent_id)
+            .is_some_and(|agent| agent.stamp.id == thread.agent_row_id)
     }
 
     fn open(&mut self, id: &str, new: NewConversation) {
@@ -149,6 +164,10 @@ impl World {
         let subscriber = if new.anonymous { Value::Null } else { subscriber };
         let mut thread = Thread::new(conversation, subscriber, json!(new.context));
         (thread.agent_row_id, thread.integration_id) = (agent_row_id, integration_id);
+        if thread.conversation.platform == "web_chat" && !new.anonymous {
+            thread.feed =
+                Some(self.chat.open_feed(&thread.conversation, thread.identifier(), &thread.context));
+        }
         self.threads.insert(id.to_owned(), thread);
         self.thread_ids.push(id.to_owned());
     }
@@ -177,7 +196,7 @@ impl World {
 
     pub fn user_says(&mut self, id: &str, text: &str) -> Result<String, UnknownConversation> {
         let thread = self.threads.get_mut(id).ok_or_else(|| UnknownConversation::new(id))?;
-        let message_id = thread.user_writes(&mut self.ledger, text, Vec::new(), Vec::new());
+        let message_id = thread.user_writes(&mut self.ledger, None, text, Vec::new(), Vec::new());
         self.note_inbound(id);
         Ok(message_id)
     }

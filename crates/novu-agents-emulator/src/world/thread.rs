@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Ledger;
 use super::channel::{self, Channel};
+use crate::chat::Feed;
 use crate::json::{Loose, timestamp};
 use crate::managed::Paused;
 use crate::uploads::Upload;
 use crate::{Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Sender, Status};
+
+const PREVIEW_CHARS: usize = 200;
 
 /// Novu's record of a message, with edits applied.
 pub(crate) struct Stored {
@@ -68,6 +71,8 @@ pub(crate) struct Thread {
     pub approvals: Vec<Approval>,
     pub interactions: Vec<Interaction>,
     pub paused: Option<Paused>,
+    /// Only on web chat.
+    pub feed: Option<Feed>,
     /// The database ids of its agent and its integration.
     pub agent_row_id: String,
     pub integration_id: String,
@@ -132,11 +137,12 @@ impl Thread {
     pub fn user_writes(
         &mut self,
         ledger: &mut Ledger,
+        chosen_id: Option<&str>,
         text: &str,
         files: Vec<Attachment>,
         uploads: Vec<Upload>,
     ) -> String {
-        let id = self.message_id(ledger.next_number());
+        let id = chosen_id.map_or_else(|| self.message_id(ledger.next_number()), str::to_owned);
         if self.conversation.platform == "web_chat" {
             // These ids share a namespace with the ones that an agent chooses.
             ledger.claim(&id, &self.conversation.id);
@@ -160,6 +166,11 @@ impl Thread {
 
     pub fn stored(&self, id: &str) -> Option<&Stored> {
         self.stored.get(id)
+    }
+
+    /// The start of a message's text, for a list of conversations.
+    pub fn preview(&self, id: &Option<String>) -> Option<String> {
+        Some(self.stored(id.as_ref()?)?.text().chars().take(PREVIEW_CHARS).collect())
     }
 
     pub fn mark_as_request(&mut self, id: &str, interaction: Value) {
@@ -219,7 +230,26 @@ impl Thread {
         ) {
             self.timeline.push(self.conversation.history.len());
         }
-        self.conversation.history.push(Activity { created_at: timestamp(), kind });
+        let activity = Activity { created_at: timestamp(), kind };
+        if let Some(feed) = &mut self.feed {
+            feed.record(self.conversation.history.len(), &activity);
+        }
+        self.conversation.history.push(activity);
+    }
+
+    /// Tells a web chat's sockets of something that the history will not hold.
+    pub fn send_live(&mut self, event: Value) {
+        if let Some(feed) = &mut self.feed {
+            feed.send(event);
+        }
+    }
+
+    pub fn set_typing(&mut self, status: Option<String>) {
+        if status.is_some() || self.conversation.typing.is_some() {
+            let state = if status.is_some() { "on" } else { "off" };
+            self.send_live(json!({"type": "channel.typing", "state": state, "status": status}));
+        }
+        self.conversation.typing = status;
     }
 
     pub fn record_message(&mut self, message: &Message) {

@@ -59,7 +59,7 @@ async fn reset_undoes_everything() {
     let changed =
         send(novu.request(Method::PATCH, "/_emulator/switches").json(&json!({"ingest": false}))).await;
     let expected = json!({"idempotency": false, "humanInteractions": false, "ingest": false, "agentActive": true,
- "communityEdition": false, "production": false, "loopbackBridges": false});
+ "communityEdition": false, "production": false, "loopbackBridges": false, "subscriberHmac": false, "agentHmac": false});
     assert_eq!(changed.body, expected);
     post(&novu, "faults", json!({"type": "dropRequest"})).await;
 

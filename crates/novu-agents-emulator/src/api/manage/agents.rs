@@ -3,13 +3,13 @@
 use novu_agents_protocol::text::is_web_url;
 use serde_json::{Value, json};
 
-use super::paging::Paging;
 use super::runtime::{self, Detail};
 use super::{
     ApiError, Call, Field, Outcome, Problems, USER_ID, data, emoji, length, owned, refuse_in_production,
     slug, with_random_suffix,
 };
 use crate::Fault;
+use crate::api::paging::Paging;
 use crate::caller::Target;
 use crate::effects::may_be_public;
 use crate::json::{Loose, without_nulls};
@@ -63,7 +63,8 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
 }
 
 pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
-    let (paging, wanted) = (Paging::of(call)?, call.query("identifier").unwrap_or_default().to_lowercase());
+    let (paging, wanted) =
+        (Paging::of(call.query)?, call.query("identifier").unwrap_or_default().to_lowercase());
     let agents = world.agents.iter().filter(|(identifier, _)| identifier.to_lowercase().contains(&wanted));
     let rows = agents.map(|(identifier, agent)| (&agent.stamp, (identifier, agent))).collect();
     Ok(paging.page_of_few(rows, |(identifier, agent)| {

@@ -5,13 +5,11 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::paging::{Paging, Rows};
-use super::{ApiError, Call, Outcome, cut, data, owned};
+use super::{ApiError, Call, Outcome, data, owned};
 use crate::Status;
+use crate::api::paging::{Paging, Rows};
 use crate::json::{iso, without_nulls};
 use crate::world::{Thread, World};
-
-const PREVIEW_CHARS: usize = 200;
 
 #[derive(Debug, Default, PartialEq)]
 struct Filter<'a> {
@@ -36,7 +34,7 @@ impl<'a> Filter<'a> {
                 .map(iso)
                 .ok_or_else(|| invalid("createdAfter must be a valid ISO 8601 date string"))
         });
-        let providers = call.query.iter().filter(|(name, _)| name == "provider" || name == "provider[]");
+        let providers = call.query.0.iter().filter(|(name, _)| name == "provider" || name == "provider[]");
         Ok(Self {
             status: status.transpose()?,
             agent_id: call.query("agentId"),
@@ -104,7 +102,7 @@ impl Rows for Listing<'_> {
 }
 
 pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
-    let (paging, filter) = (Paging::of(call)?, Filter::of(call)?);
+    let (paging, filter) = (Paging::of(call.query)?, Filter::of(call)?);
     let total = count(world, &filter);
     let mut ids = Cow::Borrowed(world.thread_ids.as_slice());
     if paging.is_by_update {
@@ -151,17 +149,15 @@ fn to_json(world: &World, thread: &Thread) -> Value {
             ["subscriberId", "firstName", "lastName", "avatar"].map(|name| (name, subscriber[name].clone()));
         json!({"type": "subscriber", "id": user_id(thread), "subscriber": without_nulls(Value::from_iter(members))})
     };
-    let agent =
-        world.agents.get(&conversation.agent_id).filter(|agent| agent.stamp.id == thread.agent_row_id);
+    let agent = world.agents.get(&conversation.agent_id).filter(|_| world.has_agent_of(thread));
     let agent =
         agent.map(|agent| json!({"name": agent.settings["name"], "identifier": conversation.agent_id}));
-    let preview = |id: &Option<String>| Some(cut(thread.stored(id.as_ref()?)?.text(), PREVIEW_CHARS));
     owned(json!({
         "_id": conversation.id,
         "identifier": thread.identifier(),
         "_agentId": thread.agent_row_id,
         "status": conversation.status,
-        "title": preview(&thread.first_message).unwrap_or_default(),
+        "title": thread.preview(&thread.first_message).unwrap_or_default(),
         "metadata": conversation.metadata,
         "participants": [user, {"type": "agent", "id": thread.agent_row_id, "agent": agent}],
         "channels": [without_nulls(json!({
@@ -171,7 +167,7 @@ fn to_json(world: &World, thread: &Thread) -> Value {
             "firstPlatformMessageId": thread.first_user_message,
         }))],
         "messageCount": thread.message_count(),
-        "lastMessagePreview": preview(&thread.last_message),
+        "lastMessagePreview": thread.preview(&thread.last_message),
         "createdAt": thread.created_at,
         "lastActivityAt": thread.last_activity_at(),
     }))

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::paging::Paging;
 use super::{ApiError, Call, Outcome, data, owned, refuse_in_production};
+use crate::api::paging::Paging;
 use crate::effects::{Content, Effects};
 use crate::json::{Loose, without_nulls};
 use crate::world::{Agent, EMAIL_PROVIDER, Integration, Link, WEB_CHAT_PROVIDER, World};
@@ -39,7 +39,7 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
 }
 
 pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
-    let (paging, agent) = (Paging::of(call)?, call.agent(world)?);
+    let (paging, agent) = (Paging::of(call.query)?, call.agent(world)?);
     let is_wanted = |link: &&Link| {
         call.query("integrationIdentifier")
             .is_none_or(|wanted| world.integrations[&link.integration_id].identifier == wanted)

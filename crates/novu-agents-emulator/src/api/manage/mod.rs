@@ -7,7 +7,6 @@ mod emoji;
 mod integrations;
 mod links;
 mod mcp;
-mod paging;
 mod routes;
 mod runtime;
 mod skills;
@@ -20,6 +19,7 @@ use serde_json::{Value, json};
 use super::ApiError;
 use super::fields::{Field, Problems};
 use super::idempotency::Outcome;
+use super::query::Query;
 use crate::Fault;
 use crate::json::without_nulls;
 use crate::world::{Agent, World};
@@ -32,7 +32,7 @@ const USER_ID: &str = "6710f3a00000000000000003";
 struct Call<'a> {
     /// The path's variable parts, in order.
     parameters: &'a [String],
-    query: &'a [(String, String)],
+    query: &'a Query,
     body: &'a Value,
     fault: Option<Fault>,
     api_url: &'a str,
@@ -57,10 +57,7 @@ impl Call<'_> {
     }
 
     fn query(&self, name: &str) -> Option<&str> {
-        self.query
-            .iter()
-            .find(|(own, value)| own == name && !value.is_empty())
-            .map(|(_, value)| value.as_str())
+        self.query.get(name)
     }
 
     /// A string of the body that the field rules have vouched for.

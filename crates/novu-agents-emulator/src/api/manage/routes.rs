@@ -4,8 +4,8 @@ use Access::{DashboardOnly, KeyOrDashboard};
 use serde_json::Value;
 
 use super::{
-    Call, Outcome, agents, connectors, conversations, integrations, links, mcp, runtime, skills, timeline,
-    usage,
+    Call, Outcome, Query, agents, connectors, conversations, integrations, links, mcp, runtime, skills,
+    timeline, usage,
 };
 use crate::Fault;
 use crate::world::World;
@@ -63,7 +63,7 @@ pub(crate) struct Endpoint {
     pub is_in_community_edition: bool,
     handler: Handler,
     parameters: Vec<String>,
-    query: Vec<(String, String)>,
+    query: Query,
 }
 
 impl Endpoint {
@@ -74,9 +74,7 @@ impl Endpoint {
             let pattern = route.strip_prefix(method.as_str())?.strip_prefix(' ')?;
             Some(Self {
                 parameters: parameters(pattern, path)?,
-                query: url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
-                    .into_owned()
-                    .collect(),
+                query: Query::of(uri),
                 success_status,
                 is_dashboard_only: access == DashboardOnly,
                 is_in_community_edition: !pattern.starts_with("conversations"),

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::conversations::{find, user_id};
-use super::paging::{Paging, Rows};
 use super::{Call, Outcome, owned};
+use crate::api::paging::{Paging, Rows};
 use crate::rows::Row;
 use crate::world::{Thread, World};
 use crate::{ActivityKind, Sender};
@@ -67,6 +67,6 @@ impl Rows for Timeline<'_> {
 }
 
 pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
-    let (paging, timeline) = (Paging::of(call)?, Timeline(find(world, call)?));
+    let (paging, timeline) = (Paging::of(call.query)?, Timeline(find(world, call)?));
     Ok(paging.page(&timeline, timeline.len()))
 }

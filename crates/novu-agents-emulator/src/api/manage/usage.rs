@@ -1,11 +1,10 @@
 //! The dashboard's smaller read-outs.
 
-use hmac::{Hmac, Mac};
 use serde_json::json;
-use sha2::Sha256;
 
 use super::runtime::is_demo;
-use super::{ApiError, Call, Outcome, data};
+use super::{Call, Outcome, data};
+use crate::chat::hash;
 use crate::json::timestamp;
 use crate::world::{Agent, World};
 
@@ -48,8 +47,7 @@ pub(super) fn conversations(world: &mut World, _: &Call) -> Outcome {
 
 pub(super) fn web_chat_hash(world: &mut World, call: &Call) -> Outcome {
     call.agent(world)?;
-    let mac = Hmac::<Sha256>::new_from_slice(call.secret_key.as_bytes()).map_err(|_| ApiError::internal())?;
-    data(json!({"agentHash": format!("{:x}", mac.chain_update(call.agent_id()).finalize().into_bytes())}))
+    data(json!({"agentHash": hash::of(call.secret_key, call.agent_id())}))
 }
 
 pub(super) fn emoji(_: &mut World, _: &Call) -> Outcome {

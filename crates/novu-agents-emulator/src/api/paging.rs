@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{ApiError, Call, Problems};
+use super::ApiError;
+use super::fields::Problems;
+use super::query::Query;
 use crate::world::Stamp;
 
 const COUNT_STOPS_AT: usize = 50_000;
@@ -13,6 +15,11 @@ pub(super) trait Rows {
     fn position(&self, id: &str) -> Option<usize>;
     fn json(&self, position: usize) -> Value;
 
+    /// What `position` finds the row by.
+    fn cursor(&self, position: usize) -> Value {
+        self.json(position)["_id"].take()
+    }
+
     /// Whether the row passes the request's filters.
     fn keeps(&self, _position: usize) -> bool {
         true
@@ -20,7 +27,7 @@ pub(super) trait Rows {
 }
 
 pub(super) struct Paging<'a> {
-    limit: usize,
+    pub limit: usize,
     after: Option<&'a str>,
     before: Option<&'a str>,
     is_descending: bool,
@@ -29,22 +36,25 @@ pub(super) struct Paging<'a> {
 }
 
 impl<'a> Paging<'a> {
-    pub fn of(call: &'a Call) -> Result<Self, ApiError> {
+    /// As the management routes read it.
+    pub fn of(query: &'a Query) -> Result<Self, ApiError> {
+        Self::with(query, 10, &["_id", "createdAt", "updatedAt"])
+    }
+
+    pub fn with(query: &'a Query, default_limit: usize, orders: &[&str]) -> Result<Self, ApiError> {
         let mut problems = Problems::default();
-        let limit = call.query("limit").map_or(Some(10), |limit| limit.parse().ok());
+        let limit = query.get("limit").map_or(Some(default_limit), |limit| limit.parse().ok());
         let limit = limit.filter(|limit| (1..=100).contains(limit));
         if limit.is_none() {
             problems.messages.push("limit must be an integer from 1 to 100".into());
         }
-        for (name, allowed) in
-            [("orderBy", &["_id", "createdAt", "updatedAt"][..]), ("orderDirection", &["ASC", "DESC"])]
-        {
-            if call.query(name).is_some_and(|value| !allowed.contains(&value)) {
+        for (name, allowed) in [("orderBy", orders), ("orderDirection", &["ASC", "DESC"])] {
+            if query.get(name).is_some_and(|value| !allowed.contains(&value)) {
                 problems.messages.push(format!("{name} must be one of: {}", allowed.join(", ")));
             }
         }
         problems.into_result()?;
-        let (after, before) = (call.query("after"), call.query("before"));
+        let (after, before) = (query.get("after"), query.get("before"));
         if after.is_some() && before.is_some() {
             return Err(ApiError::new(
                 400,
@@ -55,20 +65,19 @@ impl<'a> Paging<'a> {
             limit: limit.unwrap_or_default(),
             after,
             before,
-            is_descending: call.query("orderDirection") != Some("ASC"),
-            includes_cursor: call.query("includeCursor") == Some("true"),
-            is_by_update: call.query("orderBy") == Some("updatedAt"),
+            is_descending: query.get("orderDirection") != Some("ASC"),
+            includes_cursor: query.get("includeCursor") == Some("true"),
+            is_by_update: query.get("orderBy") == Some("updatedAt"),
         })
     }
 
     /// `total` is how many rows pass the filters.
     pub fn page(&self, rows: &impl Rows, total: usize) -> Value {
         let (page, has_previous, has_next) = self.positions(rows).unwrap_or_default();
-        let page: Vec<_> = page.into_iter().map(|position| rows.json(position)).collect();
         json!({
-            "data": page,
-            "next": page.last().filter(|_| has_next).map(|row| &row["_id"]),
-            "previous": page.first().filter(|_| has_previous).map(|row| &row["_id"]),
+            "data": page.iter().map(|position| rows.json(*position)).collect::<Vec<_>>(),
+            "next": page.last().filter(|_| has_next).map(|position| rows.cursor(*position)),
+            "previous": page.first().filter(|_| has_previous).map(|position| rows.cursor(*position)),
             "totalCount": total.min(COUNT_STOPS_AT),
             "totalCountCapped": total > COUNT_STOPS_AT,
         })

@@ -1,0 +1,99 @@
+//! The routes that a subscriber's device calls. None of them takes the secret key.
+
+mod post;
+mod read;
+mod sign_in;
+
+use http::Method;
+use http::header::AUTHORIZATION;
+use http::request::Parts;
+use serde_json::Value;
+
+use super::ApiError;
+use super::idempotency::Outcome;
+use super::query::Query;
+use crate::Fault;
+use crate::chat::{Session, Viewer};
+use crate::state::State;
+use crate::world::{Thread, World};
+
+enum Operation {
+    SignIn,
+    Post,
+    List,
+    Get(String),
+    Events(String),
+}
+
+/// A request's route.
+pub(super) struct Endpoint {
+    operation: Operation,
+    token: String,
+    query: Query,
+}
+
+impl Endpoint {
+    pub fn find(head: &Parts) -> Option<Self> {
+        let path = head.uri.path().strip_prefix("/v1/")?;
+        let parts: Vec<_> = path.strip_suffix('/').unwrap_or(path).split('/').collect();
+        let operation = match (&head.method, parts.as_slice()) {
+            (&Method::POST, ["inbox", "session"]) => Operation::SignIn,
+            (&Method::POST, ["web-chat", "conversations"]) => Operation::Post,
+            (&Method::GET, ["web-chat", "conversations"]) => Operation::List,
+            (&Method::GET, ["web-chat", "conversations", id]) => Operation::Get((*id).to_owned()),
+            (&Method::GET, ["web-chat", "conversations", id, "events"]) => {
+                Operation::Events((*id).to_owned())
+            }
+            _ => return None,
+        };
+        let token =
+            head.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        Some(Self { operation, token: token.unwrap_or_default().to_owned(), query: Query::of(&head.uri) })
+    }
+
+    pub fn admit(&self, world: &World) -> Result<(), ApiError> {
+        match self.operation {
+            Operation::SignIn => Ok(()),
+            _ => self.session(world).map(drop),
+        }
+    }
+
+    pub fn success_status(&self, body: &Value) -> u16 {
+        match self.operation {
+            Operation::SignIn => 201,
+            Operation::Post if body["actionId"].is_null() => 201,
+            _ => 200,
+        }
+    }
+
+    pub fn handle(&self, state: &mut State, body: &Value, fault: Option<Fault>, secret_key: &str) -> Outcome {
+        let session = self.session(&state.world).cloned();
+        match &self.operation {
+            Operation::SignIn => sign_in::handle(&mut state.world, body, secret_key),
+            Operation::Post => post::handle(state, &session?, body, fault, secret_key),
+            Operation::List => read::list(&state.world, &session?.viewer, &self.query),
+            Operation::Get(id) => read::get(own_thread(&state.world, &session?.viewer, id)?),
+            Operation::Events(id) => {
+                read::events(own_thread(&state.world, &session?.viewer, id)?, &self.query)
+            }
+        }
+    }
+
+    fn session<'w>(&self, world: &'w World) -> Result<&'w Session, ApiError> {
+        world.chat.session(&self.token).ok_or_else(|| ApiError::bare(401))
+    }
+}
+
+/// Someone else's conversation looks the same as one that does not exist.
+fn own_thread<'w>(world: &'w World, viewer: &Viewer, identifier: &str) -> Result<&'w Thread, ApiError> {
+    let is_own = |thread: &&Thread| thread.feed.as_ref().is_some_and(|feed| feed.viewer == *viewer);
+    world
+        .thread_named(identifier)
+        .filter(is_own)
+        .filter(|thread| world.has_agent_of(thread))
+        .ok_or_else(not_found)
+}
+
+fn not_found() -> ApiError {
+    ApiError::new(404, "Conversation not found")
+}

@@ -1,0 +1,31 @@
+//! What a web chat client posts. Unlike a test's user, it names ids itself, and nothing is refused.
+
+use super::{Actor, deliver};
+use crate::caller::Event;
+use crate::json::Loose;
+use crate::state::State;
+
+pub(crate) enum ChatInput<'a> {
+    Message { text: &'a str, id: Option<&'a str> },
+    Action { action_id: &'a str, value: Option<&'a str>, source: Option<&'a str> },
+}
+
+/// Returns the id of a message.
+pub(crate) fn act_in_chat(state: &mut State, conversation_id: &str, input: ChatInput) -> Option<String> {
+    let State { world, caller, .. } = state;
+    let thread = world.threads.get_mut(conversation_id)?;
+    let mut actor = Actor { thread, ledger: &mut world.ledger, uploads: &mut caller.uploads };
+    let acted = match input {
+        ChatInput::Message { text, id } => actor.say(id, text, Vec::new(), actor.open_ask()),
+        ChatInput::Action { action_id, value, source } => {
+            actor.press(action_id, value.map(str::to_owned), source.map(str::to_owned))
+        }
+    };
+    let event = acted.map_err(|error| actor.thread.note_dropped(format!("web chat: {error}"))).ok()?;
+    let message_id = match &event {
+        Event::Message { message, .. } => message["platformMessageId"].string(),
+        _ => None,
+    };
+    deliver(state, conversation_id, event);
+    message_id
+}
