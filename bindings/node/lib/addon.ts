@@ -1,8 +1,9 @@
-// Finds and loads the Rust addon, and declares what `src/*.rs` exports. Data crosses as JSON text.
+// Loads the Rust addon, and declares what `src/*.rs` exports. Data crosses as JSON text.
 
-import { existsSync } from "node:fs";
-import { join, toNamespacedPath } from "node:path";
+import { toNamespacedPath } from "node:path";
 import type { AgentExports } from "./addon-agents.js";
+import { findAddon, REBUILD } from "./addon-file.js";
+import type { ManageExports } from "./addon-manage.js";
 import { configError } from "./errors.js";
 import type { CallOptions, ClientOptions } from "./options.js";
 
@@ -27,7 +28,7 @@ export interface CoreClient {
   ): Promise<string>;
 }
 
-export interface Addon extends AgentExports {
+export interface Addon extends AgentExports, ManageExports {
   Client: new (options: ClientOptions, host: string) => CoreClient;
   Cancellation: new () => Cancellation;
   JSON_DEPTH: number;
@@ -45,8 +46,6 @@ export interface Addon extends AgentExports {
   fileFromUrl(filename: string, url: string): string;
 }
 
-const REBUILD = "run `npm pack` in bindings/node on a machine like this one, and install that tarball";
-
 let loaded: Addon | undefined;
 
 /** Loads on first use, so that a failure is a `NovuError` that the caller can catch. */
@@ -56,15 +55,7 @@ export function addon(): Addon {
 }
 
 function load(): Addon {
-  const platform = `${process.platform}-${process.arch}`;
-  // A bundle in ESM form has no `__dirname`.
-  const file = join(typeof __dirname === "string" ? __dirname : ".", `novu-agents.${platform}.node`);
-  if (!existsSync(file)) {
-    throw configError(
-      `novu-agents has no addon for ${platform}: ${file} is missing.\n` +
-        `If you bundle your code, mark novu-agents as external. Otherwise ${REBUILD}.`,
-    );
-  }
+  const file = findAddon();
   try {
     // Unlike `require`, this is a call that no bundler tries to follow.
     const module = { exports: {} };

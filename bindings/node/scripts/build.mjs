@@ -1,10 +1,19 @@
 // Fills dist/ with the JavaScript, its types and this machine's addon. `npm pack` runs it first.
-// NOVU_AGENTS_ADDON names a library that cargo has already built, to use in place of a release build.
+//
+// --out FOLDER fills another folder, and --no-addon leaves the addon out.
+// NOVU_AGENTS_ADDON names a library that cargo has already built, to use in place of a build.
+// NOVU_AGENTS_PROFILE names the cargo profile of that build, in place of `release`.
 
 import { spawnSync } from "node:child_process";
 import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 
+const { values: flags } = parseArgs({
+  options: { out: { type: "string" }, "no-addon": { type: "boolean" } },
+});
+const out = flags.out ? resolve(flags.out) : "dist";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 /** Returns the command's output. Ours goes to stderr, as `npm pack` prints its result on stdout. */
@@ -24,7 +33,8 @@ function run(command, args, { stdout = process.stderr, shell = false } = {}) {
 }
 
 function buildAddon() {
-  const args = ["build", "--release", "--locked", "--package", "novu-agents-node"];
+  const profile = process.env.NOVU_AGENTS_PROFILE || "release";
+  const args = ["build", "--profile", profile, "--locked", "--package", "novu-agents-node"];
   const messages = run("cargo", [...args, "--message-format=json-render-diagnostics"], { stdout: "pipe" });
   return messages
     .trim()
@@ -36,16 +46,17 @@ function buildAddon() {
 
 const compiler = "node_modules/typescript/bin/tsc";
 if (!existsSync(compiler)) {
-  // The flags of an outer `npm pack --dry-run` reach this command through the environment.
-  const args = ["ci", "--include=dev", "--ignore-scripts", "--no-dry-run", "--no-audit", "--no-fund"];
+  // An outer npm's flags reach this command through the environment.
+  const resets = ["--no-dry-run", "--no-global", "--prefix=."];
+  const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", ...resets];
   run("npm", args, { shell: process.platform === "win32" });
 }
-const library = process.env.NOVU_AGENTS_ADDON || buildAddon();
+const library = flags["no-addon"] ? undefined : process.env.NOVU_AGENTS_ADDON || buildAddon();
 
-rmSync("dist", { recursive: true, force: true });
-run(process.execPath, [compiler]);
-chmodSync("dist/command.js", 0o755);
-copyFileSync(library, `dist/novu-agents.${process.platform}-${process.arch}.node`);
+rmSync(out, { recursive: true, force: true });
+run(process.execPath, [compiler, "--outDir", out]);
+chmodSync(join(out, "command.js"), 0o755);
+if (library) copyFileSync(library, join(out, `novu-agents.${process.platform}-${process.arch}.node`));
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   copyFileSync(`../../${licence}`, licence);
 }
