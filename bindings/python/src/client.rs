@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use novu_agents::CallOptions;
 use novu_agents::bindings::{self, ClientOptions};
+use novu_agents::{CallOptions, ClientBuilder};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde_json::json;
@@ -11,6 +11,7 @@ use serde_json::json;
 use crate::call::Call;
 use crate::error::{Error, Result, catching_panics};
 use crate::from_python;
+use crate::pages::Pages;
 use crate::to_python::Json;
 use crate::turn::{OwnTurn, Turn, in_runtime};
 
@@ -33,6 +34,7 @@ impl Client {
         max_retries: Option<f64>,
         resend_when_unsure: bool,
         ca_file: Option<PathBuf>,
+        bearer_token: Option<Text<'_>>,
     ) -> Result<Self> {
         let options = ClientOptions {
             secret_key: option_text(secret_key),
@@ -45,7 +47,12 @@ impl Client {
         };
         let version = py.version_info();
         let host = format!("python/{}.{}.{}", version.major, version.minor, version.patch);
-        catching_panics(|| Ok(Self(options.build(&host)?)))
+        catching_panics(|| {
+            let builder = options.builder(&host)?;
+            Ok(Self(
+                option_text(bearer_token).into_iter().fold(builder, ClientBuilder::bearer_token).build()?,
+            ))
+        })
     }
 
     #[getter]
@@ -92,6 +99,19 @@ impl Client {
                 async move { client.raw_request_with(&method, &path, json, options).await.map(Json) },
             ))
         })
+    }
+
+    fn manage(&self, method: String, arguments: &Bound<'_, PyAny>) -> Result<Call> {
+        let (client, arguments) = (self.0.clone(), catching_panics(|| from_python::json(arguments))?);
+        Ok(Call::new(async move { bindings::manage(&client, &method, arguments).await.map(Json) }))
+    }
+
+    fn pages(&self, method: &str, arguments: &Bound<'_, PyAny>) -> Result<Pages> {
+        catching_panics(|| Ok(bindings::list(&self.0, method, from_python::json(arguments)?)?.into()))
+    }
+
+    fn chat_credentials(&self, arguments: &Bound<'_, PyAny>) -> Result<Json> {
+        catching_panics(|| Ok(Json(bindings::chat_credentials(&self.0, from_python::json(arguments)?)?)))
     }
 }
 

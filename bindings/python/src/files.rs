@@ -1,8 +1,8 @@
-//! The core's file helpers. Each returns an `OutgoingFile` as JSON.
+//! The core's file helpers. Each returns an `OutgoingFile` or an `InlineSkill` as JSON.
 
 use std::path::PathBuf;
 
-use novu_agents::OutgoingFile;
+use novu_agents::{OutgoingFile, bindings};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde_json::json;
@@ -20,4 +20,9 @@ pub fn file_from_bytes(filename: &Bound<'_, PyString>, data: &[u8]) -> Result<Js
 #[pyfunction]
 pub fn file_from_path(py: Python<'_>, path: PathBuf) -> Result<Json> {
     catching_panics(|| Ok(Json(json!(py.detach(|| OutgoingFile::from_path(path))?))))
+}
+
+#[pyfunction]
+pub fn read_skill(py: Python<'_>, path: PathBuf) -> Result<Json> {
+    catching_panics(|| Ok(Json(py.detach(|| bindings::read_skill(&path))?)))
 }

@@ -11,6 +11,7 @@ mod files;
 mod from_python;
 mod logs;
 mod mailbox;
+mod pages;
 mod steps;
 mod testing;
 mod to_python;
@@ -32,11 +33,13 @@ mod _native {
     #[pymodule_export]
     use crate::error::panic_for_tests;
     #[pymodule_export]
-    use crate::files::{file_from_bytes, file_from_path};
+    use crate::files::{file_from_bytes, file_from_path, read_skill};
     #[pymodule_export]
     use crate::logs::{after_fork, before_fork};
     #[pymodule_export]
     use crate::mailbox::{Mailbox, Task};
+    #[pymodule_export]
+    use crate::pages::Pages;
     #[pymodule_export]
     use crate::steps::{End, Invocation};
     #[pymodule_export]

@@ -37,7 +37,13 @@ def client(novu):
     return AsyncClient(**novu.options)
 
 
-@pytest.mark.parametrize("name", [name for name in vars(Client) if name[0] != "_" and name != "turn"])
+# The groups' methods are in test_manage.py, which calls each through both clients.
+NOT_COROUTINES = {"turn", "agents", "conversations", "skills"}
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in vars(Client) if name[0] != "_" and name not in NOT_COROUTINES]
+)
 def test_each_method_is_a_coroutine_with_the_sync_signature(name):
     assert inspect.iscoroutinefunction(getattr(AsyncClient, name))
     assert inspect.signature(getattr(AsyncClient, name)) == inspect.signature(getattr(Client, name))

@@ -1,5 +1,7 @@
 import dataclasses
 import pickle
+import subprocess
+import sys
 import typing
 
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import novu_agents as na
 from novu_agents import cards
 from novu_agents._wire import read
-from support import AGENT, CONVERSATION, INTEGRATION, as_text, places, request
+from support import AGENT, CONVERSATION, INTEGRATION, ROOT, as_text, places, request
 
 
 def typed(**actions):
@@ -205,3 +207,10 @@ def test_every_public_name_loads_and_its_annotations_resolve():
             assert {field.name for field in dataclasses.fields(value)} <= set(typing.get_type_hints(value))
     with pytest.raises(AttributeError, match="Crad"):
         _ = na.Crad
+
+
+def test_a_type_checker_sees_each_management_method_as_blocking_or_async():
+    package = ROOT / "bindings/python"
+    arguments = ["--config-file", package / "pyproject.toml", package / "tests/typed"]
+    checked = subprocess.run([sys.executable, "-m", "mypy", *arguments], capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout

@@ -34,6 +34,7 @@ if _typing.TYPE_CHECKING:
     from ._bridge import Accepted as Accepted
     from ._bridge import Bridge as Bridge
     from ._bridge import CutOff as CutOff
+    from ._chat import ChatCredentials as ChatCredentials
     from ._context import ActionContext as ActionContext
     from ._context import AsyncActionContext as AsyncActionContext
     from ._context import AsyncContext as AsyncContext
@@ -48,6 +49,12 @@ if _typing.TYPE_CHECKING:
     from ._context import ToolDecision as ToolDecision
     from ._http import BridgeRequest as BridgeRequest
     from ._http import BridgeResponse as BridgeResponse
+    from ._manage_agents import Agents as Agents
+    from ._manage_agents import AsyncAgents as AsyncAgents
+    from ._manage_conversations import AsyncConversations as AsyncConversations
+    from ._manage_conversations import Conversations as Conversations
+    from ._manage_dashboard import AsyncSkills as AsyncSkills
+    from ._manage_dashboard import Skills as Skills
     from ._turn import AsyncMessageHandle as AsyncMessageHandle
     from ._turn import AsyncTurn as AsyncTurn
     from ._turn import MessageHandle as MessageHandle
@@ -59,6 +66,7 @@ else:
     _NAMES_IN = {
         "_agent": ["SUPPRESS", "Agent", "Suppress"],
         "_bridge": ["Accepted", "Bridge", "CutOff"],
+        "_chat": ["ChatCredentials"],
         "_context": [
             "ActionContext",
             "AsyncActionContext",
@@ -74,6 +82,9 @@ else:
             "ToolDecision",
         ],
         "_http": ["BridgeRequest", "BridgeResponse"],
+        "_manage_agents": ["Agents", "AsyncAgents"],
+        "_manage_conversations": ["AsyncConversations", "Conversations"],
+        "_manage_dashboard": ["AsyncSkills", "Skills"],
         "_turn": ["AsyncMessageHandle", "AsyncTurn", "MessageHandle", "Turn"],
         "_verbs": ["Metadata"],
     }

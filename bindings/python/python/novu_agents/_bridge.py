@@ -77,7 +77,7 @@ class Bridge:
             raise TypeError("A bridge takes a list of `Agent`.")
         self._agent_by_id = {agent.id: agent for agent in self._agents}
         self._client = _native.Client(
-            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file
+            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, None
         )
         self._turn_deadline = turn_deadline
         self._finish_before_response = finish_before_response

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, cast
 
@@ -17,6 +18,10 @@ from ._wire import read
 if TYPE_CHECKING:
     from contextlib import AbstractAsyncContextManager, AbstractContextManager
 
+    from ._chat import ChatCredentials
+    from ._manage_agents import Agents, AsyncAgents
+    from ._manage_conversations import AsyncConversations, Conversations
+    from ._manage_dashboard import AsyncSkills, Skills
     from ._turn import AsyncTurn, Turn
     from .generated import ConversationRef, ReplyRequest, SentMessage
 
@@ -37,6 +42,7 @@ class _BaseClient:
         max_retries: int | None = None,
         resend_when_unsure: bool = False,
         ca_file: str | PathLike[str] | None = None,
+        bearer_token: str | None = None,
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
@@ -47,10 +53,23 @@ class _BaseClient:
         :param max_retries: How often a request may be resent, where that is safe. The default is 4.
         :param resend_when_unsure: Resend what may have taken effect, at the risk of posting twice.
         :param ca_file: A PEM file of certificates to trust in place of the system's.
+        :param bearer_token: A dashboard user's token, for the routes that refuse a secret key.
         """
         self._core = _native.Client(
-            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file
+            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, bearer_token
         )
+
+    def chat_credentials(
+        self, agent_id: str, subscriber_id: str, *, context: Mapping[str, Any] | None = None
+    ) -> ChatCredentials:
+        """What an app needs to chat with an agent as this subscriber, and nothing else. Nothing is sent.
+
+        :param context: For each type of context, an id or `{id, data}`, as in `{"tenant": "acme"}`.
+        """
+        minted = self._core.chat_credentials(
+            {"agentId": agent_id, "subscriberId": subscriber_id, "context": context}
+        )
+        return novu_agents.ChatCredentials.from_json(minted)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(api_url={self._core.api_url!r})"
@@ -61,6 +80,21 @@ class _BaseClient:
 
 class Client(_BaseClient):
     """A client of one Novu environment. Threads may share it, and it survives a fork."""
+
+    @cached_property
+    def agents(self) -> Agents:
+        """Creates, changes and links agents, managed ones included."""
+        return novu_agents.Agents(self._core)
+
+    @cached_property
+    def conversations(self) -> Conversations:
+        """Reads conversations and their timelines."""
+        return novu_agents.Conversations(self._core)
+
+    @cached_property
+    def skills(self) -> Skills:
+        """Uploads skills for managed agents."""
+        return novu_agents.Skills(self._core)
 
     def turn(
         self, conversation: ConversationRef | Mapping[str, Any], *, key: str | None = None
@@ -113,6 +147,21 @@ class Client(_BaseClient):
 
 class AsyncClient(_BaseClient):
     """`Client` for asyncio. It belongs to no event loop, and cancelling a call ends its retries."""
+
+    @cached_property
+    def agents(self) -> AsyncAgents:
+        """Creates, changes and links agents, managed ones included."""
+        return novu_agents.AsyncAgents(self._core)
+
+    @cached_property
+    def conversations(self) -> AsyncConversations:
+        """Reads conversations and their timelines."""
+        return novu_agents.AsyncConversations(self._core)
+
+    @cached_property
+    def skills(self) -> AsyncSkills:
+        """Uploads skills for managed agents."""
+        return novu_agents.AsyncSkills(self._core)
 
     def turn(
         self, conversation: ConversationRef | Mapping[str, Any], *, key: str | None = None

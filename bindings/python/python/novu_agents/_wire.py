@@ -19,7 +19,7 @@ _Record = TypeVar("_Record", bound="JsonHelpers")
 
 
 class JsonHelpers:
-    """For a generated class whose fields are all scalars."""
+    """For a class whose fields are all plain JSON."""
 
     __slots__ = ()
     _WIRE: ClassVar[Layout]
