@@ -6,10 +6,10 @@ import { NovuError } from "./errors.js";
 import { Handling } from "./handling.js";
 import { type BridgeResponse, type NodeRequest, type NodeResponse, readRequest } from "./hosts.js";
 import { describe, log } from "./logs.js";
-import { CLIENT_OPTIONS, type ClientOptions, type OptionTypes, readOptions } from "./options.js";
+import { type OptionTypes, readOptions, SHARED_OPTIONS, type SharedOptions } from "./options.js";
 
 /** The options of a bridge. Turns answer at the URLs in each delivery, unless an API URL is set. */
-export interface BridgeOptions extends ClientOptions {
+export interface BridgeOptions extends SharedOptions {
   /** The agents to serve. */
   agents: readonly Agent[];
   /** How long a turn may run before it is cut off, in milliseconds. The default is ten minutes. */
@@ -67,7 +67,7 @@ const BRIDGE_OPTIONS: OptionTypes<BridgeOptions> = {
   turnDeadlineMs: "a number",
   finishBeforeResponse: "true or false",
   waitUntil: "a function",
-  ...CLIENT_OPTIONS,
+  ...SHARED_OPTIONS,
 };
 const RUN_OPTIONS: OptionTypes<RunOptions> = { finalAttempt: "true or false", signal: "an AbortSignal" };
 

@@ -1,8 +1,12 @@
 import type { CoreClient } from "./addon.js";
 import { call, callAsync } from "./call.js";
+import type { ChatCredentials, ChatCredentialsOptions } from "./chat.js";
 import type { ConversationRef, SentMessage } from "./generated/index.js";
 import { toJsonText, toText } from "./json.js";
 import { logTo } from "./logs.js";
+import type { Agents } from "./manage/agents.js";
+import type { Conversations } from "./manage/conversations.js";
+import type { Skills } from "./manage/skills.js";
 import { type CallOptions, type ClientOptions, readCallOptions, readClientOptions } from "./options.js";
 import { runOwnTurn, type TurnOptions } from "./own-turn.js";
 import type { ReplyRequest } from "./request.js";
@@ -16,11 +20,19 @@ export function openClient(options: ClientOptions): CoreClient {
   return client;
 }
 
+/** Loads on first use, which keeps a program's start quick. */
+function management(): typeof import("./manage/index.js") {
+  return require("./manage/index.js");
+}
+
 /** A client of one Novu environment. Make one and share it: it pools connections and needs no closing. */
 export class Client {
   /** The API URL that the client settled on. */
   readonly apiUrl: string;
   readonly #core: CoreClient;
+  #agents: Agents | undefined;
+  #conversations: Conversations | undefined;
+  #skills: Skills | undefined;
 
   /**
    * Checks the options. Nothing is sent until the first call.
@@ -29,6 +41,36 @@ export class Client {
   constructor(options: ClientOptions = {}) {
     this.#core = openClient(options);
     this.apiUrl = this.#core.apiUrl();
+  }
+
+  /** Creates, changes and links agents, managed ones included. */
+  get agents(): Agents {
+    this.#agents ??= new (management().Agents)(this.#core);
+    return this.#agents;
+  }
+
+  /** Reads conversations and their timelines. */
+  get conversations(): Conversations {
+    this.#conversations ??= new (management().Conversations)(this.#core);
+    return this.#conversations;
+  }
+
+  /** Uploads skills for managed agents. */
+  get skills(): Skills {
+    this.#skills ??= new (management().Skills)(this.#core);
+    return this.#skills;
+  }
+
+  /**
+   * What an app needs to chat with an agent as this subscriber, and nothing else. Nothing is sent.
+   * @throws {NovuError} Of kind `validation` for a wrong id or context, and `config` without a secret key.
+   */
+  chatCredentials(
+    agentId: string,
+    subscriberId: string,
+    options: ChatCredentialsOptions = {},
+  ): ChatCredentials {
+    return management().mintCredentials(this.#core, agentId, subscriberId, options);
   }
 
   /**

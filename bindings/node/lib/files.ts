@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
 import { call, refuse } from "./call.js";
-import type { OutgoingFile as WireFile } from "./generated/index.js";
+import type { OutgoingFile as WireFile, InlineSkill as WireSkill } from "./generated/index.js";
 import { toText } from "./json.js";
 
 /** An attachment. It has exactly one of `data` and `url`. */
@@ -24,7 +24,7 @@ export const OutgoingFile = {
    * @throws {NovuError} Of kind `validation`, when it cannot be read, is empty or is over 5 MiB.
    */
   fromPath(path: string | URL): OutgoingFile {
-    const text = toText("path", path instanceof URL ? toPath(path) : path);
+    const text = toPath(path, "use `OutgoingFile.fromUrl`");
     return JSON.parse(call((core) => core.fileFromPath(text)));
   },
 
@@ -33,6 +33,21 @@ export const OutgoingFile = {
     const name = toText("filename", filename);
     const address = toText("url", url instanceof URL ? url.href : url);
     return JSON.parse(call((core) => core.fileFromUrl(name, address)));
+  },
+};
+
+/** One `SKILL.md`, with no other files. */
+export type InlineSkill = WireSkill;
+
+/** Makes the source of a skill, for `skills.upload`. */
+export const InlineSkill = {
+  /**
+   * Reads a `SKILL.md` now, synchronously. It may be UTF-8, or UTF-16 with a byte-order mark.
+   * @throws {NovuError} Of kind `validation`, when it cannot be read.
+   */
+  fromPath(path: string | URL): InlineSkill {
+    const text = toPath(path, 'for GitHub, use `{ type: "github-url", url }`');
+    return JSON.parse(call((core) => core.readSkill(text)));
   },
 };
 
@@ -46,10 +61,11 @@ function toBytes(bytes: unknown): Uint8Array {
   );
 }
 
-function toPath(url: URL): string {
+function toPath(path: string | URL, fix: string): string {
+  if (!(path instanceof URL)) return toText("path", path);
   try {
-    return fileURLToPath(url);
+    return fileURLToPath(path);
   } catch {
-    return refuse("file-unreadable", "path", "is not the URL of a local file; use `OutgoingFile.fromUrl`");
+    return refuse("file-unreadable", "path", `is not the URL of a local file; ${fix}`);
   }
 }

@@ -2,4 +2,14 @@
 // The values are named because `export *` would also export `__esModule`.
 
 export type * from "./index.js";
-export { agent, Bridge, Client, cards, NovuError, OutgoingFile, SUPPRESS, validateReply } from "./index.js";
+export {
+  agent,
+  Bridge,
+  Client,
+  cards,
+  InlineSkill,
+  NovuError,
+  OutgoingFile,
+  SUPPRESS,
+  validateReply,
+} from "./index.js";

@@ -8,6 +8,7 @@ export {
   type Delivery,
   type RunOptions,
 } from "./bridge.js";
+export type { ChatContext, ChatCredentials, ChatCredentialsOptions } from "./chat.js";
 export { Client } from "./client.js";
 export type {
   ActionContext,
@@ -29,11 +30,14 @@ export {
   type Outcome,
   type Violation,
 } from "./errors.js";
-export { OutgoingFile } from "./files.js";
+export { InlineSkill, OutgoingFile } from "./files.js";
 export * as cards from "./generated/card-helpers.js";
 export type * from "./generated/index.js";
 export type { BridgeResponse, NodeRequest, NodeResponse } from "./hosts.js";
 export type { Logger } from "./logs.js";
+export type { ListOptions, ManageOptions } from "./manage/caller.js";
+export type { Agents, Conversations, Skills } from "./manage/index.js";
+export type * from "./manage/options.js";
 export type { EditOptions, MessageContent, MessageHandle } from "./message.js";
 export type { Metadata } from "./metadata.js";
 export type { CallOptions, ClientOptions } from "./options.js";

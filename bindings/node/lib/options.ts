@@ -22,6 +22,8 @@ export interface ClientOptions {
    * log, so the logger that was given last gets every line.
    */
   logger?: Logger | undefined;
+  /** A dashboard user's token, for the routes that refuse a secret key. */
+  bearerToken?: string | undefined;
 }
 
 /** The options of one call. */
@@ -50,7 +52,10 @@ const IS = {
 /** What each option must be. */
 export type OptionTypes<Options> = Record<keyof Options & string, keyof typeof IS>;
 
-export const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
+/** What a client and a bridge both take. */
+export type SharedOptions = Omit<ClientOptions, "bearerToken">;
+
+export const SHARED_OPTIONS: OptionTypes<SharedOptions> = {
   secretKey: "a string",
   apiUrl: "a string",
   region: "a string",
@@ -60,6 +65,8 @@ export const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
   caFile: "a string",
   logger: "an object with `error` and `warn`",
 };
+
+const CLIENT_OPTIONS: OptionTypes<ClientOptions> = { ...SHARED_OPTIONS, bearerToken: "a string" };
 
 const CALL_OPTIONS: OptionTypes<CallOptions> = {
   idempotencyKey: "a string",

@@ -3,6 +3,7 @@
 use napi::bindgen_prelude::Object;
 use napi::{Env, Result};
 use napi_derive::napi;
+use novu_agents::ClientBuilder;
 use novu_agents::bindings::{self, call_options, parse_json};
 use serde_json::json;
 
@@ -20,6 +21,7 @@ pub struct ClientOptions {
     pub max_retries: Option<f64>,
     pub resend_when_unsure: Option<bool>,
     pub ca_file: Option<String>,
+    pub bearer_token: Option<String>,
 }
 
 /// The options of one call, less its signal.
@@ -42,6 +44,7 @@ impl Client {
     /// `host` goes into the user agent.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: ClientOptions, host: String) -> Result<Self> {
+        let bearer_token = options.bearer_token;
         let options = bindings::ClientOptions {
             secret_key: options.secret_key,
             api_url: options.api_url,
@@ -51,7 +54,9 @@ impl Client {
             resend_when_unsure: options.resend_when_unsure.unwrap_or_default(),
             ca_file: options.ca_file.map(Into::into),
         };
-        Ok(Self { core: options.build(&host).map_err(to_js)? })
+        let builder = options.builder(&host).map_err(to_js)?;
+        let builder = bearer_token.into_iter().fold(builder, ClientBuilder::bearer_token);
+        Ok(Self { core: builder.build().map_err(to_js)? })
     }
 
     /// The API URL that the client settled on.

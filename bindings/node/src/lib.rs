@@ -11,6 +11,7 @@ pub mod error;
 pub mod files;
 pub mod handlers;
 pub mod logs;
+pub mod manage;
 pub mod rules;
 pub mod testing;
 pub mod turn;

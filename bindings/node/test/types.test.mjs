@@ -12,3 +12,7 @@ test("each handler's context is typed, and the bridge fits its hosts", async () 
   const files = ["test/types/handlers.mts", "test/types/hosts.mts"];
   assert.equal(await typeCheck(PACKAGE, ["--types", "node", ...files]), "");
 });
+
+test("the management methods are typed", async () => {
+  assert.equal(await typeCheck(PACKAGE, ["--exactOptionalPropertyTypes", "test/types/manage.mts"]), "");
+});

@@ -54,7 +54,7 @@ test("ESM and CommonJS export the very same values", async () => {
     });`;
   assert.equal(
     await run("same.cjs", code),
-    "Bridge Client NovuError OutgoingFile SUPPRESS agent cards validateReply",
+    "Bridge Client InlineSkill NovuError OutgoingFile SUPPRESS agent cards validateReply",
   );
 });
 

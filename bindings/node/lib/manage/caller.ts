@@ -1,0 +1,74 @@
+// Calls the core's management methods by name. A method's options, less its signal, join its arguments.
+
+import { addon, type CoreClient } from "../addon.js";
+import { call, callAsync } from "../call.js";
+import { toJsonText } from "../json.js";
+import { type OptionTypes, readOptions } from "../options.js";
+
+/** The options of a management call. */
+export interface ManageOptions {
+  /** Stops the call, which rejects with the signal's reason. A request that has left may still take effect. */
+  signal?: AbortSignal | undefined;
+}
+
+/** The options of a list. It fetches a page when that page's first row is asked for. */
+export interface ListOptions extends ManageOptions {
+  /** How many rows to fetch at a time, from 1 to 100. The default is 100. */
+  pageSize?: number | undefined;
+}
+
+/** What a method's own options must be. */
+type OwnTypes<Options, Common> = OptionTypes<Omit<Options, keyof Common>>;
+
+export class Caller {
+  readonly #client: CoreClient;
+
+  constructor(client: CoreClient) {
+    this.#client = client;
+  }
+
+  async call<Result, Options extends ManageOptions>(
+    method: string,
+    args: object,
+    options: Options | undefined,
+    types?: OwnTypes<Options, ManageOptions>,
+  ): Promise<Result> {
+    const [text, signal] = prepare(args, options, types);
+    const result = await callAsync(signal, (cancellation) =>
+      addon().manage(this.#client, method, text, cancellation),
+    );
+    return JSON.parse(result) ?? undefined;
+  }
+
+  /** Reads the arguments now, and fetches nothing yet. */
+  list<Row, Options extends ListOptions>(
+    method: string,
+    args: object,
+    options: Options | undefined,
+    types?: OwnTypes<Options, ListOptions>,
+  ): AsyncIterable<Row> {
+    const [text, signal] = prepare(args, options, { ...types, pageSize: "a number" });
+    return { [Symbol.asyncIterator]: () => this.#rows(method, text, signal) };
+  }
+
+  async *#rows<Row>(method: string, args: string, signal: AbortSignal | undefined): AsyncGenerator<Row> {
+    const pages = call((core) => new core.Pages(this.#client, method, args));
+    for (;;) {
+      const page: Row[] = JSON.parse(await callAsync(signal, (cancellation) => pages.nextPage(cancellation)));
+      if (page.length === 0) return;
+      for (const row of page) {
+        signal?.throwIfAborted();
+        yield row;
+      }
+    }
+  }
+}
+
+function prepare(
+  args: object,
+  options: ManageOptions | undefined,
+  types: object | undefined,
+): [args: string, signal: AbortSignal | undefined] {
+  const { signal, ...more } = readOptions(options ?? {}, { ...types, signal: "an AbortSignal" });
+  return [toJsonText({ ...args, ...more }), signal];
+}
