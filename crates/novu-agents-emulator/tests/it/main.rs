@@ -3,6 +3,7 @@
 mod agents;
 mod bridge;
 mod channels;
+mod chat;
 mod conformance;
 mod control;
 mod conversations;

@@ -1,5 +1,6 @@
-//! `Chat` against a loopback server.
+//! `Chat` against a scripted server, and in `emulated` against the emulator.
 
+mod emulated;
 mod novu;
 #[path = "../support/mod.rs"]
 mod support;
