@@ -1,21 +1,14 @@
 //! `novu-agents chat`: talks to an agent as a subscriber, as an app would.
 
+mod input;
 mod screen;
-
-use std::io::BufRead;
-use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::StreamExt;
-use novu_agents::{Chat, ChatCredentials, ChatDecision, ChatPart, ChatRole, ChatSnapshot, Client};
-use serde_json::json;
-use tokio::sync::mpsc;
+use novu_agents::{Chat, ChatCredentials, Client};
 
-use crate::{FAILURE, SUCCESS, card, output, variable};
+use crate::{FAILURE, SUCCESS, variable};
 use screen::Screen;
-
-/// How long the end of the input waits for an agent that does nothing.
-const ANSWER_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -49,7 +42,7 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
     };
     let code = tokio::select! {
         code = showing => code?,
-        code = obey_input(&chat) => code,
+        code = input::obey_all(&chat) => code,
         interrupted = tokio::signal::ctrl_c() => interrupted.map(|()| SUCCESS).context("cannot listen for Ctrl-C")?,
     };
     screen.show(&chat.snapshot())?;
@@ -73,71 +66,4 @@ async fn connect(options: &Options) -> novu_agents::Result<Chat> {
         builder = builder.conversation_id(id);
     }
     builder.connect().await
-}
-
-/// Ends when the input has, and the agent has answered its last message.
-async fn obey_input(chat: &Chat) -> u8 {
-    // A read of standard input cannot be cancelled, so it gets a thread that the exit does not wait for.
-    let (sender, mut lines) = mpsc::channel(1);
-    std::thread::spawn(move || {
-        std::io::stdin().lock().lines().try_for_each(|line| sender.blocking_send(line))
-    });
-    let (mut code, mut has_spoken) = (SUCCESS, false);
-    while let Some(line) = lines.recv().await {
-        let result = async { obey(chat, line.context("cannot read the input as UTF-8")?.trim()).await };
-        match result.await {
-            Ok(spoke) => has_spoken |= spoke,
-            Err(error) => {
-                output::complain(&format!("error: {error:#}"));
-                code = FAILURE;
-            }
-        }
-    }
-    let mut snapshots = chat.snapshots();
-    while has_spoken
-        && let Ok(Some(snapshot)) = tokio::time::timeout(ANSWER_PATIENCE, snapshots.next()).await
-        && !is_answered(&snapshot)
-    {}
-    code
-}
-
-fn is_answered(snapshot: &ChatSnapshot) -> bool {
-    !snapshot.is_running && snapshot.messages.last().is_some_and(|last| last.role != ChatRole::USER)
-}
-
-/// Returns whether the line was a message.
-async fn obey(chat: &Chat, line: &str) -> anyhow::Result<bool> {
-    let (command, argument) = line.split_once(' ').unwrap_or((line, ""));
-    match command {
-        "" => {}
-        "/click" => click(chat, argument.trim()).await?,
-        "/approve" => decide(chat, ChatDecision::APPROVE).await?,
-        "/deny" => decide(chat, ChatDecision::DENY).await?,
-        "/older" => chat.load_older().await?,
-        _ => return Ok(chat.send(line).await.map(|_| true)?),
-    }
-    Ok(false)
-}
-
-async fn click(chat: &Chat, target: &str) -> anyhow::Result<()> {
-    let snapshot = chat.snapshot();
-    let found =
-        snapshot.messages.iter().rev().flat_map(|message| &message.parts).find_map(|part| match part {
-            ChatPart::Card(part) => {
-                Some((&part.source_message_id, card::find_control(&json!(part.card), target)?))
-            }
-            _ => None,
-        });
-    let (message_id, (action_id, value)) = found
-        .filter(|_| !target.is_empty())
-        .context("no card has such a button or option; give its label")?;
-    Ok(chat.click(message_id, &action_id, value.as_deref()).await?)
-}
-
-async fn decide(chat: &Chat, decision: ChatDecision) -> anyhow::Result<()> {
-    let approval = chat.snapshot().pending_actions.into_iter().rev().find_map(|part| match part {
-        ChatPart::Approval(approval) => Some(approval.approval_id),
-        _ => None,
-    });
-    Ok(chat.answer_approval(&approval.context("no tool call is waiting for approval")?, decision).await?)
 }

@@ -66,6 +66,14 @@ async fn piped_input_ends_with_a_snapshot_that_holds_the_answer() {
 }
 
 #[tokio::test]
+async fn piped_input_waits_for_what_it_clicks_and_for_the_last_answer() {
+    let (_novu, mut command) = helpdesk(&[]).await;
+    let finished = finish(&mut command, "Order 88\n/click Refund it\n/deny\n").await;
+    assert_eq!((finished.code, finished.stderr.as_str()), (0, ""));
+    assert!(finished.stdout.ends_with("Approved: false\n"), "{}", finished.stdout);
+}
+
+#[tokio::test]
 async fn a_click_with_no_such_button_fails_and_says_why() {
     let (_novu, mut command) = helpdesk(&[]).await;
     let finished = finish(&mut command, "/click Nothing\n").await;
