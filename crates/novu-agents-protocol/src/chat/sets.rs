@@ -1,4 +1,6 @@
 //! The sets of strings in a snapshot. Each may gain values.
+//!
+//! `cargo xtask generate` reads this file, to give Swift and Kotlin the same constants.
 
 use std::borrow::Cow;
 

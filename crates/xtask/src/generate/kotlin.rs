@@ -4,20 +4,25 @@ use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToUpperCamelCase};
 
 use super::Output;
 use super::model::{Case, Field, Kind, Model, Ty, TypeDef};
+use super::string_sets::{CHAT_SOURCE, Constant, StringSet};
 
 const FOLDER: &str = "bindings/kotlin/src/generated";
-const HEADER: &str = "package dev.novuagents\n\nimport kotlinx.serialization.json.JsonElement";
+const PACKAGE: &str = "package dev.novuagents";
+const IMPORTS: &str = "import kotlinx.serialization.json.JsonElement";
 const KEYWORDS: &str = "as break class continue do else false for fun if in interface is null object package \
     return super this throw true try typealias typeof val var when while";
 
-pub fn generate(model: &Model) -> Vec<Output> {
-    let mut outputs = Vec::new();
+pub fn generate(model: &Model, chat_sets: &[StringSet]) -> Vec<Output> {
+    let chat_sets = Vec::from_iter(chat_sets.iter().map(set)).join("\n\n");
+    let chat = format!("// These come from {CHAT_SOURCE}.\n\n{PACKAGE}\n\n{chat_sets}");
+    let mut outputs = vec![Output::new(format!("{FOLDER}/ChatSets.kt"), "//", &chat)];
     for (topic, defs) in model.topics() {
         let defs = defs.iter().filter(|def| def.is_public() && !def.is_handwritten);
         let items: Vec<_> = defs.flat_map(|def| items(model, def)).collect();
         if !items.is_empty() {
             let path = format!("{FOLDER}/{}.kt", topic.to_upper_camel_case());
-            outputs.push(Output::new(path, "//", &format!("{HEADER}\n\n{}", items.join("\n\n"))));
+            let text = format!("{PACKAGE}\n\n{IMPORTS}\n\n{}", items.join("\n\n"));
+            outputs.push(Output::new(path, "//", &text));
         }
     }
     outputs
@@ -26,7 +31,7 @@ pub fn generate(model: &Model) -> Vec<Output> {
 fn items(model: &Model, def: &TypeDef) -> Vec<String> {
     let has_builder = records(model).any(|(_, fields)| fields.iter().any(|f| child(f) == Some(&def.name)));
     let mut items = match &def.kind {
-        Kind::Set { values, .. } => vec![set(def, values)],
+        Kind::Set { values, .. } => vec![set(&StringSet::of_schema(def, values))],
         Kind::Record { tags, fields } if has_builder => {
             let function = name(tags.first().map_or(&def.name, |tag| &tag.value));
             vec![builder(def, vec![factory(def, fields, &function, "Unit", |made| format!("add({made})"))])]
@@ -40,7 +45,10 @@ fn items(model: &Model, def: &TypeDef) -> Vec<String> {
         }
         Kind::Union { cases } => case_factories(model, def, cases, false),
     };
-    items.push(walk(def));
+    // What management returns never goes back into Rust.
+    if def.is_sent || def.topic != "management" {
+        items.push(walk(def));
+    }
     items
 }
 
@@ -72,13 +80,12 @@ fn is_root(model: &Model, def: &TypeDef, fields: &[Field]) -> bool {
         && !children.any(|child| model.get(child).references().any(|name| name == def.name))
 }
 
-fn set(def: &TypeDef, values: &[String]) -> String {
-    let (name, doc) = (&def.name, comment(&def.doc));
-    let constant = |value: &String| {
-        let constant = value.to_shouty_snake_case();
-        format!("        /** `{value}` */\n        val {constant}: {name} = {name}({value:?})\n")
+fn set(StringSet { name, doc, constants }: &StringSet) -> String {
+    let constant = |Constant { value, doc }: &Constant| {
+        let (constant, doc) = (value.to_shouty_snake_case(), comment(doc));
+        format!("        /** {doc} */\n        val {constant}: {name} = {name}({value:?})\n")
     };
-    let constants = String::from_iter(values.iter().map(constant));
+    let (doc, constants) = (comment(doc), String::from_iter(constants.iter().map(constant)));
     format!(
         "/**
  * {doc}
@@ -149,7 +156,7 @@ fn factory(
                 format!("{child}Builder().apply({name}).items.toList()"),
             ),
             _ if field.is_required => (ty, name.clone()),
-            (_, Ty::List(_)) => (format!("{ty} = emptyList()"), name.clone()),
+            (_, Ty::List(_)) if !field.keeps_empty => (format!("{ty} = emptyList()"), name.clone()),
             _ => (format!("{ty}? = null"), name.clone()),
         };
         docs += &format!(" * @param {name} {}\n", comment(&field.doc));

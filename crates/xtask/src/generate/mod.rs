@@ -6,6 +6,7 @@ mod progenitor;
 mod python;
 mod rust_shapes;
 mod rust_types;
+mod string_sets;
 mod swift;
 mod typescript;
 mod uniffi;
@@ -50,8 +51,13 @@ pub fn run(check: bool) -> Result<()> {
     let mut outputs = vec![generated.routes];
     outputs.extend(rust_types::generate(&model, &generated.structs)?);
     outputs.push(rust_shapes::generate(&model)?);
-    for binding in [python::generate, typescript::generate, swift::generate, kotlin::generate] {
+    for binding in [python::generate, typescript::generate] {
         outputs.extend(binding(&model));
+    }
+    let chat_sets = string_sets::of_chat()?;
+    outputs.push(uniffi::config(&model, &chat_sets));
+    for binding in [swift::generate, kotlin::generate] {
+        outputs.extend(binding(&model, &chat_sets));
     }
 
     let leftovers = leftovers(&outputs);

@@ -2,16 +2,19 @@
 
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
+use super::Output;
 use super::model::{Case, Field, Kind, Model, Ty, TypeDef};
-use super::{Output, uniffi};
+use super::string_sets::{CHAT_SOURCE, Constant, StringSet};
 
 const FOLDER: &str = "bindings/swift/Sources/NovuAgents/generated";
 const KEYWORDS: &str = "as break case catch class continue default defer do else enum extension false for \
     func guard if import in init internal is let nil operator private protocol public repeat return self \
     static struct super switch throw throws true try var where while";
 
-pub fn generate(model: &Model) -> Vec<Output> {
-    let mut outputs = vec![uniffi::config(model)];
+pub fn generate(model: &Model, chat_sets: &[StringSet]) -> Vec<Output> {
+    let chat_sets = Vec::from_iter(chat_sets.iter().map(set)).join("\n\n");
+    let chat = format!("// These come from {CHAT_SOURCE}.\n\n{chat_sets}");
+    let mut outputs = vec![Output::new(format!("{FOLDER}/Chat.generated.swift"), "//", &chat)];
     for (topic, defs) in model.topics() {
         let defs = defs.iter().filter(|def| def.is_public() && !def.is_server_only() && !def.is_handwritten);
         let items: Vec<_> = defs.flat_map(|def| items(model, def)).collect();
@@ -25,7 +28,7 @@ pub fn generate(model: &Model) -> Vec<Output> {
 
 fn items(model: &Model, def: &TypeDef) -> Vec<String> {
     match &def.kind {
-        Kind::Set { values, .. } => vec![set(def, values)],
+        Kind::Set { values, .. } => vec![set(&StringSet::of_schema(def, values))],
         Kind::Record { fields, .. } => {
             let visit =
                 |field: &Field| format!("try walk.member({:?}, self.{})", field.name, name(&field.name));
@@ -35,11 +38,11 @@ fn items(model: &Model, def: &TypeDef) -> Vec<String> {
     }
 }
 
-fn set(def: &TypeDef, values: &[String]) -> String {
-    let constant = |value: &String| {
-        format!("    /// `{value}`\n    public static let {} = Self(rawValue: {value:?})\n", name(value))
+fn set(StringSet { name: type_name, doc, constants }: &StringSet) -> String {
+    let constant = |Constant { value, doc }: &Constant| {
+        format!("    /// {doc}\n    public static let {} = Self(rawValue: {value:?})\n", name(value))
     };
-    let (type_name, doc, constants) = (&def.name, &def.doc, String::from_iter(values.iter().map(constant)));
+    let constants = String::from_iter(constants.iter().map(constant));
     format!(
         "/// {doc}
 public struct {type_name}: RawRepresentable, Hashable, Sendable, CustomStringConvertible, Walkable {{
@@ -105,7 +108,7 @@ fn helper(model: &Model, case: &Case) -> Option<String> {
         docs += &format!("    /// - Parameter {name}: {}\n", field.doc);
         parameters.push(match field.ty {
             _ if field.is_required => format!("        {label}{name}: {ty}"),
-            Ty::List(_) => format!("        {name}: {ty} = []"),
+            Ty::List(_) if !field.keeps_empty => format!("        {name}: {ty} = []"),
             _ => format!("        {name}: {ty}? = nil"),
         });
     }

@@ -2,17 +2,18 @@
 
 use super::Output;
 use super::model::{Kind, Model};
+use super::string_sets::StringSet;
 
 const CRATE_ROOTS: &str = r#"[crate-roots]
 novu_agents_protocol = "../../../crates/novu-agents-protocol"
 novu_agents_uniffi = ".."
 "#;
 
-pub fn config(model: &Model) -> Output {
+pub fn config(model: &Model, chat_sets: &[StringSet]) -> Output {
     let mut text = String::from(CRATE_ROOTS);
-    for def in model.types.iter().filter(|def| def.is_public() && matches!(def.kind, Kind::Set { .. })) {
+    let sets = model.types.iter().filter(|def| def.is_public() && matches!(def.kind, Kind::Set { .. }));
+    for name in sets.map(|def| &def.name).chain(chat_sets.iter().map(|set| &set.name)) {
         for (language, label, member) in [("swift", "rawValue: ", "rawValue"), ("kotlin", "", "value")] {
-            let name = &def.name;
             text += &format!(
                 r#"
 [crates.novu_agents_protocol.bindings.{language}.custom_types.{name}]
