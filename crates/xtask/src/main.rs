@@ -2,6 +2,8 @@
 
 mod bench;
 mod generate;
+mod installs;
+mod package;
 mod spec;
 mod spec_diff;
 mod suites;
@@ -25,9 +27,16 @@ enum Task {
         file: PathBuf,
     },
     /// Set up what the tests need inside the checkout, and run every language's tests
-    Test(suites::Selection),
+    Test {
+        #[command(flatten)]
+        selection: suites::Selection,
+        #[command(flatten)]
+        installs: installs::Options,
+    },
     /// Run every language's format, lint and type checks
     Lint(suites::Selection),
+    /// Make the packages that this machine can, under target/dist, and check their limits
+    Package(package::Options),
     /// Measure release builds beside Novu's own SDKs (Linux only)
     Bench(bench::Options),
     /// Run a Python and a Node bridge through 200,000 deliveries under faults (Linux only)
@@ -45,7 +54,9 @@ fn main() -> anyhow::Result<()> {
         Task::SpecDiff { file } => spec_diff::run(&file),
         Task::Bench(options) => bench::run("measure", &options),
         Task::Soak(options) => bench::run("soak", &options),
-        Task::Test(selection) => suites::run(&selection, |suite| suite.test),
+        Task::Package(options) => package::run(&options),
+        Task::Test { installs, .. } if installs.installs.is_some() => installs::run(&installs),
+        Task::Test { selection, .. } => suites::run(&selection, |suite| suite.test),
         Task::Lint(selection) => suites::run(&selection, |suite| suite.lint),
     }
 }

@@ -1,0 +1,4 @@
+export default {
+  serverExternalPackages: ["novu-agents"],
+  output: "standalone",
+};

@@ -1,0 +1,27 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ARCH, emptyProject, forgetOurCrates, GIT_URL, packaged } from "./support.mjs";
+
+const SOURCES = {
+  "the wheel": () => packaged("wheels", new RegExp(`-(many)?linux_.*${ARCH}.whl$`)),
+  "the sdist": () => packaged("sdist", /\.tar\.gz$/),
+  "a git URL": () => `git+${GIT_URL}#subdirectory=bindings/python`,
+};
+
+for (const [name, source] of Object.entries(SOURCES)) {
+  test(`pip installs ${name} and nothing else; it sends a reply and runs the demo`, async (t) => {
+    const { novu, run, copy } = await emptyProject(t);
+    forgetOurCrates();
+    await run("python3", ["-m", "venv", "--without-pip", "env"]);
+    const pip = (...args) =>
+      run("python3", ["-m", "pip", "--python", "env", ...args], { MATURIN_PEP517_ARGS: "--profile dev" });
+    await pip("install", "--no-cache-dir", source());
+    const installed = JSON.parse(await pip("list", "--format=json")).map((each) => each.name);
+    assert.deepEqual(installed, ["novu-agents"]);
+
+    copy("examples/python/reply.py", "reply.py");
+    await run("env/bin/python", ["reply.py"]);
+    assert.deepEqual(await novu.replies(), ["Your parcel **left the depot** at one.", "Delivery on Friday"]);
+    assert.match(await run("env/bin/novu-agents", ["demo"]), /\w/);
+  });
+}
