@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use novu_agents::bindings::{self, ClientOptions, parse_json};
-use novu_agents::{Client, ReplyRequest, SentMessage, Violation};
+use novu_agents::{Client, ClientBuilder, ReplyRequest, SentMessage, Violation};
 use serde_json::Value;
 
 use crate::error::Result;
@@ -18,6 +18,20 @@ pub struct NativeOptions {
     max_retries: Option<f64>,
     resend_when_unsure: bool,
     ca_file: Option<String>,
+}
+
+impl From<NativeOptions> for ClientOptions {
+    fn from(options: NativeOptions) -> Self {
+        Self {
+            secret_key: options.secret_key,
+            api_url: options.api_url,
+            region: options.region,
+            timeout_seconds: options.timeout_seconds,
+            max_retries: options.max_retries,
+            resend_when_unsure: options.resend_when_unsure,
+            ca_file: options.ca_file.map(Into::into),
+        }
+    }
 }
 
 #[derive(uniffi::Record)]
@@ -61,17 +75,9 @@ pub struct NativeClient(pub(crate) Client);
 impl NativeClient {
     /// `host` goes into the user agent.
     #[uniffi::constructor]
-    fn new(options: NativeOptions, host: String) -> Result<Self> {
-        let options = ClientOptions {
-            secret_key: options.secret_key,
-            api_url: options.api_url,
-            region: options.region,
-            timeout_seconds: options.timeout_seconds,
-            max_retries: options.max_retries,
-            resend_when_unsure: options.resend_when_unsure,
-            ca_file: options.ca_file.map(Into::into),
-        };
-        Ok(Self(options.build(&host)?))
+    fn new(options: NativeOptions, bearer_token: Option<String>, host: String) -> Result<Self> {
+        let builder = ClientOptions::from(options).builder(&host)?;
+        Ok(Self(bearer_token.into_iter().fold(builder, ClientBuilder::bearer_token).build()?))
     }
 
     fn api_url(&self) -> String {

@@ -4,13 +4,17 @@
 
 #[cfg(feature = "server")]
 mod bridge;
+mod chat;
 mod client;
 mod error;
 mod files;
 #[cfg(feature = "server")]
 mod handler;
 mod logs;
+#[cfg(feature = "server")]
+mod manage;
 mod obstacle;
+mod reader;
 mod stream;
 mod task;
 mod turn;

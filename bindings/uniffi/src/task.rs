@@ -66,3 +66,10 @@ pub async fn run<T: Send + 'static>(
         () = is_cancelled.changed().map(drop) => Err(NativeError::Cancelled),
     }
 }
+
+/// Lets each host's tests meet a real panic. Every build has it, because packages pair the bindings of a
+/// debug library with a release one.
+#[uniffi::export]
+async fn panic_in_task(message: String) -> Result<()> {
+    run(None, async move { panic!("{message}") }).await
+}

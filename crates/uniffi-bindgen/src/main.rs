@@ -1,5 +1,6 @@
 //! Writes the half of the Swift or Kotlin package that UniFFI derives from the built library.
 
+mod secrets;
 mod visibility;
 
 use std::env::consts::{ARCH, OS};
@@ -47,6 +48,7 @@ fn kotlin(library: &Path) -> Result<()> {
         let source = fs::read_to_string(raw.path().join("dev/novuagents").join(file))?
             .replace("val v1:", "val value:")
             .replace("value.v1", "value.value");
+        let source = secrets::keep_out_of_to_string(&source);
         write(&folder.join(format!("kotlin/{name}.kt")), &hide_plumbing(&source, has_data_types))?;
     }
     let resources = folder.join("resources").join(jna_platform());

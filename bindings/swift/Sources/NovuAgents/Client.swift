@@ -25,16 +25,10 @@ public struct Client: Sendable {
         caFile: String? = nil
     ) throws {
         let options = NativeOptions(
-            secretKey: secretKey,
-            apiUrl: apiURL,
-            region: region?.rawValue,
-            timeoutSeconds: timeout?.inSeconds,
-            maxRetries: maxRetries.map(Double.init),
-            resendWhenUnsure: resendWhenUnsure,
-            caFile: caFile
-        )
+            secretKey: secretKey, apiURL: apiURL, region: region, timeout: timeout, maxRetries: maxRetries,
+            resendWhenUnsure: resendWhenUnsure, caFile: caFile)
         NovuLog.install()
-        native = try callNative { try NativeClient(options: options, host: "swift") }
+        native = try callNative { try NativeClient(options: options, bearerToken: nil, host: "swift") }
     }
 
     /// Runs `body` as a turn in a conversation.
@@ -117,6 +111,18 @@ public struct Client: Sendable {
             let response = try await native.rawRequest(
                 method: method, path: path, json: body, options: options, cancellation: cancellation)
             return try JSONValue(text: response)
+        }
+    }
+
+    /// What an app needs to ``Chat`` with an agent as this subscriber, and nothing else. Nothing is sent.
+    ///
+    /// `context` maps each type of context to an id or `{id, data}`, as in `["tenant": "acme"]`.
+    public func chatCredentials(
+        agentId: String, subscriberId: String, context: JSONValue? = .none
+    ) throws -> ChatCredentials {
+        let context = try context.map { try Walk.checked($0, as: "context").text }
+        return try callNative {
+            try native.chatCredentials(agentId: agentId, subscriberId: subscriberId, context: context)
         }
     }
 

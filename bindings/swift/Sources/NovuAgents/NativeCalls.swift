@@ -43,6 +43,23 @@ extension NativeRequest {
     }
 }
 
+extension NativeOptions {
+    init(
+        secretKey: String? = nil, apiURL: String?, region: Region?, timeout: Duration?, maxRetries: Int?,
+        resendWhenUnsure: Bool = false, caFile: String?
+    ) {
+        self.init(
+            secretKey: secretKey,
+            apiUrl: apiURL,
+            region: region?.rawValue,
+            timeoutSeconds: timeout?.inSeconds,
+            maxRetries: maxRetries.map(Double.init),
+            resendWhenUnsure: resendWhenUnsure,
+            caFile: caFile
+        )
+    }
+}
+
 extension NativeCallOptions {
     init(_ idempotencyKey: String?, _ timeout: Duration?) {
         self.init(idempotencyKey: idempotencyKey, timeoutSeconds: timeout?.inSeconds)

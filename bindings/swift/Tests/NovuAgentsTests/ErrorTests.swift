@@ -74,3 +74,12 @@ import Testing
     }
     #expect(error.kind == .api && error.outcome == .unknown)
 }
+
+@Test func aPanicInRustIsAnErrorAndTheLibraryGoesOn() async throws {
+    let error = try await failure { try await awaitNative { _ in try await panicInTask(message: "Oh no") } }
+    #expect(error.kind == .api && error.outcome == .unknown && error.message.contains("Oh no"))
+    try await withEmulator { novu in
+        try await novu.client().sendReply(agentId: agent, request: hello)
+        #expect(try await novu.messages().count == 1)
+    }
+}

@@ -14,6 +14,7 @@ let integration = "slack-helpdesk"
 final class Emulator: Sendable {
     let url: String
     let secretKey: String
+    let applicationIdentifier: String
     private let processId: Int32
 
     init() throws {
@@ -31,6 +32,7 @@ final class Emulator: Sendable {
         let details = try JSONDecoder().decode([String: String].self, from: line)
         url = try #require(details["url"])
         secretKey = try #require(details["secretKey"])
+        applicationIdentifier = try #require(details["applicationIdentifier"])
     }
 
     deinit { kill(processId, SIGKILL) }

@@ -1,5 +1,6 @@
 package dev.novuagents
 
+import dev.novuagents.ffi.NativeClient
 import dev.novuagents.ffi.NativeOwnTurn
 import dev.novuagents.ffi.NativeRequest
 import kotlinx.coroutines.CancellationException
@@ -77,8 +78,24 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
         Walk("method").visit(method)
         Walk("path").visit(path)
         val body = json?.toCheckedText()
-        val response = call { native.rawRequest(method, path, body, options.toNative(), cancellation = null) }
+        val response = call { rawRequest(method, path, body, options.toNative(), cancellation = null) }
         return Json.parseToJsonElement(response)
+    }
+
+    /**
+     * What an app needs to [Chat] with an agent as this subscriber, and nothing else. Nothing is sent.
+     *
+     * @param context For each type of context an id or `{id, data}`, as in `{"tenant": "acme"}`.
+     */
+    fun chatCredentials(
+        agentId: String,
+        subscriberId: String,
+        context: JsonElement? = null,
+    ): ChatCredentials = whileOpen {
+        val json = context?.toCheckedText("$.context")
+        callNative {
+            native.chatCredentials(agentId.checked("agentId"), subscriberId.checked("subscriberId"), json)
+        }
     }
 
     /** Frees the connections once the calls under way have ended. Later calls fail. */
@@ -89,10 +106,11 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
 
     private suspend fun send(agentId: String, request: NativeRequest, options: CallOptions): SentMessage? {
         Walk("agentId").visit(agentId)
-        return call { native.sendReply(agentId, request, options.toNative(), cancellation = null) }
+        return call { sendReply(agentId, request, options.toNative(), cancellation = null) }
     }
 
-    private suspend fun <T> call(block: suspend () -> T): T = whileOpen { awaitNative(block) }
+    internal suspend fun <T> call(block: suspend NativeClient.() -> T): T =
+        whileOpen { awaitNative { native.block() } }
 
     private inline fun <T> whileOpen(block: () -> T): T {
         try {

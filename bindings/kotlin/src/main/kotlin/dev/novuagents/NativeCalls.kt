@@ -65,4 +65,6 @@ internal fun ReplyRequest.toNative(): NativeRequest = NativeRequest.Typed(also {
 
 internal fun JsonElement.toNative(): NativeRequest = NativeRequest.Json(toCheckedText())
 
+internal fun String.checked(root: String = "$"): String = also { Walk(root).visit(it) }
+
 internal fun JsonElement.toCheckedText(root: String = "$"): String = also { Walk(root).visit(it) }.toString()

@@ -1,10 +1,14 @@
 package dev.novuagents
 
 import dev.novuagents.ffi.NativeCallOptions
+import dev.novuagents.ffi.NativeChatOptions
 import dev.novuagents.ffi.NativeClient
 import dev.novuagents.ffi.NativeOptions
 import kotlin.time.Duration
 import kotlin.time.DurationUnit
+
+/** Goes into the user agent. */
+internal val HOST = "kotlin/${KotlinVersion.CURRENT}"
 
 /**
  * The options of a [Client]. Give them by name; each has a default.
@@ -16,6 +20,7 @@ import kotlin.time.DurationUnit
  * @param maxRetries How often a request may be resent, where that is safe. The default is 4.
  * @param resendWhenUnsure Resend even a request that may have taken effect, at the risk of posting twice.
  * @param caFile The path of a PEM file of certificates to trust in place of the system's.
+ * @param bearerToken A dashboard user's token, for the management routes that Novu keeps for its dashboard.
  */
 class ClientOptions(
     private val secretKey: String? = null,
@@ -25,13 +30,14 @@ class ClientOptions(
     private val maxRetries: Int? = null,
     private val resendWhenUnsure: Boolean = false,
     private val caFile: String? = null,
+    private val bearerToken: String? = null,
 ) {
     internal fun connect(): NativeClient {
         NovuLog.install()
-        return callNative { NativeClient(toNative(), "kotlin/${KotlinVersion.CURRENT}") }
+        return callNative { NativeClient(toNative(), text("bearerToken", bearerToken), HOST) }
     }
 
-    private fun toNative() = NativeOptions(
+    internal fun toNative() = NativeOptions(
         secretKey = text("secretKey", secretKey),
         apiUrl = text("apiUrl", apiUrl),
         region = text("region", region?.value),
@@ -39,6 +45,38 @@ class ClientOptions(
         maxRetries = maxRetries?.toDouble(),
         resendWhenUnsure = resendWhenUnsure,
         caFile = text("caFile", caFile),
+    )
+}
+
+/**
+ * The options of a [Chat]. Give them by name; each has a default.
+ *
+ * @param conversationId The conversation to open. Without one, the first message starts a new one.
+ * @param apiUrl Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region.
+ * @param socketUrl Where its socket is. `ws` and `wss` URLs mean a plain WebSocket, others Socket.IO.
+ * @param region Which of Novu's clouds to use, in place of the two URLs.
+ * @param timeout How long one attempt at a request or a socket may take. The default is 30 seconds.
+ * @param maxRetries How often a request may be resent. The default is 4.
+ * @param keepAlive How often a plain WebSocket is pinged. The default is 25 seconds.
+ * @param caFile The path of a PEM file of certificates to trust in place of the system's.
+ */
+class ChatOptions(
+    private val conversationId: String? = null,
+    apiUrl: String? = null,
+    private val socketUrl: String? = null,
+    region: Region? = null,
+    timeout: Duration? = null,
+    maxRetries: Int? = null,
+    private val keepAlive: Duration? = null,
+    caFile: String? = null,
+) {
+    private val http = ClientOptions(null, apiUrl, region, timeout, maxRetries, caFile = caFile)
+
+    internal fun toNative() = NativeChatOptions(
+        http = http.toNative(),
+        conversationId = text("conversationId", conversationId),
+        socketUrl = text("socketUrl", socketUrl),
+        keepAliveSeconds = keepAlive?.toDouble(DurationUnit.SECONDS),
     )
 }
 

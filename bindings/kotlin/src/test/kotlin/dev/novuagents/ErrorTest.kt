@@ -2,6 +2,7 @@ package dev.novuagents
 
 import dev.novuagents.ffi.NativeRequest
 import dev.novuagents.ffi.nativeValidateReply
+import dev.novuagents.ffi.panicInTask
 import kotlinx.serialization.json.JsonPrimitive
 import kotlin.test.Test
 import kotlin.test.assertContains
@@ -58,6 +59,15 @@ class ErrorTest {
         assertFalse(
             secret in "$options $client ${refused.stackTraceToString()} ${misplaced.stackTraceToString()}",
         )
+    }
+
+    @Test
+    fun `a panic in Rust is an error, and the library goes on`() = withEmulator { novu ->
+        val error = failure { awaitNative { panicInTask("Oh no") } }
+        assertEquals(ErrorKind.API to Outcome.UNKNOWN, error.kind to error.outcome)
+        assertContains(error.message, "Oh no")
+        novu.client.sendReply(AGENT, hello)
+        assertEquals(1, novu.messages().size)
     }
 
     @Test

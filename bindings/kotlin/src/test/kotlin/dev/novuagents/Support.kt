@@ -27,6 +27,8 @@ class Emulator(process: Process) {
     private val details = parse(process.inputStream.bufferedReader().readLine())
     val url = details["url"].text
     val secretKey = details["secretKey"].text
+    val applicationIdentifier = details["applicationIdentifier"].text
+    val dashboardToken = details["dashboardToken"].text
 
     /** Never retries. */
     val client = Client(ClientOptions(secretKey = secretKey, apiUrl = url, maxRetries = 0))
