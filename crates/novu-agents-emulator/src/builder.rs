@@ -6,13 +6,15 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use bytes::Bytes;
+use futures_util::FutureExt;
+use futures_util::future::join;
 use http::{Request, Response};
 use tokio::net::TcpListener;
 
 use crate::caller::{self, Caller, Patience, Target};
 use crate::state::Shared;
 use crate::world::{Seed, check_agent_identifier, integration_identifier, seed};
-use crate::{Emulator, Switches, server};
+use crate::{Emulator, Switches, playground, server};
 
 /// The options of an [`Emulator`].
 #[derive(Clone, Default)]
@@ -24,6 +26,8 @@ pub struct Builder {
     agent_id: Option<String>,
     bridge: Option<Result<Target, String>>,
     patience: Patience,
+    has_playground: bool,
+    report: Option<playground::Report>,
 }
 
 impl Builder {
@@ -97,6 +101,22 @@ impl Builder {
         self
     }
 
+    /// Whether to serve the playground page at the emulator's URL. Off by default.
+    ///
+    /// The emulator then adds each agent that the bridge serves, seeds the first unless
+    /// [`agent_id`](Self::agent_id) names one, and answers only as `127.0.0.1` or `localhost`.
+    pub fn playground(mut self, on: bool) -> Self {
+        self.has_playground = on;
+        self
+    }
+
+    /// With the playground on, gets a sentence for people whenever the bridge comes up, goes down,
+    /// or turns out to have another key.
+    pub fn on_bridge_change(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.report = Some(Arc::new(report));
+        self
+    }
+
     /// Starts serving on the current tokio runtime.
     ///
     /// # Errors
@@ -110,25 +130,36 @@ impl Builder {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, advice));
         }
         let invalid = |advice: String| io::Error::new(io::ErrorKind::InvalidInput, advice);
-        let agent_id = self.agent_id.unwrap_or_else(|| seed::AGENT_ID.to_owned());
-        check_agent_identifier(&agent_id).map_err(|error| invalid(error.to_string()))?;
         let bridge = self.bridge.transpose().map_err(invalid)?;
+        let agent_id = match (self.agent_id, &bridge) {
+            (None, Some(bridge)) if self.has_playground => {
+                playground::probe(bridge, &secret_key).await.agents.into_iter().next()
+            }
+            (agent_id, _) => agent_id,
+        };
+        let agent_id = agent_id.unwrap_or_else(|| seed::AGENT_ID.to_owned());
+        check_agent_identifier(&agent_id).map_err(|error| invalid(error.to_string()))?;
         let port = self.port;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| {
             let advice =
                 format!("cannot listen on port {port}: {error}. Choose another, or 0 for any free one");
             io::Error::new(error.kind(), advice)
         })?;
-        let url = format!("http://{}", listener.local_addr()?);
+        let address = listener.local_addr()?;
+        let url = format!("http://{address}");
         let integration_identifier = integration_identifier(&agent_id, "slack");
         let (caller, jobs) = Caller::new(&url);
         let shared =
             Arc::new(Shared::new(secret_key, Seed { switches: self.switches, agent_id, bridge }, caller));
         let router = server::router(shared.clone());
-        let tasks = [
-            tokio::spawn(server::serve(listener, router.clone())),
-            tokio::spawn(caller::send_all(shared.clone(), jobs, self.patience)),
-        ];
+        let serving = if self.has_playground {
+            let with_page = playground::around(router.clone(), shared.clone(), address.port());
+            let watching = playground::watch(shared.clone(), self.report);
+            tokio::spawn(join(server::serve(listener, with_page), watching).map(drop))
+        } else {
+            tokio::spawn(server::serve(listener, router.clone()))
+        };
+        let tasks = [serving, tokio::spawn(caller::send_all(shared.clone(), jobs, self.patience))];
         Ok(Emulator { url, integration_identifier, shared, router, tasks })
     }
 }

@@ -1,6 +1,7 @@
 //! The latest requests, as they arrived.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use axum::http::header::USER_AGENT;
 use axum::http::request::Parts;
@@ -9,6 +10,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::Fault;
+use crate::playground::Trace;
 
 const KEPT_REQUESTS: usize = 10_000;
 const KEPT_BODY_BYTES: usize = 64 * 1024 * 1024;
@@ -32,6 +34,9 @@ pub struct RecordedRequest {
     pub status: Option<u16>,
     /// The fault that it drew.
     pub fault: Option<Fault>,
+    /// Present while there is a playground.
+    #[serde(skip)]
+    pub(crate) trace: Option<Arc<Trace>>,
 }
 
 impl RecordedRequest {
@@ -47,6 +52,7 @@ impl RecordedRequest {
             body: Value::Null,
             status: None,
             fault: None,
+            trace: head.extensions.get().cloned(),
         }
     }
 }
@@ -93,6 +99,12 @@ impl RequestLog {
             ..request.clone()
         };
         self.entries.iter().map(with_body).collect()
+    }
+
+    /// Each with its number and its body's bytes, oldest first.
+    pub fn numbered(&self) -> impl DoubleEndedIterator<Item = (usize, &RecordedRequest, &[u8])> {
+        let numbers = self.count() - self.entries.len()..self.count();
+        numbers.zip(&self.entries).map(|(number, (request, body))| (number, request, body.as_slice()))
     }
 
     pub fn clear(&mut self) {

@@ -4,11 +4,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use crate::api::IdempotencyKeys;
 use crate::caller::Caller;
 use crate::fault::Faults;
+use crate::playground::{Armed, BridgeStatus};
 use crate::request_log::RequestLog;
 use crate::world::{Seed, World};
 
@@ -18,6 +19,7 @@ pub(crate) struct Shared {
     pub dashboard_token: String,
     pub seed: Seed,
     state: Mutex<State>,
+    touched: watch::Sender<()>,
 }
 
 /// A request is recorded and applied under one hold of the lock, so whoever sees it in the log
@@ -30,6 +32,9 @@ pub(crate) struct State {
     pub log: RequestLog,
     /// Sending applies a stalled request; dropping the sender abandons it.
     pub stalled: Vec<oneshot::Sender<()>>,
+    /// Only the playground keeps these two.
+    pub bridge: BridgeStatus,
+    pub armed: Armed,
 }
 
 impl Shared {
@@ -41,13 +46,37 @@ impl Shared {
             faults: Faults::default(),
             log: RequestLog::default(),
             stalled: Vec::new(),
+            bridge: BridgeStatus::default(),
+            armed: Armed::default(),
         };
         let dashboard_token = format!("dashboard.{}", uuid::Uuid::new_v4().simple());
-        Self { secret_key, dashboard_token, seed, state: Mutex::new(state) }
+        Self {
+            secret_key,
+            dashboard_token,
+            seed,
+            state: Mutex::new(state),
+            touched: watch::Sender::default(),
+        }
     }
 
+    /// Any holder may change something, so the playground looks again once it has let go.
     pub fn lock(&self) -> MutexGuard<'_, State> {
+        let state = self.peek();
+        self.touch();
+        state
+    }
+
+    /// The lock for the playground, which must not wake itself.
+    pub fn peek(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn touch(&self) {
+        let _ = self.touched.send(());
+    }
+
+    pub fn touches(&self) -> watch::Receiver<()> {
+        self.touched.subscribe()
     }
 
     pub fn is_authorised(&self, headers: &HeaderMap) -> bool {
@@ -79,6 +108,7 @@ impl Shared {
         state.caller.uploads.clear();
         state.keys = IdempotencyKeys::default();
         state.faults = Faults::default();
+        state.armed = Armed::default();
         state.log.clear();
         state.stalled.clear();
     }

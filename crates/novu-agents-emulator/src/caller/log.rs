@@ -1,6 +1,7 @@
 //! The latest deliveries, and which of their turns are running.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use tokio::sync::watch;
@@ -15,6 +16,7 @@ struct Entry {
     record: DeliveryRecord,
     body: Bytes,
     has_ingest: bool,
+    added: SystemTime,
 }
 
 #[derive(Default)]
@@ -31,6 +33,7 @@ pub(crate) struct DeliveryLog {
     body_bytes: usize,
     last_id: u64,
     last_id_before_reset: u64,
+    failures: u64,
     changed: watch::Sender<()>,
 }
 
@@ -44,7 +47,7 @@ impl DeliveryLog {
             thread.running.insert(record.id);
         }
         self.body_bytes += body.len();
-        self.entries.push_back(Entry { record, body, has_ingest });
+        self.entries.push_back(Entry { record, body, has_ingest, added: SystemTime::now() });
         while self.entries.len() > KEPT_DELIVERIES
             || (self.body_bytes > KEPT_BODY_BYTES && self.entries.len() > 1)
         {
@@ -87,6 +90,7 @@ impl DeliveryLog {
 
     pub(super) fn conclude(&mut self, id: u64, result: Result<(), DeliveryFailure>) {
         if result.is_err() {
+            self.failures += 1;
             self.stop_running(id);
         }
         self.change(id, |record| {
@@ -126,7 +130,7 @@ impl DeliveryLog {
     }
 
     pub(super) fn repeat_latest(&self, conversation_id: &str) -> Option<(DeliveryRecord, Bytes, bool)> {
-        let Entry { record, body, has_ingest } = self.entry(self.threads.get(conversation_id)?.latest)?;
+        let Entry { record, body, has_ingest, .. } = self.entry(self.threads.get(conversation_id)?.latest)?;
         let original = record.repeats.and_then(|id| self.summary(id)).unwrap_or(record);
         let repeat = DeliveryRecord {
             repeats: (original.status != DeliveryStatus::Failed).then_some(original.id),
@@ -152,6 +156,16 @@ impl DeliveryLog {
 
     pub fn list(&self) -> Vec<DeliveryRecord> {
         self.entries.iter().filter_map(|entry| self.get(entry.record.id)).collect()
+    }
+
+    /// The records without their payloads, oldest first, and when each began.
+    pub fn timed(&self) -> impl Iterator<Item = (SystemTime, &DeliveryRecord)> {
+        self.entries.iter().map(|entry| (entry.added, &entry.record))
+    }
+
+    /// How many deliveries have ever failed.
+    pub fn failures(&self) -> u64 {
+        self.failures
     }
 
     pub(super) fn predates_reset(&self, id: u64) -> bool {

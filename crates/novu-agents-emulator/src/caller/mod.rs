@@ -13,10 +13,10 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use log::DeliveryLog;
-pub(crate) use payload::{Event, wire_message};
+pub(crate) use payload::{Event, platform_context, wire_message};
 pub use record::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
 use send::Job;
-pub(crate) use send::{Patience, send_all};
+pub(crate) use send::{Patience, call, send_all};
 use serde_json::json;
 pub(crate) use target::Target;
 use tokio::sync::mpsc;

@@ -73,10 +73,6 @@ impl Source<'_> {
 
     fn common(&self) -> Value {
         let (thread, conversation, api) = (self.thread, &self.thread.conversation, self.api_url);
-        let thread_id = conversation.platform_thread_id.as_str();
-        let is_slack = conversation.platform == "slack";
-        let channel_id =
-            thread_id.rsplit_once(':').filter(|_| is_slack).map_or(thread_id, |(channel, _)| channel);
         let mut payload = json!({
             "version": 1,
             "timestamp": self.timestamp,
@@ -103,20 +99,30 @@ impl Source<'_> {
             "notification": null,
             "history": history::latest(thread, self.uploads),
             "platform": conversation.platform,
-            "platformContext": {"threadId": thread_id, "channelId": channel_id, "isDM": !is_slack},
+            "platformContext": platform_context(thread),
             "action": null,
             "reaction": null,
             "humanResponse": null,
         });
-        if conversation.platform == "email" {
-            let email = json!({"rootMessageId": thread.first_user_message});
-            payload["platformContext"]["email"] = without_nulls(email);
-        }
         if let Some(members) = payload.as_object_mut().filter(|_| !self.has_ingest) {
             members.shift_remove("eventsUrl");
         }
         payload
     }
+}
+
+/// What every event of a conversation says of its place on the platform.
+pub(crate) fn platform_context(thread: &Thread) -> Value {
+    let conversation = &thread.conversation;
+    let thread_id = conversation.platform_thread_id.as_str();
+    let is_slack = conversation.platform == "slack";
+    let channel_id =
+        thread_id.rsplit_once(':').filter(|_| is_slack).map_or(thread_id, |(channel, _)| channel);
+    let mut context = json!({"threadId": thread_id, "channelId": channel_id, "isDM": !is_slack});
+    if conversation.platform == "email" {
+        context["email"] = without_nulls(json!({"rootMessageId": thread.first_user_message}));
+    }
+    context
 }
 
 /// A message of the history as a payload gives it, or null when there is none.

@@ -106,38 +106,45 @@ impl Job {
         (attempt, result)
     }
 
-    /// One call, and the redirects that it leads to.
     async fn call(&self, secret_key: &str) -> Result<Response<Bytes>, DeliveryFailure> {
-        let blocked = |reason: &str| DeliveryFailure::Blocked { reason: reason.to_owned() };
-        let mut signature = Some(sign(secret_key, millis(SystemTime::now()), &self.body));
-        let (mut url, mut body) = (self.url(), Some(&self.body));
-        for _ in 0..=REDIRECTS {
-            let request = request(&url, signature.as_deref(), body)
-                .map_err(|error| blocked(&format!("the bridge URL cannot be requested: {error}")))?;
-            let response = self.target.exchange(&url, request).await?;
-            let location = response.headers().get(LOCATION).and_then(|to| url.join(to.to_str().ok()?).ok());
-            let (Some(next), status @ (301..=303 | 307 | 308)) = (location, response.status().as_u16())
-            else {
-                return Ok(response);
-            };
-            let is_same_host = next.origin() == url.origin();
-            if status >= 307 && !is_same_host {
-                return Err(blocked("the bridge redirected to another host; give the final URL"));
-            }
-            (url, body) = (next, body.filter(|_| status >= 307));
-            signature = signature.filter(|_| is_same_host);
-        }
-        Err(blocked("the bridge redirected more than 3 times; give the final URL"))
+        let query = [("action", "agent-event"), ("agentId", &self.agent_id), ("event", &self.event)];
+        let signature = sign(secret_key, millis(SystemTime::now()), &self.body);
+        call(&self.target, &query, signature, Some(&self.body)).await
     }
+}
 
-    fn url(&self) -> Url {
-        let ours = [("action", "agent-event"), ("agentId", &self.agent_id), ("event", &self.event)];
-        let theirs =
-            self.target.url.query_pairs().filter(|(name, _)| ours.iter().all(|(own, _)| own != name));
-        let mut url = self.target.url.clone();
-        url.query_pairs_mut().clear().extend_pairs(theirs).extend_pairs(ours);
-        url
+/// One call, and the redirects that it leads to. Without a body it is a GET.
+pub(crate) async fn call(
+    target: &Target,
+    query: &[(&str, &str)],
+    signature: String,
+    mut body: Option<&Bytes>,
+) -> Result<Response<Bytes>, DeliveryFailure> {
+    let blocked = |reason: &str| DeliveryFailure::Blocked { reason: reason.to_owned() };
+    let (mut url, mut signature) = (with_query(&target.url, query), Some(signature));
+    for _ in 0..=REDIRECTS {
+        let request = request(&url, signature.as_deref(), body)
+            .map_err(|error| blocked(&format!("the bridge URL cannot be requested: {error}")))?;
+        let response = target.exchange(&url, request).await?;
+        let location = response.headers().get(LOCATION).and_then(|to| url.join(to.to_str().ok()?).ok());
+        let (Some(next), status @ (301..=303 | 307 | 308)) = (location, response.status().as_u16()) else {
+            return Ok(response);
+        };
+        let is_same_host = next.origin() == url.origin();
+        if status >= 307 && !is_same_host {
+            return Err(blocked("the bridge redirected to another host; give the final URL"));
+        }
+        (url, body) = (next, body.filter(|_| status >= 307));
+        signature = signature.filter(|_| is_same_host);
     }
+    Err(blocked("the bridge redirected more than 3 times; give the final URL"))
+}
+
+fn with_query(bridge: &Url, ours: &[(&str, &str)]) -> Url {
+    let theirs = bridge.query_pairs().filter(|(name, _)| ours.iter().all(|(own, _)| own != name));
+    let mut url = bridge.clone();
+    url.query_pairs_mut().clear().extend_pairs(theirs).extend_pairs(ours);
+    url
 }
 
 fn request(url: &Url, signature: Option<&str>, body: Option<&Bytes>) -> http::Result<Request<Bytes>> {

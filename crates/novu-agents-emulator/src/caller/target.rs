@@ -43,6 +43,16 @@ impl Target {
         Self { url, function: Some(Arc::new(move |request| function(request).boxed())) }
     }
 
+    pub fn is_function(&self) -> bool {
+        self.function.is_some()
+    }
+
+    /// Whether it takes a connection. No request is sent.
+    pub async fn is_listening(&self) -> bool {
+        let addresses = addresses(&self.url).unwrap_or_default();
+        self.is_function() || TcpStream::connect(addresses.as_slice()).await.is_ok()
+    }
+
     /// `url` is the target's own, or where it redirected to.
     pub(super) async fn exchange(
         &self,

@@ -1,1 +1,76 @@
-//! The playground: a page on which you are the user.
+//! A page on which a developer is the user, and sees what the agent did. Its files are in `page/`.
+
+mod assets;
+mod bridge;
+mod commands;
+mod faults;
+mod files;
+mod guard;
+mod live;
+mod trace;
+mod views;
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::StatusCode;
+use axum::middleware::Next;
+use axum::response::Response;
+use axum::routing::{get, patch, post};
+use axum::{Router, middleware};
+pub(crate) use bridge::{BridgeStatus, Report, probe, watch};
+pub(crate) use faults::Armed;
+use hyper::service::Service;
+use hyper_util::service::TowerToHyperService;
+pub(crate) use trace::Trace;
+
+use crate::state::Shared;
+
+/// Room for several attachments of the largest size, in base64.
+const BODY_BYTES: usize = 128 * 1024 * 1024;
+
+#[derive(Clone)]
+struct Playground {
+    shared: Arc<Shared>,
+    /// The emulator's own routes, whose controls the page uses without holding the key.
+    emulator: Router,
+}
+
+/// `emulator` with the page beside it, and closed to other sites.
+pub(crate) fn around(emulator: Router, shared: Arc<Shared>, port: u16) -> Router {
+    let api = Router::new()
+        .route("/view", post(live::view))
+        .route("/traffic/{key}", get(views::traffic::detail))
+        .route("/conversations", post(commands::open))
+        .route("/conversations/{id}/history/{position}", get(views::history::detail))
+        .route("/conversations/{id}/actions", post(commands::act))
+        .route("/conversations/{id}/resolve", post(commands::resolve))
+        .route("/switches", patch(commands::switch))
+        .route("/faults", post(faults::queue).delete(faults::clear))
+        .route("/faults/random", post(faults::randomise))
+        .route("/faults/release", post(faults::release))
+        .layer(DefaultBodyLimit::max(BODY_BYTES))
+        .layer(middleware::from_fn(guard::only_scripts));
+    let page = Router::new()
+        .route("/", get(assets::index))
+        .route("/_playground/page/{name}", get(assets::file))
+        .route("/_playground/file", get(files::download))
+        .nest("/_playground/api", api)
+        // Browsers ask for these unbidden. As requests to Novu they would be logged, and use up a fault.
+        .route("/favicon.ico", get(StatusCode::NOT_FOUND))
+        .route("/.well-known/{*rest}", get(StatusCode::NOT_FOUND))
+        .layer(middleware::from_fn(guard::only_the_page))
+        .layer(middleware::from_fn_with_state(emulator.clone(), pass_sockets_on))
+        .with_state(Playground { shared: shared.clone(), emulator: emulator.clone() });
+    page.fallback_service(emulator.layer(middleware::from_fn_with_state(shared, trace::follow)))
+        .layer(middleware::from_fn_with_state(port, guard::only_this_machine))
+}
+
+/// Web chat's socket has the page's path.
+async fn pass_sockets_on(State(emulator): State<Router>, request: Request, next: Next) -> Response {
+    if guard::header(&request, "sec-websocket-key").is_none() {
+        return next.run(request).await;
+    }
+    let Ok(response) = TowerToHyperService::new(emulator).call(request).await;
+    response
+}

@@ -1,0 +1,149 @@
+//! Watches the bridge: whether it is up, which agents it serves, and whether it has the emulator's key.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use bytes::Bytes;
+use novu_agents_protocol::signature::sign;
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+use url::Position;
+
+use crate::caller::{self, Target};
+use crate::json::{Loose, millis};
+use crate::state::Shared;
+use crate::world::is_agent_identifier;
+use crate::{DeliveryFailure, NewConversation};
+
+const PAUSE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(3);
+/// Between these probes a healthy bridge only gets connections, which leave no line in its log.
+const PROBE_INTERVAL: Duration = Duration::from_secs(60);
+/// No bridge has this agent, so the event runs nothing.
+const KEY_CHECK_AGENT: &str = "novu-agents-key-check";
+
+/// Is told of each change in the bridge's status.
+pub(crate) type Report = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Health {
+    #[default]
+    Unknown,
+    Ready,
+    Down,
+    OtherKey,
+    NoAgents,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize)]
+pub(crate) struct BridgeStatus {
+    health: Health,
+    /// The cause and the fix, or where the agents are.
+    advice: String,
+    /// Those that it served when it last told.
+    pub agents: Vec<String>,
+}
+
+pub(crate) async fn probe(target: &Target, secret_key: &str) -> BridgeStatus {
+    // The query may hold a secret.
+    let place = &target.url[..Position::AfterPath];
+    let status = |health, advice, agents| BridgeStatus { health, advice, agents };
+    let down = |failure| {
+        let advice = match failure {
+            DeliveryFailure::Timeout => {
+                format!("The bridge at {place} does not answer. Resume or restart your agent.")
+            }
+            _ => format!(
+                "The bridge is down: nothing answers at {place}. Start your agent, or check the port."
+            ),
+        };
+        status(Health::Down, advice, Vec::new())
+    };
+    let (code, body) = match ask(target, secret_key, &[("action", "discover")], None).await {
+        Ok(response) => {
+            (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap_or(Value::Null))
+        }
+        Err(failure) => return down(failure),
+    };
+    let agents = body["agents"].items().iter().filter_map(|agent| agent["agentId"].string());
+    let agents: Vec<_> = agents.filter(|id| is_agent_identifier(id)).collect();
+    if code != 401 && agents.is_empty() {
+        let advice = format!(
+            "{place} answers, but names no agent (status {code}). Check the path, and that the bridge has an agent."
+        );
+        return status(Health::NoAgents, advice, agents);
+    }
+    // A bridge may serve `discover` unsigned, so only an event shows whose key it has.
+    let query = [("action", "agent-event"), ("agentId", KEY_CHECK_AGENT), ("event", "onMessage")];
+    let event = Bytes::from(json!({"agentId": KEY_CHECK_AGENT}).to_string());
+    match ask(target, secret_key, &query, Some(&event)).await {
+        Ok(response) if code == 401 || response.status() == 401 => {
+            let advice = format!(
+                "The bridge at {place} has another key. Restart your agent with the NOVU_SECRET_KEY that \
+                 `novu-agents dev` printed."
+            );
+            status(Health::OtherKey, advice, agents)
+        }
+        Ok(_) if target.is_function() => {
+            status(Health::Ready, format!("Serving {}.", agents.join(", ")), agents)
+        }
+        Ok(_) => {
+            status(Health::Ready, format!("The bridge at {place} serves {}.", agents.join(", ")), agents)
+        }
+        Err(failure) => down(failure),
+    }
+}
+
+async fn ask(
+    target: &Target,
+    secret_key: &str,
+    query: &[(&str, &str)],
+    body: Option<&Bytes>,
+) -> Result<http::Response<Bytes>, DeliveryFailure> {
+    // For a request with no body, Novu signs an empty object.
+    let signature = sign(secret_key, millis(SystemTime::now()), body.map_or(b"{}", |body| body));
+    let call = caller::call(target, query, signature, body);
+    timeout(TIMEOUT, call).await.unwrap_or(Err(DeliveryFailure::Timeout))
+}
+
+/// Keeps the status current until the future is dropped.
+pub(crate) async fn watch(shared: Arc<Shared>, report: Option<Report>) {
+    let Some(target) = &shared.seed.bridge else { return };
+    let (mut status, mut probed, mut failures) = (BridgeStatus::default(), Instant::now(), 0);
+    loop {
+        let failures_before = std::mem::replace(&mut failures, shared.peek().caller.log.failures());
+        let seems_well = status.health == Health::Ready
+            && failures == failures_before
+            && probed.elapsed() < PROBE_INTERVAL
+            && timeout(TIMEOUT, target.is_listening()).await == Ok(true);
+        if !seems_well {
+            let mut found = probe(target, &shared.secret_key).await;
+            if found.agents.is_empty() {
+                found.agents.clone_from(&status.agents);
+            }
+            if let Some(report) = report.as_ref().filter(|_| found != status) {
+                report(&found.advice);
+            }
+            (status, probed) = (found, Instant::now());
+        }
+        publish(&shared, target, &status);
+        sleep(PAUSE).await;
+    }
+}
+
+/// Also adds the agents that the emulator lacks, as it does again after a reset.
+fn publish(shared: &Shared, target: &Target, status: &BridgeStatus) {
+    let mut state = shared.peek();
+    let mut has_changed = std::mem::replace(&mut state.bridge, status.clone()) != *status;
+    for agent in &status.agents {
+        if state.world.add_agent(agent, Some(target.clone())).is_ok() {
+            state.world.open_conversation(NewConversation::on("slack").agent_id(agent));
+            has_changed = true;
+        }
+    }
+    if has_changed {
+        shared.touch();
+    }
+}

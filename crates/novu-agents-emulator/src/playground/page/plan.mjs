@@ -1,0 +1,22 @@
+// The plan card, which lists the tools of the agent's latest run.
+
+import { fill, h, whenChanged } from "./dom.mjs";
+
+/** @import { Conversation } from "./types.mjs" */
+
+/**
+ * Gives a function that shows a plan in `holder`, or nothing for null.
+ * @param {HTMLElement} holder
+ */
+export function planIn(holder) {
+  return whenChanged((/** @type {Conversation["plan"]} */ plan) => {
+    if (!plan) return fill(holder);
+    const steps = plan.steps.map(({ name, input }) =>
+      h("li", {}, name, " ", input !== null && h("code", {}, JSON.stringify(input))),
+    );
+    return fill(
+      holder,
+      h("div", { className: "plan" }, h("b", {}, `Plan ${plan.status}`), h("ol", {}, steps)),
+    );
+  });
+}
