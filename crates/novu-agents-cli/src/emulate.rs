@@ -1,8 +1,8 @@
 //! `novu-agents emulate`.
 
 use anyhow::Context;
-use novu_agents_emulator::Emulator;
-use serde_json::json;
+use novu_agents_emulator::{Builder, Emulator};
+use serde_json::{Value, json};
 
 use crate::{SUCCESS, output};
 
@@ -13,16 +13,16 @@ pub struct Options {
     port: u16,
     /// Print the address, key and seeded ids as one line of JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Accept this made-up key, which is printed, in place of a random one
     #[arg(long, value_name = "KEY")]
-    secret_key: Option<String>,
+    pub secret_key: Option<String>,
     /// The seeded agent's identifier, in place of helpdesk
     #[arg(long, value_name = "IDENTIFIER")]
-    agent: Option<String>,
+    pub agent: Option<String>,
     /// Deliver the agent's events to this bridge on loopback
     #[arg(long, value_name = "URL")]
-    bridge: Option<String>,
+    pub bridge: Option<String>,
     /// Honour Idempotency-Key, which Novu ignores by default
     #[arg(long)]
     idempotency: bool,
@@ -37,48 +37,61 @@ pub struct Options {
     community_edition: bool,
 }
 
+impl Options {
+    pub fn builder(&self) -> Builder {
+        let mut builder = Emulator::builder()
+            .port(self.port)
+            .idempotency(self.idempotency)
+            .human_interactions(self.human_interactions)
+            .community_edition(self.community_edition)
+            .ingest(!self.no_ingest);
+        if let Some(secret_key) = &self.secret_key {
+            builder = builder.secret_key(secret_key);
+        }
+        if let Some(agent) = &self.agent {
+            builder = builder.agent_id(agent);
+        }
+        if let Some(bridge) = &self.bridge {
+            builder = builder.bridge_url(bridge);
+        }
+        builder
+    }
+}
+
 pub async fn run(options: Options) -> anyhow::Result<u8> {
-    let mut builder = Emulator::builder()
-        .port(options.port)
-        .idempotency(options.idempotency)
-        .human_interactions(options.human_interactions)
-        .community_edition(options.community_edition)
-        .ingest(!options.no_ingest);
-    if let Some(secret_key) = options.secret_key {
-        builder = builder.secret_key(secret_key);
-    }
-    if let Some(agent) = options.agent {
-        builder = builder.agent_id(agent);
-    }
-    if let Some(bridge) = options.bridge {
-        builder = builder.bridge_url(bridge);
-    }
-    let novu = builder.start().await?;
+    let novu = options.builder().start().await?;
+    stay(&novu, options.json, &announcement(&novu)).await
+}
+
+/// Announces the emulator, as JSON or with `text`, and keeps it until Ctrl-C.
+pub async fn stay(novu: &Emulator, as_json: bool, text: &str) -> anyhow::Result<u8> {
+    let announce = async { if as_json { output::say_json(&description(novu)) } else { output::say(text) } };
     // Listening comes first, because whoever reads the announcement may interrupt at once.
     tokio::select! {
         biased;
         interrupted = tokio::signal::ctrl_c() => interrupted.context("cannot listen for Ctrl-C")?,
-        Err(error) = async { announce(&novu, options.json) } => return Err(error),
+        Err(error) = announce => return Err(error),
     }
     Ok(SUCCESS)
 }
 
-fn announce(novu: &Emulator, as_json: bool) -> anyhow::Result<()> {
+fn description(novu: &Emulator) -> Value {
+    json!({
+        "url": novu.url(),
+        "secretKey": novu.secret_key(),
+        "applicationIdentifier": novu.application_identifier(),
+        "agentId": novu.agent_id(),
+        "integrationIdentifier": novu.integration_identifier(),
+        "conversationId": novu.conversation_id(),
+        "dashboardToken": novu.dashboard_token(),
+    })
+}
+
+fn announcement(novu: &Emulator) -> String {
     let (url, key) = (novu.url(), novu.secret_key());
     let (agent, integration, conversation) =
         (novu.agent_id(), novu.integration_identifier(), novu.conversation_id());
-    if as_json {
-        return output::say_json(&json!({
-            "url": url,
-            "secretKey": key,
-            "applicationIdentifier": novu.application_identifier(),
-            "agentId": agent,
-            "integrationIdentifier": integration,
-            "conversationId": conversation,
-            "dashboardToken": novu.dashboard_token(),
-        }));
-    }
-    output::say(&format!(
+    format!(
         "A local Novu is listening. Point your program at it:
 
   export NOVU_API_URL={url}
@@ -98,5 +111,5 @@ To write as its user:
     -d '{{\"type\": \"say\", \"text\": \"Hello\"}}'
 
 Ctrl-C stops it."
-    ))
+    )
 }

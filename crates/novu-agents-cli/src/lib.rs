@@ -3,6 +3,7 @@
 mod card;
 mod chat;
 mod demo;
+mod dev;
 mod emulate;
 mod manage;
 mod output;
@@ -38,6 +39,8 @@ enum Command {
     Reply(reply::Options),
     /// Run a local Novu until interrupted
     Emulate(emulate::Options),
+    /// Run a local Novu with a page on which to talk to your agent, or to a demo agent
+    Dev(emulate::Options),
     /// Talk to an agent over web chat, as a subscriber
     Chat(chat::Options),
     #[command(flatten)]
@@ -76,6 +79,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         Command::Reply(options) => runtime.block_on(reply::run(options)),
         Command::Chat(options) => runtime.block_on(chat::run(options)),
         Command::Manage(command) => runtime.block_on(manage::run(command)),
+        Command::Dev(options) => runtime.block_on(dev::run(options)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),
     };
     // Dropping the runtime would wait for a name look-up that has already timed out.

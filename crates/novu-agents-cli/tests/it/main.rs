@@ -2,6 +2,7 @@
 
 mod chat;
 mod demo;
+mod dev;
 mod emulate;
 mod manage;
 mod reply;

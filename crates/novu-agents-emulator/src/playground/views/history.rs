@@ -10,8 +10,8 @@ use crate::playground::Playground;
 use crate::playground::commands::Answer;
 use crate::playground::live::Sheet;
 use crate::rows::Row;
-use crate::world::Thread;
-use crate::{Activity, ActivityKind, ControlError};
+use crate::world::{Thread, plain_text};
+use crate::{Activity, ActivityKind, ControlError, Sender};
 
 fn is_in(tab: &str, kind: &ActivityKind) -> bool {
     use ActivityKind::*;
@@ -47,6 +47,10 @@ fn summary(thread: &Thread, kind: &ActivityKind) -> String {
     match kind {
         ActivityKind::Metadata { action, key, value } => {
             words(&[Some(action.clone()), key.clone(), shown(value)])
+        }
+        ActivityKind::Message { sender, markdown, card, .. } => {
+            let who = if *sender == Sender::User { "User" } else { "Agent" };
+            format!("{who}: {}", plain_text(markdown, card))
         }
         ActivityKind::Trigger(trigger) => format!("{} {}", trigger.workflow_id, trigger.payload),
         ActivityKind::ToolApprovalRequest { name, input, .. } => words(&[Some(name.clone()), shown(input)]),
