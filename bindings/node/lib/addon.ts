@@ -5,6 +5,7 @@ import type { AgentExports } from "./addon-agents.js";
 import { findAddon, REBUILD } from "./addon-file.js";
 import type { ManageExports } from "./addon-manage.js";
 import { configError } from "./errors.js";
+import type { LongStrings } from "./json.js";
 import type { CallOptions, ClientOptions } from "./options.js";
 
 export interface Cancellation {
@@ -18,6 +19,7 @@ export interface CoreClient {
     request: string,
     options?: CallOptions,
     cancellation?: Cancellation,
+    longStrings?: LongStrings,
   ): Promise<string | null>;
   rawRequest(
     method: string,
@@ -27,6 +29,9 @@ export interface CoreClient {
     cancellation?: Cancellation,
   ): Promise<string>;
 }
+
+/** A file as JSON text, less its data, and that data. */
+export type CoreFile = [file: string, data: string | null];
 
 export interface Addon extends AgentExports, ManageExports {
   Client: new (options: ClientOptions, host: string) => CoreClient;
@@ -41,9 +46,9 @@ export interface Addon extends AgentExports, ManageExports {
   jsonPath(steps: (string | number)[]): string;
   listenToLogs(listener: (level: "error" | "warn" | "info", line: string) => void, hasLogger: boolean): void;
   runCommand(commandLine: string[]): number;
-  fileFromBytes(filename: string, bytes: Uint8Array): string;
-  fileFromPath(path: string): string;
-  fileFromUrl(filename: string, url: string): string;
+  fileFromBytes(filename: string, bytes: Uint8Array): CoreFile;
+  fileFromPath(path: string): CoreFile;
+  fileFromUrl(filename: string, url: string): CoreFile;
 }
 
 let loaded: Addon | undefined;

@@ -2,7 +2,7 @@ import type { CoreClient } from "./addon.js";
 import { call, callAsync } from "./call.js";
 import type { ChatCredentials, ChatCredentialsOptions } from "./chat.js";
 import type { ConversationRef, SentMessage } from "./generated/index.js";
-import { toJsonText, toText } from "./json.js";
+import { type LongStrings, toJsonText, toText } from "./json.js";
 import { logTo } from "./logs.js";
 import type { Agents } from "./manage/agents.js";
 import type { Conversations } from "./manage/conversations.js";
@@ -101,9 +101,10 @@ export class Client {
   ): Promise<SentMessage | undefined> {
     const checked = readCallOptions(options);
     const id = toText("agentId", agentId);
-    const body = toJsonText(request);
+    const longStrings: LongStrings = [];
+    const body = toJsonText(request, longStrings);
     const sent = await callAsync(checked?.signal, (cancellation) =>
-      this.#core.sendReply(id, body, checked, cancellation),
+      this.#core.sendReply(id, body, checked, cancellation, longStrings.length > 0 ? longStrings : undefined),
     );
     return sent === null ? undefined : JSON.parse(sent);
   }

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
+import type { CoreFile } from "./addon.js";
 import { call, refuse } from "./call.js";
 import type { OutgoingFile as WireFile, InlineSkill as WireSkill } from "./generated/index.js";
 import { toText } from "./json.js";
@@ -16,7 +17,7 @@ export const OutgoingFile = {
   fromBytes(filename: string, bytes: ArrayBufferView | ArrayBuffer): OutgoingFile {
     const name = toText("filename", filename);
     const view = toBytes(bytes);
-    return JSON.parse(call((core) => core.fileFromBytes(name, view)));
+    return toFile(call((core) => core.fileFromBytes(name, view)));
   },
 
   /**
@@ -25,14 +26,14 @@ export const OutgoingFile = {
    */
   fromPath(path: string | URL): OutgoingFile {
     const text = toPath(path, "use `OutgoingFile.fromUrl`");
-    return JSON.parse(call((core) => core.fileFromPath(text)));
+    return toFile(call((core) => core.fileFromPath(text)));
   },
 
   /** A file that Novu downloads from a public URL. */
   fromUrl(filename: string, url: string | URL): OutgoingFile {
     const name = toText("filename", filename);
     const address = toText("url", url instanceof URL ? url.href : url);
-    return JSON.parse(call((core) => core.fileFromUrl(name, address)));
+    return toFile(call((core) => core.fileFromUrl(name, address)));
   },
 };
 
@@ -50,6 +51,10 @@ export const InlineSkill = {
     return JSON.parse(call((core) => core.readSkill(text)));
   },
 };
+
+function toFile([text, data]: CoreFile): OutgoingFile {
+  return data === null ? JSON.parse(text) : { ...JSON.parse(text), data };
+}
 
 function toBytes(bytes: unknown): Uint8Array {
   if (ArrayBuffer.isView(bytes)) return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);

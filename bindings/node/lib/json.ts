@@ -7,10 +7,18 @@ import { NovuError } from "./errors.js";
 
 const BROKEN_TEXT = "half of a surrogate pair; cut text between whole characters, or call `toWellFormed()`";
 
-/** Like `JSON.stringify`, but what that would alter or drop in silence is a `validation` error. */
-export function toJsonText(value: unknown): string {
+const LONG_STRING = 64 * 1024;
+
+/** Strings that cross beside a JSON text, each with the JSON pointer of its place there. */
+export type LongStrings = [pointer: string, text: string][];
+
+/**
+ * Like `JSON.stringify`, but what that would alter or drop in silence is a `validation` error.
+ * @param longStrings Takes the long strings out of the text, which spares a file's data three copies.
+ */
+export function toJsonText(value: unknown, longStrings?: LongStrings): string {
   try {
-    return JSON.stringify(new Snapshot().take(value));
+    return JSON.stringify(new Snapshot(longStrings).take(value));
   } catch (error) {
     // The walk's own frames would crowd the caller's line out of the stack.
     if (error instanceof NovuError) Error.captureStackTrace(error, toJsonText);
@@ -32,13 +40,17 @@ class Snapshot {
   readonly #keys: (string | number)[] = [];
   #values = 0;
   #characters = 0;
+  readonly #longStrings: LongStrings | undefined;
+
+  constructor(longStrings: LongStrings | undefined) {
+    this.#longStrings = longStrings;
+  }
 
   take(given: unknown): unknown {
     const value = typeof given === "object" || typeof given === "bigint" ? this.#unwrap(given) : given;
     switch (typeof value) {
       case "string":
-        this.#count(0, value.length);
-        return value.isWellFormed() ? value : this.#refuse(`holds ${BROKEN_TEXT}`);
+        return this.#string(value);
       case "number":
         return Number.isFinite(value) ? value : this.#refuseAs(String(value), "use a finite number or null");
       case "boolean":
@@ -62,6 +74,15 @@ class Snapshot {
       this.#refuseAs("an invalid Date", "use a valid one or null");
     }
     return toJSON.call(value, String(this.#keys.at(-1) ?? ""));
+  }
+
+  #string(text: string): string {
+    this.#count(0, text.length);
+    if (!text.isWellFormed()) this.#refuse(`holds ${BROKEN_TEXT}`);
+    if (text.length < LONG_STRING || !this.#longStrings) return text;
+    const steps = this.#keys.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`);
+    this.#longStrings.push([steps.join(""), text]);
+    return "";
   }
 
   #container(value: object): unknown {

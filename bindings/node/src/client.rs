@@ -74,10 +74,15 @@ impl Client {
         request: String,
         options: Option<CallOptions>,
         cancellation: Option<&Cancellation>,
+        long_strings: Option<Vec<(String, String)>>,
     ) -> Result<Object<'env>> {
         let core = self.core.clone();
         spawn(env, cancellation, async move {
-            let sent = core.send_reply_with(&agent_id, parse(request)?, core_options(options)).await?;
+            let mut request = parse(request)?;
+            for (pointer, text) in long_strings.into_iter().flatten() {
+                *request.pointer_mut(&pointer).expect("`lib/json.ts` left a string there") = text.into();
+            }
+            let sent = core.send_reply_with(&agent_id, request, core_options(options)).await?;
             Ok(sent.map(|sent| json!(sent).to_string()))
         })
     }

@@ -1,4 +1,4 @@
-//! The file helpers. Each returns an `OutgoingFile` as JSON text.
+//! The file helpers.
 
 use napi::Result;
 use napi_derive::napi;
@@ -6,24 +6,29 @@ use novu_agents::{OutgoingFile, Violation};
 
 use crate::error::to_js;
 
+/// An `OutgoingFile` as JSON text. Its data crosses beside it, so that megabytes are copied once.
+type File = (String, Option<String>);
+
 /// A file that travels inside the request.
 #[napi(catch_unwind)]
-pub fn file_from_bytes(filename: String, bytes: &[u8]) -> Result<String> {
-    to_json(OutgoingFile::from_bytes(filename, bytes))
+pub fn file_from_bytes(filename: String, bytes: &[u8]) -> Result<File> {
+    to_parts(OutgoingFile::from_bytes(filename, bytes))
 }
 
 /// Reads a file now.
 #[napi(catch_unwind)]
-pub fn file_from_path(path: String) -> Result<String> {
-    to_json(OutgoingFile::from_path(path))
+pub fn file_from_path(path: String) -> Result<File> {
+    to_parts(OutgoingFile::from_path(path))
 }
 
 /// A file that Novu downloads.
 #[napi(catch_unwind)]
-pub fn file_from_url(filename: String, url: String) -> Result<String> {
-    to_json(Ok(OutgoingFile::from_url(filename, url)))
+pub fn file_from_url(filename: String, url: String) -> Result<File> {
+    to_parts(Ok(OutgoingFile::from_url(filename, url)))
 }
 
-fn to_json(file: std::result::Result<OutgoingFile, Violation>) -> Result<String> {
-    Ok(serde_json::to_string(&file.map_err(to_js)?).expect("a record of strings serialises"))
+fn to_parts(file: std::result::Result<OutgoingFile, Violation>) -> Result<File> {
+    let mut file = file.map_err(to_js)?;
+    let data = file.data.take();
+    Ok((serde_json::to_string(&file).expect("a record of strings serialises"), data))
 }

@@ -31,6 +31,17 @@ test("files from a path, a file URL and a public URL are sent", async () => {
   assert.deepEqual((await novu.requests())[0].body.reply.files, [CODE, CODE, linked]);
 });
 
+test("long strings arrive whole, and in their places", async () => {
+  const bytes = Buffer.alloc(200_000, "parcel");
+  const payload = { "a/~0": ["é\n".repeat(40_000)], "": "x".repeat(70_000) };
+  const signals = [{ type: "trigger", workflowId: "report", payload }];
+  const reply = { markdown: "Attached.", files: [OutgoingFile.fromBytes("a.txt", bytes)] };
+  await client.sendReply(novu.agentId, { ...novu.address, reply, signals });
+  const [{ body }] = await novu.requests();
+  assert.equal(body.reply.files[0].data, bytes.toString("base64"));
+  assert.deepEqual(body.signals, signals);
+});
+
 const REFUSED = [
   ["a missing file", () => OutgoingFile.fromPath(join(folder, "gone.pdf")), "file-unreadable", /gone\.pdf/],
   ["a folder", () => OutgoingFile.fromPath(folder), "file-unreadable", /cannot read/],

@@ -14,15 +14,23 @@ use crate::to_python::Json;
 #[pyfunction]
 pub fn file_from_bytes(filename: &Bound<'_, PyString>, data: &[u8]) -> Result<Json> {
     let filename = from_python::text("filename", filename)?;
-    catching_panics(|| Ok(Json(json!(OutgoingFile::from_bytes(filename, data)?))))
+    catching_panics(|| Ok(to_json(OutgoingFile::from_bytes(filename, data)?)))
 }
 
 #[pyfunction]
 pub fn file_from_path(py: Python<'_>, path: PathBuf) -> Result<Json> {
-    catching_panics(|| Ok(Json(json!(py.detach(|| OutgoingFile::from_path(path))?))))
+    catching_panics(|| Ok(to_json(py.detach(|| OutgoingFile::from_path(path))?)))
 }
 
 #[pyfunction]
 pub fn read_skill(py: Python<'_>, path: PathBuf) -> Result<Json> {
     catching_panics(|| Ok(Json(py.detach(|| bindings::read_skill(&path))?)))
+}
+
+/// Serialising would copy the data.
+fn to_json(mut file: OutgoingFile) -> Json {
+    let data = file.data.take();
+    let mut json = json!(file);
+    json["data"] = data.into();
+    Json(json)
 }

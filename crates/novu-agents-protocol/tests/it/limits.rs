@@ -89,7 +89,7 @@ fn a_large_file_goes_out_unchanged_wherever_it_stands() {
             { "filename": "x", "data": data, "mimeType": "text/plain" },
         ]);
         let content = json!({ "markdown": "x", "files": files });
-        let ids = json!({ "conversationId": "c", "integrationIdentifier": "i" });
+        let ids = json!({ "conversationId": "6710f3a2c4b5d6e7f8091a2b", "integrationIdentifier": "i" });
         for (name, action) in [("edit", json!({ "messageId": "1", "content": content })), ("reply", content)]
         {
             let mut request = ids.clone();
