@@ -1,5 +1,8 @@
 //! Whom a client trusts: the certificates of its CA file, or else the system's.
 
+#[cfg(any(target_os = "android", test))]
+mod bundled;
+
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -11,8 +14,16 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 use crate::{NovuError, Result};
+#[cfg(target_os = "android")]
+use bundled::load;
+
+type Load = fn(Arc<CryptoProvider>) -> Result<Arc<dyn ServerCertVerifier>, Error>;
 
 pub(super) fn config(ca_file: Option<&Path>) -> Result<ClientConfig> {
+    config_with(ca_file, load)
+}
+
+fn config_with(ca_file: Option<&Path>, load: Load) -> Result<ClientConfig> {
     let provider = Arc::new(aws_lc_rs::default_provider());
     let builder = ClientConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()
@@ -24,9 +35,11 @@ pub(super) fn config(ca_file: Option<&Path>) -> Result<ClientConfig> {
                 "Cannot use the CA file `{path}`: {cause}. It must hold PEM certificates."
             ))
         })?),
-        None => builder
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(SystemRoots { provider, loaded: OnceLock::new() })),
+        None => builder.dangerous().with_custom_certificate_verifier(Arc::new(SystemRoots {
+            provider,
+            load,
+            loaded: OnceLock::new(),
+        })),
     };
     Ok(builder.with_no_client_auth())
 }
@@ -45,26 +58,19 @@ fn read_roots(path: &Path) -> Result<RootCertStore, Box<dyn std::error::Error>> 
 #[derive(Debug)]
 struct SystemRoots {
     provider: Arc<CryptoProvider>,
+    load: Load,
     loaded: OnceLock<Result<Arc<dyn ServerCertVerifier>, Error>>,
 }
 
 impl SystemRoots {
     fn verifier(&self) -> Result<&dyn ServerCertVerifier, Error> {
-        self.loaded.get_or_init(|| load(self.provider.clone())).as_deref().map_err(Clone::clone)
+        self.loaded.get_or_init(|| (self.load)(self.provider.clone())).as_deref().map_err(Clone::clone)
     }
 }
 
 #[cfg(not(target_os = "android"))]
 fn load(provider: Arc<CryptoProvider>) -> Result<Arc<dyn ServerCertVerifier>, Error> {
     Ok(Arc::new(rustls_platform_verifier::Verifier::new(provider)?))
-}
-
-/// Android's own verifier would need a JNI call from the app before the first request.
-#[cfg(target_os = "android")]
-fn load(provider: Arc<CryptoProvider>) -> Result<Arc<dyn ServerCertVerifier>, Error> {
-    let roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    let builder = rustls::client::WebPkiServerVerifier::builder_with_provider(Arc::new(roots), provider);
-    Ok(builder.build().map_err(|error| Error::General(error.to_string()))?)
 }
 
 impl ServerCertVerifier for SystemRoots {
