@@ -1,5 +1,6 @@
 //! `cargo xtask test` and `cargo xtask lint`: a suite for each language.
 
+mod browser;
 mod kotlin;
 pub mod node;
 mod python;
@@ -14,7 +15,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-const SUITES: [Suite; 5] = [rust::SUITE, python::SUITE, node::SUITE, swift::SUITE, kotlin::SUITE];
+const SUITES: [Suite; 6] =
+    [rust::SUITE, python::SUITE, node::SUITE, browser::SUITE, swift::SUITE, kotlin::SUITE];
 
 /// Starts in the checkout's top folder.
 pub type Step = fn(&Shell) -> Result<()>;

@@ -25,11 +25,7 @@ fn lint(shell: &Shell) -> Result<()> {
 
 fn test(shell: &Shell) -> Result<()> {
     let python = set_up(shell)?;
-    let library = Build::run(shell)?.library("novu_agents_python");
-    let module = Path::new(PACKAGE).join("python/novu_agents").join(NATIVE_MODULE);
-    // Writing over a library would crash a process that has it loaded.
-    shell.remove_path(&module)?;
-    shell.copy_file(library, module)?;
+    place_native_module(shell, &Build::run(shell)?)?;
 
     let wheels = shell.create_temp_dir()?;
     shell.set_var("NOVU_AGENTS_WHEEL", build_wheel(shell, &python, wheels.path())?);
@@ -39,8 +35,16 @@ fn test(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Puts the debug library where the package's source folder imports it.
+pub(super) fn place_native_module(shell: &Shell, build: &Build) -> Result<()> {
+    let module = Path::new(PACKAGE).join("python/novu_agents").join(NATIVE_MODULE);
+    // Writing over a library would crash a process that has it loaded.
+    shell.remove_path(&module)?;
+    Ok(shell.copy_file(build.library("novu_agents_python"), module)?)
+}
+
 /// Makes the environment, unless it is up to date, and returns its interpreter.
-fn set_up(shell: &Shell) -> Result<PathBuf> {
+pub(super) fn set_up(shell: &Shell) -> Result<PathBuf> {
     let package = crate::root().join(PACKAGE);
     let (environment, requirements) = (package.join(".venv"), package.join("requirements-dev.txt"));
     let python =
