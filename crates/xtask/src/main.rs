@@ -1,9 +1,11 @@
 //! The project's own chores: `cargo xtask --help`.
 
+mod api;
 mod bench;
 mod generate;
 mod installs;
 mod package;
+mod reference;
 mod spec;
 mod spec_diff;
 mod suites;
@@ -35,6 +37,16 @@ enum Task {
     },
     /// Run every language's format, lint and type checks
     Lint(suites::Selection),
+    /// List each language's public API under api/, from what the tests built
+    Api {
+        #[command(flatten)]
+        languages: api::Languages,
+        /// Write nothing, and fail if a listing is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// Write each language's API reference under target/reference, from what the tests built
+    Reference(api::Languages),
     /// Make the packages that this machine can, under target/dist, and check their limits
     Package(package::Options),
     /// Measure release builds beside Novu's own SDKs (Linux only)
@@ -52,6 +64,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Generate { check } => generate::run(check),
         Task::SpecDiff { file } => spec_diff::run(&file),
+        Task::Api { languages, check } => api::run(&languages, check),
+        Task::Reference(languages) => reference::run(&languages),
         Task::Bench(options) => bench::run("measure", &options),
         Task::Soak(options) => bench::run("soak", &options),
         Task::Package(options) => package::run(&options),
