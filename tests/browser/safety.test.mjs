@@ -104,7 +104,7 @@ for (const bypassCSP of [true, false]) {
 
 /** What a page can try, from inside it. Gives whatever it could read. */
 async function tryEverything({ url, conversationId }) {
-  const say = JSON.stringify({ action: { type: "say", text: "from outside" } });
+  const say = JSON.stringify({ type: "say", text: "from outside" });
   const attempts = [
     ["/", {}],
     ["/_playground/api/view", { method: "POST", body: "{}" }],

@@ -37,7 +37,7 @@ export interface UserFile {
 /** Anything that a user can do. An id that is left out means the newest. */
 export type UserAction =
   | { type: "say"; text?: string; attachments?: readonly UserFile[] }
-  | { type: "click"; target: string; value?: string }
+  | { type: "click"; target: string; value?: string; messageId?: string }
   | { type: "react"; emoji: string; messageId?: string; remove?: boolean }
   | { type: "edit"; text: string; messageId?: string }
   | { type: "delete"; messageId?: string }

@@ -92,7 +92,7 @@ impl TestKit {
 
     /// Clicks the newest button with this action id or label, or picks the option with this label.
     pub async fn click(&self, target: &str) -> Result<Vec<Message>, TestError> {
-        self.act(UserAction::Click { target: target.into(), value: None }).await
+        self.act(UserAction::Click { target: target.into(), value: None, message_id: None }).await
     }
 
     /// Puts an emoji, such as `thumbs_up`, on the agent's newest message.

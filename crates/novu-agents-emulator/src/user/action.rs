@@ -20,12 +20,14 @@ pub enum UserAction {
         #[serde(default)]
         attachments: Vec<UserFile>,
     },
-    /// Clicks a button or picks an option, on the newest card that has it.
+    /// Clicks a button or picks an option.
     Click {
         /// The action id or label of a button or select, or the label of an option.
         target: String,
         /// The option's value or label, or the value of one of several buttons with this id.
         value: Option<String>,
+        /// The card's message; by default the newest that has the target.
+        message_id: Option<String>,
     },
     /// Adds or removes a reaction.
     React {

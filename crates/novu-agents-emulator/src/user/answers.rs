@@ -12,10 +12,12 @@ use crate::world::{Approval, Interaction};
 use crate::{ActivityKind, ControlError, Sender};
 
 impl Actor<'_> {
-    pub(super) fn click(&mut self, target: &str, value: Option<&str>) -> Acted {
-        let found = choices(self.thread).find(|choice| choice.fits(target, value));
+    pub(super) fn click(&mut self, target: &str, value: Option<&str>, message_id: Option<&str>) -> Acted {
+        let offered =
+            || choices(self.thread).filter(|choice| message_id.is_none_or(|id| choice.message_id == id));
+        let found = offered().find(|choice| choice.fits(target, value));
         let wanted = value.map_or_else(|| target.to_owned(), |value| format!("{target}: {value}"));
-        let choice = found.ok_or_else(|| not_among(&wanted, choices(self.thread)))?;
+        let choice = found.ok_or_else(|| not_among(&wanted, offered()))?;
         self.press(&choice.action_id, choice.value, Some(choice.message_id))
     }
 

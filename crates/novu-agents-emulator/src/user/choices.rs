@@ -4,10 +4,9 @@ use serde_json::Value;
 
 use crate::ControlError;
 use crate::json::Loose;
-use crate::world::Thread;
+use crate::world::{CardLayout, Thread};
 
 const LISTED_CHOICES: usize = 20;
-const WHATSAPP_BUTTONS: usize = 3;
 
 /// A button, or one option of a select.
 pub(super) struct Choice {
@@ -39,10 +38,12 @@ impl Choice {
 
 /// The newest card's come first.
 pub(super) fn choices(thread: &Thread) -> impl Iterator<Item = Choice> {
-    let cards = thread.newest_first().filter(|_| thread.channel.buttons);
+    let cards = thread.newest_first();
     cards.filter_map(|message| Some((&message.id, message.card.as_ref()?))).flat_map(|(message_id, card)| {
-        let elements = shown_elements(card, &thread.conversation.platform).into_iter();
+        let mut elements = Vec::new();
+        collect_shown(card, &mut CardLayout::new(thread), &mut elements);
         elements
+            .into_iter()
             .filter(|element| element["disabled"] != true)
             .flat_map(|element| of_element(message_id, element))
     })
@@ -58,23 +59,11 @@ pub(super) fn not_among(target: &str, choices: impl Iterator<Item = Choice>) -> 
     ControlError::impossible(format!("there is no {target:?} to click; {advice}"))
 }
 
-fn shown_elements<'a>(card: &'a Value, platform: &str) -> Vec<&'a Value> {
-    let mut rows = Vec::new();
-    collect_rows(card, !matches!(platform, "slack" | "telegram" | "whatsapp"), &mut rows);
-    let is_button = |element: &&Value| element["type"] == "button";
-    match platform {
-        "whatsapp" => rows.into_iter().take(1).flatten().filter(is_button).take(WHATSAPP_BUTTONS).collect(),
-        "telegram" => rows.into_iter().flatten().filter(is_button).collect(),
-        _ => rows.into_iter().flatten().collect(),
-    }
-}
-
-fn collect_rows<'a>(parent: &'a Value, shows_bare_buttons: bool, rows: &mut Vec<&'a [Value]>) {
+fn collect_shown<'a>(parent: &'a Value, layout: &mut CardLayout, shown: &mut Vec<&'a Value>) {
     for child in parent["children"].items() {
-        match child["type"].as_str() {
-            Some("actions") => rows.push(child["children"].items()),
-            Some("button") if shows_bare_buttons => rows.push(std::slice::from_ref(child)),
-            _ => collect_rows(child, shows_bare_buttons, rows),
+        if layout.place(child["type"].as_str().unwrap_or_default(), parent["type"] == "actions").is_ok() {
+            shown.push(child);
+            collect_shown(child, layout, shown);
         }
     }
 }

@@ -52,12 +52,12 @@ impl User {
 
     /// Clicks the button with this action id or label, or picks the option with this label.
     pub fn click(&self, target: &str) -> Acted {
-        self.act(UserAction::Click { target: target.into(), value: None })
+        self.act(UserAction::Click { target: target.into(), value: None, message_id: None })
     }
 
     /// Picks an option, by value or label, of the select with this action id or label.
     pub fn select(&self, target: &str, option: &str) -> Acted {
-        self.act(UserAction::Click { target: target.into(), value: Some(option.into()) })
+        self.act(UserAction::Click { target: target.into(), value: Some(option.into()), message_id: None })
     }
 
     /// Reacts to the agent's newest message.

@@ -35,7 +35,9 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
     let mut actor = Actor { thread, ledger: &mut world.ledger, uploads: &mut caller.uploads };
     let event = match action {
         UserAction::Say { text, attachments } => actor.say(None, &text, attachments, actor.open_ask()),
-        UserAction::Click { target, value } => actor.click(&target, value.as_deref()),
+        UserAction::Click { target, value, message_id } => {
+            actor.click(&target, value.as_deref(), message_id.as_deref())
+        }
         UserAction::React { emoji, message_id, remove } => actor.react(emoji, message_id, !remove),
         UserAction::Edit { text, message_id } => actor.edit(text, message_id),
         UserAction::Delete { message_id } => actor.delete(message_id),

@@ -1,6 +1,7 @@
 //! What Novu stores for one environment. Conversations and messages are found by key, so that no
 //! request gets slower as they pile up.
 
+mod card_layout;
 mod channel;
 mod directory;
 mod ledger;
@@ -10,6 +11,7 @@ mod thread;
 use std::collections::HashMap;
 use std::fmt;
 
+pub(crate) use card_layout::CardLayout;
 pub(crate) use channel::{Edits, Files, LongText, Typing};
 pub(crate) use directory::{
     Agent, DEMO_PROVIDER, EMAIL_PROVIDER, Integration, Integrations, Link, Stamp, WEB_CHAT_PROVIDER,

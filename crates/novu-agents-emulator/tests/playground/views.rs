@@ -83,8 +83,7 @@ async fn a_channel_shows_just_the_controls_that_its_user_can_click() {
         control_ids(&message["card"], &mut shown);
         assert_eq!(shown.concat(), expected, "{platform}");
         for id in "xsabcde".chars() {
-            let click =
-                json!({"action": {"type": "click", "target": id, "value": "v"}, "on": message["key"]});
+            let click = json!({"type": "click", "target": id, "value": "v", "messageId": message["key"]});
             let request =
                 page.api(Method::POST, &format!("conversations/{conversation}/actions")).json(&click);
             assert_eq!(

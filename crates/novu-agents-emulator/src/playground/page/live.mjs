@@ -49,10 +49,10 @@ export function openId() {
 /**
  * Acts as a conversation's user.
  * @param {Record<string, unknown>} action
- * @param {{on?: string, id?: string | null}} place The message whose card was clicked, and the conversation.
+ * @param {{id?: string | null}} place The conversation; by default the open one.
  */
-export function act(action, { on, id = openId() } = {}) {
-  return command("POST", `conversations/${id}/actions`, { action, on });
+export function act(action, { id = openId() } = {}) {
+  return command("POST", `conversations/${id}/actions`, action);
 }
 
 export function resolveConversation() {

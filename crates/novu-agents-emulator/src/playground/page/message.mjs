@@ -19,7 +19,7 @@ export function drawMessage(message) {
     drawByline(message),
     quote && h("blockquote", { className: "quote" }, quote),
     nodes.length > 0 && markdown(nodes, "bubble"),
-    card && drawCard(card, (target, value) => act({ type: "click", target, value }, { on: key })),
+    card && drawCard(card, (target, value) => act({ type: "click", target, value, messageId: key })),
     message.files.map(drawFile),
     drawReactions(message),
   );

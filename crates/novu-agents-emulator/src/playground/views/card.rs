@@ -4,15 +4,14 @@ use serde_json::{Value, json};
 
 use super::markdown::{nodes, safe_url};
 use crate::json::Loose;
-use crate::world::Thread;
+use crate::world::{CardLayout, Thread};
 
-const WHATSAPP_BUTTONS: usize = 3;
 const WHATSAPP_LABEL: usize = 20;
 const WHATSAPP_TITLE: usize = 60;
 
 pub(super) fn shown(card: &Value, thread: &Thread) -> Value {
-    let platform = thread.conversation.platform.as_str();
-    let mut renderer = Renderer { platform, has_buttons: thread.channel.buttons, rows: 0, buttons: 0 };
+    let is_whatsapp = thread.conversation.platform == "whatsapp";
+    let mut renderer = Renderer { layout: CardLayout::new(thread), is_whatsapp };
     let image = card["imageUrl"].given().map(|url| json!({"type": "image", "url": link(url), "label": ""}));
     let children: Vec<_> = image.into_iter().chain(renderer.children(card, false)).collect();
     json!({"title": renderer.cut(&card["title"], WHATSAPP_TITLE), "subtitle": text(&card["subtitle"]), "children": children})
@@ -35,11 +34,8 @@ fn omitted(label: String, reason: &str) -> Value {
 }
 
 struct Renderer<'a> {
-    platform: &'a str,
-    has_buttons: bool,
-    /// How many `actions` have begun, and how many buttons are shown.
-    rows: usize,
-    buttons: usize,
+    layout: CardLayout<'a>,
+    is_whatsapp: bool,
 }
 
 impl Renderer<'_> {
@@ -49,7 +45,7 @@ impl Renderer<'_> {
 
     fn element(&mut self, element: &Value, is_in_row: bool) -> Value {
         let (kind, label) = (text(&element["type"]), text(&element["label"]));
-        if let Some(reason) = self.why_omitted(&kind, is_in_row) {
+        if let Err(reason) = self.layout.place(&kind, is_in_row) {
             return omitted(label, reason);
         }
         let style = text(&element["style"]);
@@ -60,7 +56,6 @@ impl Renderer<'_> {
             "link" | "link-button" => json!({"label": label, "url": link(&element["url"]), "style": style}),
             "section" | "fields" => json!({"children": self.children(element, false)}),
             "actions" => {
-                self.rows += 1;
                 json!({"children": self.children(element, true)})
             }
             "field" => json!({"label": label, "value": text(&element["value"])}),
@@ -69,7 +64,6 @@ impl Renderer<'_> {
                 json!({"headers": texts(&element["headers"]), "rows": rows, "align": texts(&element["align"])})
             }
             "button" => {
-                self.buttons += 1;
                 json!({
                     "id": text(&element["id"]), "label": self.cut(&element["label"], WHATSAPP_LABEL), "style": style,
                     "value": element["value"].string(), "disabled": element["disabled"] == true,
@@ -82,29 +76,8 @@ impl Renderer<'_> {
         shown
     }
 
-    fn why_omitted(&self, kind: &str, is_in_row: bool) -> Option<&'static str> {
-        let (is_button, is_select) = (kind == "button", matches!(kind, "select" | "radio_select"));
-        let is_whatsapp = self.platform == "whatsapp";
-        let needs_row = is_select || matches!(self.platform, "slack" | "telegram" | "whatsapp");
-        let reasons = [
-            ((is_button || kind == "link-button") && !self.has_buttons, "this channel has no buttons"),
-            (
-                is_select && (!self.has_buttons || is_whatsapp || self.platform == "telegram"),
-                "this channel has no selects",
-            ),
-            ((is_button || is_select) && needs_row && !is_in_row, "it must be inside actions"),
-            (is_whatsapp && kind == "link-button", "WhatsApp has no link buttons"),
-            (is_whatsapp && is_button && self.rows > 1, "WhatsApp shows only the first actions"),
-            (is_whatsapp && is_button && self.buttons == WHATSAPP_BUTTONS, "WhatsApp shows three buttons"),
-        ];
-        reasons.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| reason)
-    }
-
     fn cut(&self, value: &Value, whatsapp_limit: usize) -> String {
-        text(value)
-            .chars()
-            .take(if self.platform == "whatsapp" { whatsapp_limit } else { usize::MAX })
-            .collect()
+        text(value).chars().take(if self.is_whatsapp { whatsapp_limit } else { usize::MAX }).collect()
     }
 }
 
