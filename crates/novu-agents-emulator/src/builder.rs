@@ -112,6 +112,7 @@ impl Builder {
 
     /// With the playground on, gets a sentence for people whenever the bridge comes up, goes down,
     /// or turns out to have another key.
+    #[doc(hidden)]
     pub fn on_bridge_change(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.report = Some(Arc::new(report));
         self

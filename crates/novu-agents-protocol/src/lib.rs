@@ -1,7 +1,7 @@
 //! The data types and rules of Novu Agents. Nothing here touches the network.
 //!
-//! Applications use the `novu-agents` crate, which re-exports what they need. The rest of this
-//! crate serves its siblings, and may change in any release.
+//! Applications use the `novu-agents` crate, which re-exports what they need. This crate carries no
+//! stability promise of its own: whatever is not re-exported there may change in any release.
 
 pub mod channels;
 pub mod chat;

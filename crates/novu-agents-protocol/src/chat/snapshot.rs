@@ -85,7 +85,8 @@ pub struct ChatFailure {
 }
 
 impl ChatFailure {
-    /// Makes one from its members.
+    /// For the client, which is another crate.
+    #[doc(hidden)]
     pub fn new(message: impl Into<String>, code: Option<String>) -> Self {
         Self { message: message.into(), code }
     }

@@ -1,7 +1,7 @@
 //! What makes a request valid. The rules read raw JSON, because a typed parse would hide mistakes.
 //!
-//! [`walk`] checks members and types against the table that is generated from the OpenAPI document.
-//! [`checks`] holds what a schema cannot say.
+//! `walk` checks members and types against the table that is generated from the OpenAPI document.
+//! `checks` holds what a schema cannot say.
 
 mod body;
 pub(crate) mod checks;

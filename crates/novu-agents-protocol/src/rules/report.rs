@@ -23,7 +23,8 @@ pub struct Violation {
 }
 
 impl Violation {
-    /// Makes one from its parts.
+    /// For the client and its bindings, which are other crates.
+    #[doc(hidden)]
     pub fn new(rule: impl Into<String>, path: impl Into<String>, message: impl Into<String>) -> Self {
         Self { rule: rule.into(), path: path.into(), message: message.into() }
     }
