@@ -47,10 +47,11 @@ class ListKotlin {
         var modifier = kotlin.isSealed() ? "sealed " : kotlin.isData() ? "data " : kotlin.isValue() ? "value "
             : kotlin.isOpen() ? "open " : kotlin.isFun() ? "fun " : "";
         var isObject = kotlin.getConstructors().isEmpty();
-        var kind = type.isEnum() ? "enum class" : type.isInterface() ? "interface" : isObject ? "object" : "class";
+        var kind = type.isEnum() ? "enum class" : type.isAnnotation() ? "annotation class"
+            : type.isInterface() ? "interface" : isObject ? "object" : "class";
         var parents = kotlin.getSupertypes().stream().map(Object::toString).filter(name -> !name.equals("kotlin.Any"));
-        print(path + ": " + (modifier + kind + generics(kotlin.getTypeParameters()) + " : " + parents.collect(joining(", ")))
-            .replaceFirst(" : $", ""));
+        var inherits = parents.collect(joining(", ", " : ", "")).replaceFirst(" : $", "");
+        print(path + ": " + modifier + kind + generics(kotlin.getTypeParameters()) + inherits);
         for (var field : type.getFields()) {
             if (field.isEnumConstant()) print(path + "." + field.getName() + ": entry");
         }
@@ -95,6 +96,6 @@ class ListKotlin {
     }
 
     static void print(String line) {
-        System.out.println(line.replaceAll("\\b(dev\\.novuagents|kotlin(\\.collections)?)\\.", ""));
+        System.out.println(line.replaceAll("\\bdev\\.novuagents\\.|\\bkotlin(\\.collections)?\\.(?=[A-Z])", ""));
     }
 }

@@ -53,8 +53,7 @@ fn python(shell: &Shell, folder: &Path) -> Result<()> {
     // pdoc imports the package.
     tools::built("python", "bindings/python/python/novu_agents/_native.abi3.so")?;
     let python = tools::python(shell)?;
-    Ok(cmd!(shell, "{python} -m pdoc --no-show-source --output-directory {folder}")
-        .args(["novu_agents", "novu_agents.cards", "novu_agents.testing"])
+    Ok(cmd!(shell, "{python} api/tools/document_python.py {folder}")
         .env("PYTHONPATH", "bindings/python/python")
         .run()?)
 }

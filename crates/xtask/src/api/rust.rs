@@ -10,7 +10,8 @@ use super::rust_syntax::{Syntax, case};
 use super::tools::{self, each, text};
 use crate::suites::target_folder;
 
-const LISTED: [&str; 2] = ["novu_agents", "novu_agents_emulator"];
+/// Each crate, and how its lines start.
+const LISTED: [(&str, &str); 2] = [("novu_agents", ""), ("novu_agents_emulator", "novu_agents_emulator::")];
 /// Only what the others re-export of it is public.
 const PROTOCOL: &str = "novu_agents_protocol";
 
@@ -23,10 +24,9 @@ pub fn list(shell: &Shell) -> Result<String> {
         Ok(serde_json::from_str(&shell.read_file(target_folder().join(format!("doc/{name}.json")))?)?)
     };
     let (protocol, mut lines) = (read(PROTOCOL)?, Vec::new());
-    for name in LISTED {
+    for (name, prefix) in LISTED {
         let docs = read(name)?;
-        let prefix = if name == "novu_agents" { String::new() } else { format!("{name}::") };
-        Walk { docs: &docs, protocol: &protocol, lines: &mut lines }.module(&prefix, &docs["root"])?;
+        Walk { docs: &docs, protocol: &protocol, lines: &mut lines }.module(prefix, &docs["root"])?;
     }
     Ok(lines.join("\n"))
 }
@@ -111,10 +111,11 @@ impl<'a> Walk<'a> {
         if block.is_null() || block["is_synthetic"] == true || !block["blanket_impl"].is_null() {
             return Ok(());
         }
-        if block["trait"].is_null() {
-            return self.members(&format!("{path}::"), &block["items"]);
-        }
         let syntax = Syntax(self.docs);
+        if block["trait"].is_null() {
+            let arguments = syntax.arguments(&block["for"]["resolved_path"]["args"])?;
+            return self.members(&format!("{path}{arguments}::"), &block["items"]);
+        }
         let (name, target) = (syntax.path(&block["trait"])?, syntax.of(&block["for"])?);
         // Unstable markers that derives add.
         if ["StructuralPartialEq", "TrivialClone"].contains(&name.as_str()) {

@@ -69,7 +69,7 @@ impl Syntax<'_> {
         Ok(name + &self.arguments(&path["args"])?)
     }
 
-    fn arguments(&self, arguments: &Value) -> Result<String> {
+    pub fn arguments(&self, arguments: &Value) -> Result<String> {
         let (form, inner) = case(arguments);
         if form == "parenthesized" {
             return Ok(format!("({}){}", self.all(&inner["inputs"])?.join(", "), self.output(inner)?));
