@@ -1,11 +1,11 @@
-//! The Kotlin package and its example.
+//! The Kotlin package and its examples.
 
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
 use super::{Build, Suite, target_folder, uniffi};
 
-pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn", "java"], lint, test };
+pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn", "java", "python3"], lint, test };
 
 const KTLINT_VERSION: &str = "1.8.0";
 const HAND_WRITTEN: [&str; 3] =
@@ -27,14 +27,14 @@ fn lint(shell: &Shell) -> Result<()> {
 fn test(shell: &Shell) -> Result<()> {
     let build = Build::run(shell)?;
     uniffi::bind(shell, &build, "kotlin", &build.library(uniffi::LIBRARY))?;
+    uniffi::hide_cargo_libraries(shell)?;
     // The compiler would leave the classes of deleted sources behind.
     shell.remove_path("bindings/kotlin/target")?;
     maven(shell).args(["--file", "bindings/kotlin", "install"]).run()?;
     // The examples use the installed jar, as any project would.
-    uniffi::run_example(
-        &build,
-        maven(shell).args(["--quiet", "--file", "examples/kotlin", "test", "exec:java"]),
-    )
+    let novu = uniffi::Novu::start(shell, &build)?;
+    novu.run(maven(shell).args(["--quiet", "--file", "examples/kotlin", "test", "exec:java"]))?;
+    novu.check_reply()
 }
 
 fn maven(shell: &Shell) -> Cmd<'_> {

@@ -1,4 +1,4 @@
-//! The Swift package and its example.
+//! The Swift package and its examples.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use xshell::{Shell, cmd};
 
 use super::{Build, Suite, target_folder, uniffi};
 
-pub const SUITE: Suite = Suite { name: "swift", tools: &["swift"], lint, test };
+pub const SUITE: Suite = Suite { name: "swift", tools: &["swift", "python3"], lint, test };
 
 fn lint(shell: &Shell) -> Result<()> {
     let mut files = hand_written(shell, Path::new("bindings/swift"))?;
@@ -23,6 +23,7 @@ fn test(shell: &Shell) -> Result<()> {
     let (folder, library) = (&own.folder, own.library(uniffi::LIBRARY));
     shell.copy_file(build.library(uniffi::LIBRARY), &library)?;
     uniffi::bind(shell, &build, "swift", &library)?;
+    uniffi::hide_cargo_libraries(shell)?;
     let link = |command: &str, package: &str| {
         cmd!(
             shell,
@@ -31,7 +32,10 @@ fn test(shell: &Shell) -> Result<()> {
     };
     // The tests with huge values would starve those with timeouts.
     link("test", "bindings/swift").arg("--no-parallel").run()?;
-    uniffi::run_example(&build, link("run", "examples/swift/reply"))
+    let novu = uniffi::Novu::start(shell, &build)?;
+    novu.run(link("test", "examples/swift/chat"))?;
+    novu.run(link("run", "examples/swift/reply"))?;
+    novu.check_reply()
 }
 
 fn hand_written(shell: &Shell, folder: &Path) -> Result<Vec<PathBuf>> {
