@@ -76,15 +76,7 @@ async fn a_timeline_shows_cards_edits_and_metadata_and_obeys_no_user() {
     let shown = succeed(&novu, &show).await.stdout;
     assert_in_order(
         &shown,
-        &[
-            "metadata note = ",
-            "Looking",
-            "edited",
-            "Found",
-            "╭─ Parcel",
-            "Due: Friday",
-            "[ Hold it ]",
-        ],
+        &["metadata note = ", "Looking", "edited", "Found", "╭─ Parcel", "Due: Friday", "[ Hold it ]"],
     );
     let as_json = succeed(&novu, &format!("{show} --json")).await;
     assert_eq!(as_json.json()["activities"][0]["content"], hostile);
