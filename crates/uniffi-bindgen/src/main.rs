@@ -29,7 +29,12 @@ fn swift(library: &Path) -> Result<()> {
             .replace("\nimport NovuAgentsFFI", "\ninternal import NovuAgentsFFI")
             .replace("\npublic \n", "\npublic ")
             .replace("\nopen class ", "\npublic final class ")
-            .replace("\nopen func ", "\nfunc ");
+            .replace("\nopen func ", "\nfunc ")
+            // Users need no second name for `JSONValue`.
+            .replace("\npublic typealias JsonValue = JSONValue", "")
+            .replace(" JsonValue", " JSONValue")
+            .replace("(JsonValue", "(JSONValue")
+            .replace("[JsonValue", "[JSONValue");
         let path = sources.join(format!("NovuAgents/UniFFI/generated/{name}.swift"));
         write(&path, &hide_plumbing(&source, has_data_types))?;
         let header = fs::read_to_string(raw.path().join(format!("{name}.h")))?;
