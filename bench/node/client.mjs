@@ -4,8 +4,8 @@ import { once } from "node:events";
 
 const [library, work] = process.argv.slice(2);
 const [count, inFlight] = process.argv.slice(4).map(Number);
-const { NOVU_API_URL: url, NOVU_SECRET_KEY: key, BENCH_REQUEST = "{}" } = process.env;
-const request = JSON.parse(BENCH_REQUEST);
+const { NOVU_API_URL: url, NOVU_SECRET_KEY: key, NOVU_BENCH_REQUEST = "{}" } = process.env;
+const request = JSON.parse(NOVU_BENCH_REQUEST);
 
 async function pause(line) {
   console.log(line);

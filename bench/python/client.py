@@ -6,7 +6,7 @@ import sys
 
 library, work, count, in_flight = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
 url, key = os.environ["NOVU_API_URL"], os.environ["NOVU_SECRET_KEY"]
-request = json.loads(os.environ.get("BENCH_REQUEST", "{}"))
+request = json.loads(os.environ.get("NOVU_BENCH_REQUEST", "{}"))
 
 
 def pause(line):

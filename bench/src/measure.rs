@@ -34,13 +34,21 @@ pub struct Sample {
 
 /// The command for a contender's program, with nothing in its environment that could redirect it.
 pub fn program(folder: &std::path::Path, language: Language) -> Result<Command> {
-    let (program, first_argument) = match language {
-        Language::Rust => (std::env::current_exe()?, "client".into()),
-        Language::Python => (folder.join("venv/bin/python"), folder.join("client.py")),
-        Language::Node => ("node".into(), folder.join("client.mjs")),
+    let (program, arguments): (_, &[&str]) = match language {
+        Language::Rust => (std::env::current_exe()?, &["client"]),
+        Language::Python => (folder.join("venv/bin/python"), &["client.py"]),
+        Language::Node => ("node".into(), &["client.mjs"]),
+        Language::Kotlin => {
+            ("java".into(), &["-cp", "kotlin/target/classes:kotlin/target/dependency/*", "ClientKt"])
+        }
+        Language::Swift => (
+            "swift".into(),
+            &["run", "--skip-build", "--configuration=release", "--package-path=swift", "client"],
+        ),
     };
     let mut command = Command::new(program);
-    command.arg(first_argument).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    command.args(arguments).current_dir(folder);
+    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
     Ok(command)
 }
 
@@ -87,7 +95,7 @@ impl Stage {
             .args([contender.library, name, &contender.count.to_string(), &in_flight.to_string()])
             .env("NOVU_SECRET_KEY", SECRET_KEY)
             .env("NOVU_API_URL", if work == Work::Start { &self.secure_url } else { &self.plain_url })
-            .env("BENCH_REQUEST", work.request().to_string());
+            .env("NOVU_BENCH_REQUEST", work.request().to_string());
         if work == Work::Start {
             command.env("SSL_CERT_FILE", self.folder.join("roots.pem"));
             // Only Node's own TLS needs this, and it makes Node load its roots at start.

@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 
 pub const OURS: &str = "novu-agents";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Rust,
     Python,
     Node,
+    Kotlin,
+    Swift,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,9 +51,16 @@ pub fn comparisons() -> Vec<Comparison> {
     let python = [(Python, OURS, 3000), (Python, "novu-py", 128), (Python, "aiohttp", 2000)];
     let node = [(Node, OURS, 8000), (Node, "@novu/api", 1000), (Node, "undici", 8000)];
     let rust = [(Rust, OURS, 6000), (Rust, "reqwest", 6000)];
+    let apps = [(Kotlin, OURS, 12_800), (Swift, OURS, 3200)];
     for (is_card, content) in [(false, "markdown"), (true, "card")] {
         add(format!("Python, {content}, blocking"), Work::BlockingReplies { is_card }, &python[..2]);
-        for (language, contenders) in [("Python", &python[..]), ("Node", &node), ("Rust", &rust)] {
+        for (language, contenders) in [
+            ("Python", &python[..]),
+            ("Node", &node),
+            ("Rust", &rust),
+            ("Kotlin", &apps[..1]),
+            ("Swift", &apps[1..]),
+        ] {
             for in_flight in [1, 64] {
                 add(
                     format!("{language}, {content}, {in_flight} in flight"),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::measure::Sample;
-use crate::plan::{Comparison, Contender, Language, OURS, Work};
+use crate::plan::{Comparison, Contender, OURS, Work};
 
 type Results = [(Comparison, Vec<Vec<Sample>>)];
 
@@ -15,15 +15,10 @@ fn spread(samples: &[Sample], figure: fn(&Sample) -> f64) -> [f64; 3] {
 }
 
 fn name(contender: &Contender, work: Work) -> String {
-    let language = match contender.language {
-        _ if contender.library != OURS || !matches!(work, Work::EchoTurns | Work::File) => {
-            return contender.library.into();
-        }
-        Language::Rust => "Rust",
-        Language::Python => "Python",
-        Language::Node => "Node",
-    };
-    format!("{OURS}, {language}")
+    if contender.library == OURS && matches!(work, Work::EchoTurns | Work::File) {
+        return format!("{OURS}, {:?}", contender.language);
+    }
+    contender.library.into()
 }
 
 pub fn table(results: &Results) -> String {

@@ -12,7 +12,7 @@ pub async fn run(library: &str, work: &str, count: usize, in_flight: usize) -> R
     if work == "bridge" {
         return serve_bridge().await;
     }
-    let text = std::env::var("BENCH_REQUEST")?;
+    let text = std::env::var("NOVU_BENCH_REQUEST")?;
     if library == OURS {
         let json: Value = serde_json::from_str(&text)?;
         let content: Content = serde_json::from_value(json["reply"].clone())?;

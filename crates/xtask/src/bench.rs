@@ -1,53 +1,97 @@
-//! `cargo xtask bench` and `cargo xtask soak`: installs release builds and the peers, and runs `bench/`.
+//! `cargo xtask bench` and `cargo xtask soak`: installs the release packages and the peers, and runs `bench/`.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
+use crate::package::{self, Platform};
 use crate::suites::target_folder;
+
+type Install = fn(&Shell, &[PathBuf]) -> Result<()>;
+
+/// Each package, and how it is installed beside its contender. The soak needs only the first two.
+const PACKAGES: [(&str, Install); 4] = [("wheels", python), ("npm", node), ("jar", kotlin), ("swift", swift)];
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// Use what `cargo xtask package` made for this machine, and build no package
+    #[arg(long)]
+    packaged: bool,
     /// Passed on; `-- --help` lists them
     #[arg(last = true)]
     arguments: Vec<String>,
 }
 
-pub fn run(role: &str, Options { arguments }: &Options) -> Result<()> {
+pub fn run(role: &str, Options { packaged, arguments }: &Options) -> Result<()> {
+    let packages = if role == "soak" { &PACKAGES[..2] } else { &PACKAGES };
+    let packaging = package::Options {
+        packages: packages.iter().map(|(name, _)| name.to_string()).collect(),
+        targets: vec![Platform::host()?.target.into()],
+        require_all: true,
+        ..package::Options::default()
+    };
+    if !packaged {
+        package::run(&packaging)?;
+    }
     let shell = Shell::new()?;
     shell.change_dir(crate::root());
-    cmd!(shell, "cargo build --release -p novu-agents-bench -p novu-agents-node -p novu-agents-python")
-        .run()?;
-    let (release, folder) = (target_folder().join("release"), target_folder().join("bench"));
-    shell.create_dir(&folder)?;
-    for file in ["python/client.py", "node/client.mjs", "node/package.json"] {
-        shell.copy_file(format!("bench/{file}"), &folder)?;
+    cmd!(shell, "cargo build --release --package novu-agents-bench").run()?;
+
+    let folder = shell.create_dir(target_folder().join("bench"))?;
+    shell.change_dir(&folder);
+    for (name, install) in packages {
+        install(&shell, &shell.read_dir(packaging.output().join(name))?)?;
     }
+    let program = target_folder().join("release/novu-agents-bench");
+    Ok(cmd!(shell, "{program} {role} {folder} {arguments...}").run()?)
+}
 
-    // The package is put together from its parts, so that pip does not build the library a second time.
-    let python = folder.join("venv/bin/python");
-    cmd!(shell, "python3 -m venv {folder}/venv").run()?;
-    cmd!(
-        shell,
-        "{python} -m pip install --quiet --disable-pip-version-check -r bench/python/requirements.txt"
-    )
-    .run()?;
-    let find_packages = "import sysconfig; print(sysconfig.get_path('purelib'))";
-    let package = cmd!(shell, "{python} -c {find_packages}").read()? + "/novu_agents";
-    shell.remove_path(&package)?;
-    cmd!(shell, "cp -r bindings/python/python/novu_agents {package}").run()?;
-    shell.copy_file(release.join("libnovu_agents_python.so"), format!("{package}/_native.abi3.so"))?;
-    cmd!(shell, "{python} -m compileall -q {package}").run()?;
+fn source(path: &str) -> PathBuf {
+    crate::root().join("bench").join(path)
+}
 
-    crate::suites::node::install(&shell, "bindings/node")?;
-    let pack = cmd!(shell, "npm pack --silent ./bindings/node --pack-destination {folder}");
-    let tarball = pack.env("NOVU_AGENTS_ADDON", release.join("libnovu_agents_node.so")).read()?;
-    let tarball = folder.join(tarball.lines().last().unwrap_or_default());
-    shell.remove_path(folder.join("node_modules/novu-agents"))?;
-    cmd!(
-        shell,
-        "npm --prefix {folder} install --silent --no-save --no-package-lock --ignore-scripts {tarball}"
-    )
-    .run()?;
+fn ending_in<'a>(files: &'a [PathBuf], end: &str) -> Result<&'a Path> {
+    let found = files.iter().find(|file| file.to_string_lossy().ends_with(end));
+    Ok(found.with_context(|| format!("no package ends in {end}; run `cargo xtask package`"))?)
+}
 
-    Ok(cmd!(shell, "{release}/novu-agents-bench {role} {folder} {arguments...}").run()?)
+fn python(shell: &Shell, wheels: &[PathBuf]) -> Result<()> {
+    let wheel = ending_in(wheels, &format!("{}.whl", Platform::host()?.wheel))?;
+    shell.copy_file(source("python/client.py"), ".")?;
+    cmd!(shell, "python3 -m venv venv").run()?;
+    let pip = shell.current_dir().join("venv/bin/pip");
+    let install = || cmd!(shell, "{pip} install --quiet --disable-pip-version-check");
+    install().arg("-r").arg(source("python/requirements.txt")).run()?;
+    Ok(install().arg("--force-reinstall").arg(wheel).run()?)
+}
+
+fn node(shell: &Shell, tarballs: &[PathBuf]) -> Result<()> {
+    let version = env!("CARGO_PKG_VERSION");
+    let main = ending_in(tarballs, &format!("novu-agents-{version}.tgz"))?;
+    let addon = ending_in(tarballs, &format!("{}-{version}.tgz", Platform::host()?.node))?;
+    shell.copy_file(source("node/client.mjs"), ".")?;
+    shell.copy_file(source("node/package.json"), ".")?;
+    let install = || cmd!(shell, "npm install --silent --no-save --no-package-lock --ignore-scripts");
+    install().run()?;
+    // Offline, so that npm asks no registry for the other platforms' addons.
+    Ok(install().arg("--offline").args([main, addon]).run()?)
+}
+
+fn kotlin(shell: &Shell, files: &[PathBuf]) -> Result<()> {
+    let (jar, pom, project) = (ending_in(files, ".jar")?, ending_in(files, ".pom")?, source("kotlin"));
+    let repository = target_folder().join("maven");
+    let maven = || cmd!(shell, "mvn --batch-mode --quiet -Dmaven.repo.local={repository}");
+    cmd!(shell, "cp -r {project} .").run()?;
+    let install = [format!("-Dfile={}", jar.display()), format!("-DpomFile={}", pom.display())];
+    maven().arg("install:install-file").args(install).run()?;
+    Ok(maven().args(["--file", "kotlin", "kotlin:compile", "dependency:copy-dependencies"]).run()?)
+}
+
+fn swift(shell: &Shell, archives: &[PathBuf]) -> Result<()> {
+    let (archive, project) =
+        (ending_in(archives, &format!("{}.tar.gz", Platform::host()?.target))?, source("swift"));
+    cmd!(shell, "tar -xzf {archive}").run()?;
+    cmd!(shell, "cp -r {project} .").run()?;
+    Ok(cmd!(shell, "swift build --configuration release --package-path swift").run()?)
 }

@@ -16,6 +16,7 @@ use anyhow::{Result, ensure};
 
 use job::Job;
 use platform::PLATFORMS;
+pub use platform::Platform;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];

@@ -8,8 +8,8 @@ use super::{Build, Suite, target_folder, uniffi};
 pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn", "java", "python3"], lint, test };
 
 const KTLINT_VERSION: &str = "1.8.0";
-const HAND_WRITTEN: [&str; 3] =
-    ["bindings/kotlin/src/main", "bindings/kotlin/src/test", "examples/kotlin/src"];
+const HAND_WRITTEN: [&str; 4] =
+    ["bindings/kotlin/src/main", "bindings/kotlin/src/test", "examples/kotlin/src", "bench/kotlin/src"];
 
 fn lint(shell: &Shell) -> Result<()> {
     let folder = target_folder().join("ktlint");

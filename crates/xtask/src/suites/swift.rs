@@ -10,8 +10,10 @@ use super::{Build, Suite, target_folder, uniffi};
 pub const SUITE: Suite = Suite { name: "swift", tools: &["swift", "python3"], lint, test };
 
 fn lint(shell: &Shell) -> Result<()> {
-    let mut files = hand_written(shell, Path::new("bindings/swift"))?;
-    files.extend(hand_written(shell, Path::new("examples/swift"))?);
+    let mut files = Vec::new();
+    for folder in ["bindings/swift", "examples/swift", "bench/swift"] {
+        files.extend(hand_written(shell, Path::new(folder))?);
+    }
     Ok(cmd!(shell, "swift-format lint --strict --parallel {files...}").quiet().run()?)
 }
 
