@@ -116,7 +116,8 @@ pub fn portable_build<'a>(job: &'a Job, platform: Platform) -> Result<Cmd<'a>> {
     } else {
         cargo.args(["build", "--target", target]).env("MACOSX_DEPLOYMENT_TARGET", MACOS)
     };
-    Ok(build.arg("--locked"))
+    // TLS then seeds from the system's generator, and skips a slow sampling of CPU jitter in each process.
+    Ok(build.arg("--locked").env("AWS_LC_SYS_NO_JITTER_ENTROPY", "1"))
 }
 
 /// Cargo or rustc, from `--toolchain` if that is given.
@@ -134,7 +135,10 @@ fn release_path(job: &Job, tools: Option<PathBuf>) -> Result<OsString> {
 
 /// Runs a build for `target` as that of the apps' library, and returns the folder that has it.
 pub fn build_mobile(build: Cmd, target: &str) -> Result<PathBuf> {
-    build.args(WITHOUT_SERVER).args(MOBILE_PROFILE).run()?;
+    // The TLS library's switch for leaving out AVX code, which is 0.45 MB that no phone runs.
+    let without_avx =
+        target.starts_with("x86_64").then_some(("AWS_LC_SYS_CFLAGS", "-DMY_ASSEMBLER_IS_TOO_OLD_FOR_AVX"));
+    build.args(WITHOUT_SERVER).args(MOBILE_PROFILE).envs(without_avx).run()?;
     Ok(target_folder().join(target).join("mobile"))
 }
 
