@@ -116,14 +116,15 @@ pub fn portable_build<'a>(job: &'a Job, platform: Platform) -> Result<Cmd<'a>> {
     } else {
         cargo.args(["build", "--target", target]).env("MACOSX_DEPLOYMENT_TARGET", MACOS)
     };
-    // TLS then seeds from the system's generator, and skips a slow sampling of CPU jitter in each process.
-    Ok(build.arg("--locked").env("AWS_LC_SYS_NO_JITTER_ENTROPY", "1"))
+    Ok(build.arg("--locked"))
 }
 
 /// Cargo or rustc, from `--toolchain` if that is given.
 pub fn release_tool<'a>(job: &'a Job, name: &str) -> Result<Cmd<'a>> {
     // Cargo's plug-ins would call the cargo that started this program.
-    Ok(job.shell.cmd(name).env("PATH", release_path(job, None)?).env_remove("CARGO"))
+    let tool = job.shell.cmd(name).env("PATH", release_path(job, None)?).env_remove("CARGO");
+    // TLS then seeds from the system's generator, and skips a slow sampling of CPU jitter in each process.
+    Ok(tool.env("AWS_LC_SYS_NO_JITTER_ENTROPY", "1"))
 }
 
 /// Only release builds get another path: PyO3 compiles again whenever it changes.
@@ -135,7 +136,7 @@ fn release_path(job: &Job, tools: Option<PathBuf>) -> Result<OsString> {
 
 /// Runs a build for `target` as that of the apps' library, and returns the folder that has it.
 pub fn build_mobile(build: Cmd, target: &str) -> Result<PathBuf> {
-    // The TLS library's switch for leaving out AVX code, which is 0.45 MB that no phone runs.
+    // The TLS library's switch for leaving out AVX code, which saves 0.45 MB for some speed.
     let without_avx =
         target.starts_with("x86_64").then_some(("AWS_LC_SYS_CFLAGS", "-DMY_ASSEMBLER_IS_TOO_OLD_FOR_AVX"));
     build.args(WITHOUT_SERVER).args(MOBILE_PROFILE).envs(without_avx).run()?;
