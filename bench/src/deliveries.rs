@@ -3,6 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
+use bytes::Bytes;
 use novu_agents_protocol::signature;
 use reqwest::StatusCode;
 use serde_json::json;
@@ -40,19 +41,27 @@ pub fn message(api_url: &str, conversation_id: &str, number: usize) -> String {
     delivery.to_string()
 }
 
-pub async fn post(
-    http: &reqwest::Client,
-    bridge_url: &str,
-    secret_key: &str,
-    body: String,
-) -> Result<StatusCode> {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis().try_into()?;
-    let request = http
-        .post(format!("{bridge_url}/?action=agent-event&agentId=helpdesk&event=onMessage"))
-        .header("content-type", "application/json")
-        .header(signature::HEADER, signature::sign(secret_key, now, body.as_bytes()));
-    let response = request.body(body).send().await?;
-    let status = response.status();
-    response.bytes().await?;
-    Ok(status)
+/// A body and its signature. Clones share the body.
+#[derive(Clone)]
+pub struct Signed {
+    header: String,
+    body: Bytes,
+}
+
+impl Signed {
+    pub fn new(secret_key: &str, body: String) -> Self {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+        Self { header: signature::sign(secret_key, now, body.as_bytes()), body: body.into() }
+    }
+
+    pub async fn post(self, http: &reqwest::Client, bridge_url: &str) -> Result<StatusCode> {
+        let request = http
+            .post(format!("{bridge_url}/?action=agent-event&agentId=helpdesk&event=onMessage"))
+            .header("content-type", "application/json")
+            .header(signature::HEADER, self.header);
+        let response = request.body(self.body).send().await?;
+        let status = response.status();
+        response.bytes().await?;
+        Ok(status)
+    }
 }

@@ -130,7 +130,7 @@ impl Stage {
         let count = numbers.len();
         let deliver = async |number: usize| {
             let body = deliveries::message(&self.plain_url, &format!("{number:024x}"), number);
-            let status = deliveries::post(&self.http, bridge_url, SECRET_KEY, body).await?;
+            let status = deliveries::Signed::new(SECRET_KEY, body).post(&self.http, bridge_url).await?;
             ensure!(status.is_success(), "the bridge answered {status}");
             Ok(())
         };

@@ -9,7 +9,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use novu_agents_emulator::{Emulator, Fault, RandomFaults};
 use reqwest::StatusCode;
 
-use crate::deliveries;
+use crate::deliveries::{self, Signed};
 use crate::measure::program;
 use crate::plan::{Language, OURS};
 use crate::process::Process;
@@ -18,7 +18,8 @@ const STAGES: usize = 10;
 const SENDERS: usize = 32;
 /// One past the bridge's longest pause between retries.
 const QUIET: Duration = Duration::from_secs(9);
-const MEMORY_CAP_MIB: f64 = 512.0;
+/// 512 MB.
+const MEMORY_CAP_MIB: f64 = 488.0;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -80,15 +81,19 @@ impl Soak {
         Ok(Self { novu, bridge, bridge_url, http: reqwest::Client::builder().no_proxy().build()?, reports })
     }
 
-    async fn post(&self, body: String) -> Result<StatusCode> {
-        deliveries::post(&self.http, &self.bridge_url, self.novu.secret_key(), body).await
+    fn message(&self, conversation: &str, number: usize) -> Signed {
+        Signed::new(self.novu.secret_key(), deliveries::message(self.novu.url(), conversation, number))
+    }
+
+    async fn post(&self, delivery: Signed) -> Result<StatusCode> {
+        delivery.post(&self.http, &self.bridge_url).await
     }
 
     /// Each conversation gets its messages in one burst, and one in twenty comes twice at once.
     async fn deliver(&self, conversations: &[String], positions: std::ops::Range<usize>) -> Result<()> {
         let burst = async |(index, id): (usize, &String)| {
             for number in positions.clone().map(|position| number(conversations, index, position)) {
-                let body = deliveries::message(self.novu.url(), id, number);
+                let body = self.message(id, number);
                 let copies = if fastrand::Rng::with_seed(number as u64).u8(..20) == 0 { 2 } else { 1 };
                 let statuses =
                     futures_util::future::try_join_all((0..copies).map(|_| self.post(body.clone()))).await?;
@@ -143,9 +148,9 @@ impl Soak {
     /// With Novu hanging, turns pile up until the bridge refuses more.
     async fn flood(&self, conversation: &str) -> Result<()> {
         self.novu.inject_random(RandomFaults::new(1.0, 7).among([Fault::Hang]));
-        let waiting =
-            (0..12_000).map(|number| deliveries::message(self.novu.url(), conversation, 10_000_000 + number));
-        let oversized = (0..64).map(|_| " ".repeat(17 << 20));
+        let waiting = (0..12_000).map(|number| self.message(conversation, 10_000_000 + number));
+        // Signed once and beforehand, or the signing would count as the bridge's time.
+        let oversized = std::iter::repeat_n(Signed::new(self.novu.secret_key(), " ".repeat(17 << 20)), 64);
         let timed = async |body| {
             let started = Instant::now();
             // A server may close the connection on a body that it will not read.
@@ -154,7 +159,7 @@ impl Soak {
                 started.elapsed(),
             )
         };
-        let mut answers = stream::iter(waiting.chain(oversized)).map(timed).buffer_unordered(8);
+        let mut answers = stream::iter(waiting.chain(oversized)).map(timed).buffer_unordered(SENDERS);
         let (mut counts, mut slowest) = (BTreeMap::new(), Duration::ZERO);
         while let Some((status, took)) = answers.next().await {
             *counts.entry(status).or_insert(0) += 1;
