@@ -55,7 +55,8 @@ export interface CoreRequest {
   method: string;
   query: string;
   signature: string | undefined;
-  body: Uint8Array;
+  /** Left out if it is over `DELIVERY_BYTES`. */
+  body: Uint8Array | undefined;
 }
 
 export interface CoreBridge {

@@ -31,29 +31,29 @@ export interface BridgeResponse {
   body: string;
 }
 
-const SIGNATURE = "novu-signature";
 const UNVERIFIABLE =
   "The request's body was read before the bridge got it, so its signature cannot be checked.";
 
 /** @throws {NovuError} Of kind `config`, if the raw body is gone. */
 export async function readRequest(request: NodeRequest | Request): Promise<CoreRequest> {
   const isFetch = "bodyUsed" in request;
-  const signature = isFetch ? request.headers.get(SIGNATURE) : request.headers[SIGNATURE];
+  const header = (name: string) => (isFetch ? request.headers.get(name) : request.headers[name])?.toString();
+  const length = Number(header("content-length"));
   return {
     method: request.method ?? "",
     query: /\?([^#]*)/.exec(request.url ?? "")?.[1] ?? "",
-    signature: signature?.toString(),
-    body: await (isFetch ? fetchBody(request) : nodeBody(request)),
+    signature: header("novu-signature"),
+    body: await (isFetch ? fetchBody(request, length) : nodeBody(request, length)),
   };
 }
 
-async function fetchBody(request: Request): Promise<Uint8Array> {
+async function fetchBody(request: Request, length: number): Promise<Uint8Array | undefined> {
   if (request.bodyUsed)
     throw configError(`${UNVERIFIABLE} Give the bridge \`request.clone()\`, made before reading it.`);
-  return request.body ? await collect(request.body) : new Uint8Array();
+  return request.body ? await collect(request.body, length) : new Uint8Array();
 }
 
-async function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }): Promise<Uint8Array> {
+async function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }, length: number): Promise<Uint8Array | undefined> {
   const kept = [request.rawBody, request.body].find(
     (body) => ArrayBuffer.isView(body) || typeof body === "string",
   );
@@ -64,21 +64,22 @@ async function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unkno
         "In Next.js's Pages Router, set `bodyParser: false`.",
     );
   }
-  const body = await collect(request.iterator({ destroyOnReturn: false }));
+  const body = await collect(request.iterator({ destroyOnReturn: false }), length);
   // The sender of too large a body reads the refusal only once the rest is off its hands.
   request.resume();
   return body;
 }
 
-/** Stops just past the limit, which is enough for the core to refuse it. */
-async function collect(body: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
+/** Gives up as soon as the body is known to be too large. */
+async function collect(body: AsyncIterable<Uint8Array>, statedLength: number): Promise<Uint8Array | undefined> {
   const { DELIVERY_BYTES } = addon();
+  if (statedLength > DELIVERY_BYTES) return undefined;
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of body) {
     chunks.push(chunk);
     length += chunk.length;
-    if (length > DELIVERY_BYTES) break;
+    if (length > DELIVERY_BYTES) return undefined;
   }
   return Buffer.concat(chunks);
 }

@@ -98,10 +98,10 @@ class Snapshot {
   #array(elements: unknown[]): unknown[] {
     const { length } = elements;
     this.#count(length, 0);
-    const copy = new Array(length);
+    const copy: unknown[] = [];
     for (let index = 0; index < length; index++) {
       this.#keys.push(index);
-      copy[index] = this.take(elements[index]);
+      copy.push(this.take(elements[index]));
       this.#keys.pop();
     }
     return copy;

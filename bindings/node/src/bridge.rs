@@ -26,7 +26,7 @@ pub struct Request {
     pub method: String,
     pub query: String,
     pub signature: Option<String>,
-    pub body: Uint8Array,
+    pub body: Option<Uint8Array>,
 }
 
 /// What to answer.
@@ -41,7 +41,7 @@ pub struct Response {
 impl Request {
     fn for_core(&self, extensions: Extensions) -> HostRequest<'_> {
         let Self { method, query, signature, body } = self;
-        HostRequest { method, query, signature: signature.as_deref(), body, extensions }
+        HostRequest { method, query, signature: signature.as_deref(), body: body.as_deref(), extensions }
     }
 }
 
@@ -75,8 +75,8 @@ impl Bridge {
     pub fn receive(&self, request: Request) -> (Response, Option<Dispatch>) {
         let _runtime = runtime().enter();
         let (dispatch, line) = Dispatch::new();
-        let (response, done) =
-            bindings::receive(&self.core, request.for_core(line.extensions(request.body.len())));
+        let extensions = line.extensions(request.body.as_deref().map_or(0, <[u8]>::len));
+        let (response, done) = bindings::receive(&self.core, request.for_core(extensions));
         let dispatch = done.map(|done| {
             line.end_after(async move {
                 done.wait().await;

@@ -131,9 +131,7 @@ impl Invocation {
         // The collector would otherwise take this object for a small one, and be in no hurry to free it.
         env.adjust_external_memory(self.held_bytes - self.reported_bytes)?;
         self.reported_bytes = self.held_bytes;
-        let mut data = bindings::context_json(&self.ctx);
-        data["history"].take();
-        Ok(data.to_string())
+        Ok(bindings::context_json(&self.ctx).to_string())
     }
 
     /// The history, as JSON text.

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
+import { request as httpRequest } from "node:http";
 import { test } from "node:test";
 import { inspect } from "node:util";
 import { agent, Bridge } from "novu-agents";
@@ -50,6 +51,19 @@ test("node:http gets the core's answer to each sort of request", async (t) => {
   for (const stamp of [Date.now() - 240_000, Date.now() + 299_000]) assert.equal(await stamped(stamp), 200);
   await bridge.close();
   assert.deepEqual(await novu.replies(), ["Hi", "Hi"]);
+});
+
+test("a body that is stated to be too large is refused before it has come", async (t) => {
+  const bridge = bridgeOf(echo);
+  const options = { method: "POST", headers: { "content-length": String(16 * 2 ** 20 + 1) } };
+  const outgoing = httpRequest(await listen(t, bridge.nodeHandler), options);
+  outgoing.flushHeaders();
+  const [response] = await once(outgoing, "response");
+  outgoing.destroy();
+  assert.equal(response.statusCode, 413);
+  const silent = () => new Request(novu.url, { ...options, body: new ReadableStream(), duplex: "half" });
+  assert.equal((await bridge.fetch(silent())).status, 413);
+  assert.equal((await bridge.accept(silent())).response.status, 413);
 });
 
 test("fetch stops reading an endless body, and names the fix for a used one", async () => {

@@ -1,10 +1,8 @@
 //! The core's bridge, over plain requests and responses.
 
-use std::time::Duration;
-
 use futures_util::FutureExt;
 use novu_agents::Agent;
-use novu_agents::bindings::{self, Event, Extensions, HostRequest, HostResponse};
+use novu_agents::bindings::{self, Event, Extensions, HostRequest, HostResponse, duration};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -18,14 +16,14 @@ use crate::to_python::Json;
 use crate::turn::in_runtime;
 use crate::{from_python, logs};
 
-/// The method, the query, the signature header and the body.
+/// The method, the query, the signature header, and the body unless it is too large.
 #[derive(FromPyObject)]
-struct Request(String, String, Option<String>, PyBackedBytes);
+struct Request(String, String, Option<String>, Option<PyBackedBytes>);
 
 impl Request {
     fn with(&self, extensions: Extensions) -> HostRequest<'_> {
         let Self(method, query, signature, body) = self;
-        HostRequest { method, query, signature: signature.as_deref(), body, extensions }
+        HostRequest { method, query, signature: signature.as_deref(), body: body.as_deref(), extensions }
     }
 }
 
@@ -107,9 +105,4 @@ fn add(agent: Agent, name: String) -> PyResult<Agent> {
         _ => return Err(PyValueError::new_err(format!("an agent has no handler `{name}`"))),
     };
     Ok(bindings::on(agent, event, move |ctx| invoke(name.clone(), ctx, None)))
-}
-
-/// A negative number or NaN becomes zero.
-fn duration(seconds: f64) -> Duration {
-    Duration::try_from_secs_f64(seconds).unwrap_or(if seconds > 0.0 { Duration::MAX } else { Duration::ZERO })
 }

@@ -120,8 +120,13 @@ impl Invocation {
 
 #[pymethods]
 impl Invocation {
+    #[getter]
+    fn agent_id(&self) -> &str {
+        &self.ctx.conversation_ref().agent_id
+    }
+
     fn event(&self) -> Event {
-        Event::new(self.ctx.clone())
+        Event { ctx: self.ctx.clone() }
     }
 
     /// What `on_error` is called for, unless a Python handler raised it.

@@ -1,13 +1,13 @@
 //! A turn's verbs, its streams, and the end of a turn that Python started.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use novu_agents::bindings::{self, Started, runtime};
 use novu_agents::{Context, StreamWriter};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::call::Call;
 use crate::error::{Result, catching_panics};
@@ -111,14 +111,7 @@ fn ended() -> PyErr {
 /// What a handler's context has beyond its turn.
 #[pyclass(frozen, module = "novu_agents._native")]
 pub struct Event {
-    ctx: Context,
-    members: OnceLock<Value>,
-}
-
-impl Event {
-    pub fn new(ctx: Context) -> Self {
-        Self { ctx, members: OnceLock::new() }
-    }
+    pub ctx: Context,
 }
 
 #[pymethods]
@@ -129,9 +122,7 @@ impl Event {
 
     /// Python pays only for the members that a handler reads.
     fn member(&self, name: &str) -> Result<Json> {
-        catching_panics(|| {
-            Ok(Json(self.members.get_or_init(|| bindings::context_json(&self.ctx))[name].clone()))
-        })
+        catching_panics(|| Ok(Json(bindings::context_member(&self.ctx, name))))
     }
 
     fn llm_messages(&self) -> Result<Json> {

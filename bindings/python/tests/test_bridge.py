@@ -170,6 +170,17 @@ async def call_asgi(app, request):
     return sent[0]["status"]
 
 
+def test_asgi_refuses_a_body_by_its_stated_length_or_by_its_size(agent, novu):
+    app, limit = Bridge([agent], **novu.options).asgi, 16 * 1024 * 1024
+
+    def status(headers, body):
+        return asyncio.run(call_asgi(app, BridgeRequest(headers=headers, body=body)))
+
+    assert status({"Content-Length": str(limit + 1)}, b"") == 413
+    assert status({"Content-Length": str(limit)}, b" " * limit) == 401
+    assert status({}, b" " * (limit + 1)) == 413
+
+
 def test_asgi_runs_handlers_on_the_hosts_loop_through_several_lifespans(agent, novu):
     ends = []
     bridge = Bridge([agent], wait_until=ends.append, **novu.options)

@@ -52,7 +52,7 @@ pub struct HttpRequest {
 impl HttpRequest {
     fn with(&self, extensions: Extensions) -> HostRequest<'_> {
         let Self { method, query, signature, body } = self;
-        HostRequest { method, query, signature: signature.as_deref(), body, extensions }
+        HostRequest { method, query, signature: signature.as_deref(), body: Some(body), extensions }
     }
 }
 

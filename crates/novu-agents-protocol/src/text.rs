@@ -38,14 +38,19 @@ pub fn is_web_url(url: &str) -> bool {
 /// Novu ignores whitespace and takes up to two `=` whatever the length. Nothing is copied here,
 /// because `data` may be megabytes long.
 pub fn base64_size(data: &str) -> Option<usize> {
-    let (mut symbols, mut padding, mut group) = (0, 0, [0; 4]);
-    for character in data.chars() {
-        match character {
-            'A'..='Z' | 'a'..='z' | '0'..='9' | '+' | '/' if padding == 0 => {
-                group[symbols % 4] = character as u8;
+    const BLOCK: usize = 64;
+    // With no branch for each byte, the compiler checks a whole block at once.
+    let is_symbol = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'+') | (byte == b'/');
+    let is_plain = |block: &&[u8]| block.iter().fold(true, |all, byte| all & is_symbol(*byte));
+    let mut symbols = BLOCK * data.as_bytes().chunks_exact(BLOCK).take_while(is_plain).count();
+    let (mut padding, mut group) = (0, [0; 4]);
+    for character in data[symbols..].chars() {
+        match u8::try_from(character) {
+            Ok(byte) if padding == 0 && is_symbol(byte) => {
+                group[symbols % 4] = byte;
                 symbols += 1;
             }
-            '=' => padding += 1,
+            Ok(b'=') => padding += 1,
             _ if is_space(character) => {}
             _ => return None,
         }

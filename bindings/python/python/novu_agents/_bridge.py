@@ -138,10 +138,12 @@ class Bridge:
         """`close` for asyncio."""
         return _cut_off(await _asyncio.run(self._start_closing(timeout)))
 
-    async def _handle_async(self, request: BridgeRequest) -> tuple[BridgeResponse, asyncio.Task[None] | None]:
-        response, steps = self._core().receive(request._parts())
+    async def _handle_async(
+        self, method: str, query: str, signature: str | None, body: bytes | None
+    ) -> tuple[_native._Response, asyncio.Task[None] | None]:
+        response, steps = self._core().receive((method, query, signature, body))
         if not steps:
-            return _response(*response), None
+            return response, None
         # A task of its own, because a server may cancel a request whose caller has left.
         turn = asyncio.create_task(self._follow(steps))
         self._turns.add(turn)
@@ -150,7 +152,7 @@ class Bridge:
             self._wait_until(asyncio.shield(turn))
         if self._finish_before_response:
             await asyncio.shield(turn)
-        return _response(*response), turn
+        return response, turn
 
     async def _follow(self, steps: _native.Call) -> None:
         await Dispatch(self._agent_by_id).follow(steps)

@@ -71,7 +71,7 @@ class Dispatch:
 
     async def _invoke(self, invocation: _native.Invocation) -> None:
         name, event = invocation.handler, invocation.event()
-        agent = self._agents[event.turn().conversation_ref()["agentId"]]
+        agent = self._agents[invocation.agent_id]
         if name == "on_error":
             arguments = [self._cause(invocation.error())]
         else:
@@ -112,5 +112,5 @@ class Dispatch:
 
 
 def _is_async(handler: Callable[..., Any]) -> bool:
-    forms = (handler, inspect.unwrap(handler), type(handler).__call__)
-    return any(inspect.iscoroutinefunction(form) for form in forms)
+    is_async = inspect.iscoroutinefunction
+    return is_async(handler) or is_async(inspect.unwrap(handler)) or is_async(type(handler).__call__)

@@ -57,8 +57,8 @@ class BridgeResponse:
     """JSON."""
 
 
-def _all_headers(response: BridgeResponse) -> list[tuple[str, str]]:
-    return [*response.headers.items(), ("content-length", str(len(response.body)))]
+def _with_length(headers: Iterable[tuple[str, str]], body: bytes) -> list[tuple[str, str]]:
+    return [*headers, ("content-length", str(len(body)))]
 
 
 class AsgiApp:
@@ -77,23 +77,26 @@ class AsgiApp:
             await send({"type": "websocket.close"})
 
     async def _answer(self, scope: _Event, receive: _Receive, send: _Send) -> None:
+        given = {name.lower(): value for name, value in scope["headers"]}
+        stated = given.get(b"content-length", b"")
+        is_too_large = stated.isdigit() and float(stated) > DELIVERY_BYTES
         body, has_more = bytearray(), True
-        while has_more and len(body) < _ENOUGH_TO_REFUSE:
+        while has_more and not is_too_large:
             event = await receive()
             if event["type"] == "http.disconnect":
                 return
             body += event.get("body", b"")
-            has_more = event.get("more_body", False)
-        request = BridgeRequest(
-            method=scope["method"],
-            query=scope.get("query_string", b"").decode("latin-1"),
-            headers={name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]},
-            body=bytes(body),
+            has_more, is_too_large = event.get("more_body", False), len(body) > DELIVERY_BYTES
+        signature = given.get(_SIGNATURE.encode())
+        (status, headers, answer), turn = await self._bridge._handle_async(
+            scope["method"],
+            scope.get("query_string", b"").decode("latin-1"),
+            None if signature is None else signature.decode("latin-1"),
+            None if is_too_large else bytes(body),
         )
-        response, turn = await self._bridge._handle_async(request)
-        headers = [(name.encode(), value.encode()) for name, value in _all_headers(response)]
-        await send({"type": "http.response.start", "status": response.status, "headers": headers})
-        await send({"type": "http.response.body", "body": response.body})
+        encoded = [(name.encode(), value.encode()) for name, value in _with_length(headers, answer)]
+        await send({"type": "http.response.start", "status": status, "headers": encoded})
+        await send({"type": "http.response.body", "body": answer})
         if turn and not self._has_lifespan:
             # A mounted application hears of no shutdown, but the server waits for its open calls.
             await asyncio.shield(turn)
@@ -122,7 +125,8 @@ def answer_wsgi(
         body=_read_wsgi_body(environ),
     )
     response = bridge.handle(request)
-    start_response(f"{response.status} {HTTPStatus(response.status).phrase}", _all_headers(response))
+    headers = _with_length(response.headers.items(), response.body)
+    start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)
     return [] if request.method == "HEAD" else [response.body]
 
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, final
 DELIVERY_BYTES: int
 VERSION: str
 
-_Request: TypeAlias = tuple[str, str, str | None, bytes]
+_Request: TypeAlias = tuple[str, str, str | None, bytes | None]
 _Response: TypeAlias = tuple[int, list[tuple[str, str]], bytes]
 
 @final
@@ -86,6 +86,8 @@ class Event:
 class Invocation:
     @property
     def handler(self) -> str: ...
+    @property
+    def agent_id(self) -> str: ...
     def event(self) -> Event: ...
     def error(self) -> Exception | None: ...
     def answer(self, content: object) -> None: ...

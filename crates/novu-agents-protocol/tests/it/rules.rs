@@ -79,13 +79,19 @@ fn one_approval_action_id_without_the_other_is_refused_because_novu_would_drop_i
 
 #[test]
 fn base64_is_read_as_novu_reads_it() {
-    let check = |data| {
+    let check = |data: &str| {
         broken(request(
             json!({ "reply": { "markdown": "Hi", "files": [{ "filename": "a", "data": data }] } }),
         ))
     };
     for good in ["YQ==", "YQ", "YQ=", "YWI", "YWJj", "YW\r\nJj", "YWJj\u{feff}", "+/+/"] {
-        assert_eq!(check(good), [""; 0], "{good:?}");
+        for groups in 0..40 {
+            assert_eq!(check(&("aZ9/".repeat(groups) + good)), [""; 0], "{good:?} after {groups} groups");
+        }
+    }
+    for (place, bad) in (0..200).flat_map(|place| "=-_.:@[`{ñ".chars().map(move |bad| (place, bad))) {
+        let data = format!("{}{bad}{}", "A".repeat(place), "A".repeat(203 - place));
+        assert_eq!(check(&data), ["file-base64 $.reply.files[0].data"], "{bad} at {place}");
     }
     for bad in ["Y", "YR==", "YQ===", "YWJj=", "YQ==YQ==", "==", " ", "-_-_", "YWJj\u{85}", "ñ"] {
         assert_eq!(check(bad), ["file-base64 $.reply.files[0].data"], "{bad:?}");

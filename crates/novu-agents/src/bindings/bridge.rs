@@ -3,10 +3,12 @@
 use futures_util::FutureExt;
 use http::{Extensions, Request};
 use http_body_util::BodyExt;
+use novu_agents_protocol::delivery::BridgePayload;
 use novu_agents_protocol::signature;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::bridge::{Done, Event};
+use crate::bridge::{Done, Event, too_large};
 use crate::{
     Accepted, Agent, Answer, Attachment, BoxError, Bridge, Context, Delivery, HandlerError, NovuError,
     ResponseBody, Result, Violation,
@@ -19,8 +21,8 @@ pub struct HostRequest<'a> {
     pub query: &'a str,
     /// The `novu-signature` header.
     pub signature: Option<&'a str>,
-    /// Stop reading one byte past `DELIVERY_BYTES`: that is enough to be refused.
-    pub body: &'a [u8],
+    /// `None` if its stated length, or what has come of it, is over `DELIVERY_BYTES`.
+    pub body: Option<&'a [u8]>,
     /// Reaches the handler as `Context::extensions`, for the host's event loop or context variables.
     pub extensions: Extensions,
 }
@@ -33,15 +35,15 @@ pub struct HostResponse {
 
 impl<'a> HostRequest<'a> {
     /// A part that HTTP does not allow is left out, which the bridge then refuses in its own words.
-    fn into_http(self) -> Request<&'a [u8]> {
-        let mut request = Request::new(self.body);
+    fn into_http(self) -> Option<Request<&'a [u8]>> {
+        let mut request = Request::new(self.body?);
         *request.method_mut() = self.method.to_ascii_uppercase().parse().unwrap_or(http::Method::TRACE);
         *request.uri_mut() = format!("/?{}", self.query).parse().unwrap_or_default();
         if let Some(header) = self.signature.and_then(|header| header.parse().ok()) {
             request.headers_mut().insert(signature::HEADER, header);
         }
         *request.extensions_mut() = self.extensions;
-        request
+        Some(request)
     }
 }
 
@@ -60,13 +62,15 @@ impl From<http::Response<ResponseBody>> for HostResponse {
 /// Answers a request without blocking, in a runtime's context. The host applies `wait_until` and
 /// `finish_before_response` to the turn's end.
 pub fn receive(bridge: &Bridge, request: HostRequest) -> (HostResponse, Option<Done>) {
-    let (response, done) = bridge.receive(&request.into_http());
+    let Some(request) = request.into_http() else { return (too_large().into(), None) };
+    let (response, done) = bridge.receive(&request);
     (response.into(), done)
 }
 
 /// The response, and the delivery as JSON.
 pub fn accept(bridge: &Bridge, request: HostRequest) -> (HostResponse, Option<Value>) {
-    let Accepted { response, delivery } = bridge.accept(&request.into_http());
+    let Some(request) = request.into_http() else { return (too_large().into(), None) };
+    let Accepted { response, delivery } = bridge.accept(&request);
     (response.into(), delivery.map(|delivery| json!(delivery)))
 }
 
@@ -94,27 +98,39 @@ where
     agent.on(event, handler)
 }
 
-/// A context's data, each member in the form of its generated type, or null. What the event is
-/// about is never null, and `decision` is `{approved, toolCall}`.
+type Member = (&'static str, fn(&BridgePayload) -> Value);
+
+/// Each is in the form of its generated type, or null. What the event is about is never null, and
+/// `decision` is `{approved, toolCall}`.
+const MEMBERS: [Member; 13] = [
+    ("message", |payload| subject(&payload.message, payload.event.starts_with("onMessage"))),
+    ("previousMessage", |payload| json!(payload.previous_message)),
+    ("action", |payload| subject(&payload.action, payload.event == "onAction")),
+    ("reaction", |payload| subject(&payload.reaction, payload.event == "onReaction")),
+    ("decision", |payload| json!(payload.tool_decision())),
+    ("humanResponse", |payload| json!(payload.human_response)),
+    ("history", |payload| json!(payload.history)),
+    ("subscriber", |payload| json!(payload.subscriber)),
+    ("conversation", |payload| json!(payload.conversation)),
+    ("context", |payload| json!(payload.context)),
+    ("notification", |payload| json!(payload.notification)),
+    ("platform", |payload| json!(payload.platform)),
+    ("platformContext", |payload| json!(payload.platform_context)),
+];
+
+fn subject<T: Default + Serialize>(given: &Option<T>, is_needed: bool) -> Value {
+    if is_needed && given.is_none() { json!(T::default()) } else { json!(given) }
+}
+
+/// One member of a context's data.
+pub fn context_member(ctx: &Context, name: &str) -> Value {
+    MEMBERS.iter().find(|(known, _)| *known == name).map_or(Value::Null, |(_, read)| read(&ctx.payload))
+}
+
+/// Every member but the history, which is long and often goes unread.
 pub fn context_json(ctx: &Context) -> Value {
-    let payload = &ctx.payload;
-    let event = payload.event.as_str();
-    json!({
-        "message": payload.message.clone().or_else(|| event.starts_with("onMessage").then(Default::default)),
-        "previousMessage": payload.previous_message,
-        "action": payload.action.clone().or_else(|| (event == "onAction").then(Default::default)),
-        "reaction": payload.reaction.clone().or_else(|| (event == "onReaction").then(Default::default)),
-        "decision": payload.tool_decision(),
-        "humanResponse": payload.human_response,
-        "history": payload.history,
-        "subscriber": payload.subscriber,
-        "conversation": payload.conversation,
-        "conversationRef": ctx.conversation_ref(),
-        "context": payload.context,
-        "notification": payload.notification,
-        "platform": payload.platform,
-        "platformContext": payload.platform_context,
-    })
+    let short = MEMBERS.iter().filter(|(name, _)| *name != "history");
+    short.map(|(name, read)| (*name, read(&ctx.payload))).collect()
 }
 
 /// Downloads the attachment at `url`.

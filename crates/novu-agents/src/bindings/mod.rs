@@ -19,7 +19,9 @@ use crate::secret::Secret;
 use crate::transport::Network;
 pub use crate::turn::OwnTurn;
 use crate::{CallOptions, Client, ClientBuilder, NovuError, Result};
-pub use bridge::{HostRequest, HostResponse, accept, context_json, download, on, receive, run};
+pub use bridge::{
+    HostRequest, HostResponse, accept, context_json, context_member, download, on, receive, run,
+};
 pub use chat::chat_credentials;
 pub use http::Extensions;
 pub use logs::{LogSink, forward_logs};

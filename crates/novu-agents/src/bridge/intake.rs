@@ -19,7 +19,7 @@ pub const DELIVERY_BYTES: usize = 16 * 1024 * 1024;
 pub(super) enum Intake {
     /// All that the request needs is this JSON.
     Answered(Value),
-    Event(Box<Job>),
+    Event(Job),
 }
 
 pub(super) fn acknowledgement() -> Value {
@@ -50,10 +50,7 @@ impl Bridge {
                 let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
                 match self.job(request.body().as_ref(), signature_of(request), Some(now))? {
                     Some(job) => {
-                        return Ok(Intake::Event(Box::new(Job {
-                            extensions: request.extensions().clone(),
-                            ..job
-                        })));
+                        return Ok(Intake::Event(Job { extensions: request.extensions().clone(), ..job }));
                     }
                     None => acknowledgement(),
                 }
@@ -108,7 +105,7 @@ impl Bridge {
             agent: agent.clone(),
             event,
             key: Uuid::new_v5(&Uuid::NAMESPACE_OID, identity.as_bytes()),
-            payload,
+            payload: Box::new(payload),
             body_bytes: body.len(),
             extensions: Extensions::new(),
             is_final_attempt: true,

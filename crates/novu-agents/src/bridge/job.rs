@@ -21,7 +21,8 @@ use crate::{BoxError, Client, Turn, Typing};
 pub(super) struct Job {
     pub agent: Arc<Agent>,
     pub event: Event,
-    pub payload: BridgePayload,
+    /// Boxed, as it is kilobytes wide and a job is moved often.
+    pub payload: Box<BridgePayload>,
     /// The same for a dispatch and its retries.
     pub key: uuid::Uuid,
     pub body_bytes: usize,
@@ -52,7 +53,7 @@ impl Job {
     ) -> Finished {
         let turn = self.open_turn(client);
         let outbox = turn.outbox().clone();
-        let ctx = Context { turn, payload: Arc::new(self.payload), extensions: self.extensions, subject: () };
+        let ctx = Context { turn, payload: self.payload.into(), extensions: self.extensions, subject: () };
         let run = Run { agent: self.agent, event: self.event, is_final_attempt: self.is_final_attempt, ctx };
         let limited = async {
             tokio::select! {

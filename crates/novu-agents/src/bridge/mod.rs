@@ -181,7 +181,7 @@ impl Bridge {
     pub(crate) fn receive(&self, request: &Request<impl AsRef<[u8]>>) -> (Response, Option<scheduler::Done>) {
         let received = self.read(request).and_then(|intake| match intake {
             Intake::Answered(json) => Ok((json, None)),
-            Intake::Event(job) => match self.0.scheduler.deliver(*job) {
+            Intake::Event(job) => match self.0.scheduler.deliver(job) {
                 Ok(done) => Ok((acknowledgement(), done)),
                 Err(refusal) => Err(Rejection::new(
                     StatusCode::SERVICE_UNAVAILABLE,
@@ -220,15 +220,20 @@ where
         let (head, body) = request.into_parts();
         Box::pin(async move {
             if body.size_hint().lower() > intake::DELIVERY_BYTES as u64 {
-                return Ok(Rejection::too_large().into_response());
+                return Ok(too_large());
             }
             Ok(match Limited::new(body, intake::DELIVERY_BYTES).collect().await {
                 Ok(body) => bridge.handle(Request::from_parts(head, body.to_bytes())).await,
-                Err(error) if error.is::<LengthLimitError>() => Rejection::too_large().into_response(),
+                Err(error) if error.is::<LengthLimitError>() => too_large(),
                 Err(_) => Rejection::invalid_body("broke off").into_response(),
             })
         })
     }
+}
+
+/// The answer to a body that is not worth reading.
+pub(crate) fn too_large() -> Response {
+    Rejection::too_large().into_response()
 }
 
 impl fmt::Debug for Bridge {

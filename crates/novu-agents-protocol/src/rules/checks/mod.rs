@@ -14,10 +14,10 @@ pub(crate) use signals::{metadata_key, metadata_size, set_metadata, trigger};
 
 use serde_json::Value;
 
-use super::shape::Object;
+use super::shape::{Object, find};
 
 fn text<'a>(object: &'a Object, name: &str) -> Option<&'a str> {
-    object.get(name)?.as_str()
+    find(object, name)?.as_str()
 }
 
 /// The elements of an array, or none of anything else.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{elements, signals, text};
 use crate::rules::report::{Path, Report, listed};
-use crate::rules::shape::Object;
+use crate::rules::shape::{Object, find};
 use crate::text::is_database_id;
 
 const ACTIONS: [&str; 10] = [
@@ -38,7 +38,7 @@ pub(crate) fn conversation_ref(object: &mut Object, path: &Path, report: &mut Re
 }
 
 fn combination(request: &Object, path: &Path, report: &mut Report) {
-    let has = |action: &str| match request.get(action) {
+    let has = |action: &str| match find(request, action) {
         None => false,
         Some(Value::Array(elements)) => !elements.is_empty(),
         Some(value) => action != "error" || value != false,
