@@ -15,3 +15,8 @@ pub mod manage;
 pub mod rules;
 pub mod testing;
 pub mod turn;
+
+/// Quicker than glibc's where one thread frees what another took. Other systems are not measured.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

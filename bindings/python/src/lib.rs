@@ -19,6 +19,11 @@ mod turn;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// Quicker than glibc's where one thread frees what another took. On macOS it is not safe in a fork.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
