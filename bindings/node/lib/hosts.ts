@@ -53,7 +53,10 @@ async function fetchBody(request: Request, length: number): Promise<Uint8Array |
   return request.body ? await collect(request.body, length) : new Uint8Array();
 }
 
-async function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }, length: number): Promise<Uint8Array | undefined> {
+async function nodeBody(
+  request: NodeRequest & { rawBody?: unknown; body?: unknown },
+  length: number,
+): Promise<Uint8Array | undefined> {
   const kept = [request.rawBody, request.body].find(
     (body) => ArrayBuffer.isView(body) || typeof body === "string",
   );
@@ -71,7 +74,10 @@ async function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unkno
 }
 
 /** Gives up as soon as the body is known to be too large. */
-async function collect(body: AsyncIterable<Uint8Array>, statedLength: number): Promise<Uint8Array | undefined> {
+async function collect(
+  body: AsyncIterable<Uint8Array>,
+  statedLength: number,
+): Promise<Uint8Array | undefined> {
   const { DELIVERY_BYTES } = addon();
   if (statedLength > DELIVERY_BYTES) return undefined;
   const chunks: Uint8Array[] = [];
