@@ -12,6 +12,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::waiting::poll_for;
 use crate::{lock, logs};
 
 /// How long Ctrl-C can go unnoticed.
@@ -59,12 +60,14 @@ impl Call {
         // Asked for under the GIL, so that no other thread can fork while the runtime's lock is held.
         let runtime = runtime();
         loop {
-            let interval = async { tokio::time::timeout(SIGNAL_INTERVAL, &mut future).await };
-            let finished = py.detach(|| runtime.block_on(interval));
+            let finished = py.detach(|| {
+                let _runtime = runtime.enter();
+                poll_for(SIGNAL_INTERVAL, &mut future)
+            });
             logs::hand_over(py)?;
             match finished {
-                Ok(output) => return output(py),
-                Err(_) => py.check_signals()?,
+                Some(output) => return output(py),
+                None => py.check_signals()?,
             }
         }
     }

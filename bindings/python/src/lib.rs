@@ -16,6 +16,7 @@ mod steps;
 mod testing;
 mod to_python;
 mod turn;
+mod waiting;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
