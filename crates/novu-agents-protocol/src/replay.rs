@@ -3,8 +3,6 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::rules::shape::find;
-
 /// What became of a call that failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -118,13 +116,13 @@ impl Footprint {
 
     /// The reply route records tools, then posts, then runs metadata, triggers and human requests.
     pub(crate) fn of_reply(request: &Value) -> Self {
-        let member = |name: &str| request.as_object().and_then(|all| find(all, name)).unwrap_or(&Value::Null);
-        let has = |action: &str| match member(action) {
+        let has = |action: &str| match &request[action] {
             Value::Array(elements) => !elements.is_empty(),
             value => !value.is_null() && value != false,
         };
-        let signals = member("signals").as_array().map_or(&[][..], Vec::as_slice);
-        let has_signal = |kind: &str| signals.iter().any(|signal| signal["type"] == kind);
+        let has_signal = |kind: &str| {
+            request["signals"].as_array().into_iter().flatten().any(|signal| signal["type"] == kind)
+        };
         let partial_if = |was_applied| if was_applied { Outcome::Partial } else { Outcome::NotApplied };
 
         let records_tools = has("toolResults") || has("toolApprovalRequest");
@@ -132,7 +130,8 @@ impl Footprint {
         let asks = has_signal("human");
         let doubles = records_tools || posts || asks || has_signal("trigger") || has("resolve");
         // The plan is checked at the message and again at each human request.
-        let may_pass_plan_check = asks && (posts || signals.len() > 1);
+        let may_pass_plan_check =
+            asks && (posts || request["signals"].as_array().is_some_and(|all| all.len() > 1));
         Self {
             repeat: if doubles { Repeat::Doubles } else { Repeat::Harmless },
             before_rejection: Outcome::NotApplied,
