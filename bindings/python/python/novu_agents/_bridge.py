@@ -139,9 +139,9 @@ class Bridge:
         return _cut_off(await _asyncio.run(self._start_closing(timeout)))
 
     async def _handle_async(
-        self, method: str, query: str, signature: str | None, body: bytes | None
+        self, request: _native._Request
     ) -> tuple[_native._Response, asyncio.Task[None] | None]:
-        response, steps = self._core().receive((method, query, signature, body))
+        response, steps = self._core().receive(request)
         if not steps:
             return response, None
         # A task of its own, because a server may cancel a request whose caller has left.

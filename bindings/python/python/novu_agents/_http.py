@@ -79,6 +79,7 @@ class AsgiApp:
     async def _answer(self, scope: _Event, receive: _Receive, send: _Send) -> None:
         given = {name.lower(): value for name, value in scope["headers"]}
         stated = given.get(b"content-length", b"")
+        # `int` raises on thousands of digits.
         is_too_large = stated.isdigit() and float(stated) > DELIVERY_BYTES
         body, has_more = bytearray(), True
         while has_more and not is_too_large:
@@ -88,12 +89,13 @@ class AsgiApp:
             body += event.get("body", b"")
             has_more, is_too_large = event.get("more_body", False), len(body) > DELIVERY_BYTES
         signature = given.get(_SIGNATURE.encode())
-        (status, headers, answer), turn = await self._bridge._handle_async(
+        request = (
             scope["method"],
             scope.get("query_string", b"").decode("latin-1"),
             None if signature is None else signature.decode("latin-1"),
             None if is_too_large else bytes(body),
         )
+        (status, headers, answer), turn = await self._bridge._handle_async(request)
         encoded = [(name.encode(), value.encode()) for name, value in _with_length(headers, answer)]
         await send({"type": "http.response.start", "status": status, "headers": encoded})
         await send({"type": "http.response.body", "body": answer})
