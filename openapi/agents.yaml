@@ -647,7 +647,8 @@ paths:
       summary: Send a message, a click or an approval as the subscriber
       description: >-
         201 for a message, 200 for an action. A repeated `messageId` or `idempotencyKey` gets the first result
-        again, or 409 while that is being worked on. The agent's answer comes as events.
+        again, or 409 while that is being worked on; release 3.19.0 ignores both. An `Idempotency-Key` header
+        gets 500. The agent's answer comes as events.
       security: [{ subscriberToken: [] }]
       requestBody:
         required: true
@@ -689,6 +690,22 @@ paths:
           content:
             application/json:
               schema: { properties: { data: { $ref: "#/components/schemas/WebChatConversation" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/web-chat/conversations/{conversation}/cancel:
+    post:
+      operationId: cancelChatTurn
+      summary: Stop the turn that the agent is taking
+      description: Release 3.19.0 lacks this route.
+      security: [{ subscriberToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+      responses:
+        "2XX":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { properties: { status: { description: "`aborted`, or `idle` if no turn was running.", type: string } } } } }
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/web-chat/conversations/{conversation}/events:
@@ -1353,6 +1370,7 @@ components:
         attachments: { x-defaulted: true, description: Its files., type: array, items: { $ref: "#/components/schemas/Attachment" } }
         markdown: { description: "The text with its formatting, where it has any.", type: string }
         replyTo: { description: "The message that it quotes, on WhatsApp and Telegram.", allOf: [{ $ref: "#/components/schemas/ReplyTo" }] }
+        metadata: { description: "What the app attached, on web chat. Novu 3.19.0 does not pass it on.", type: object, additionalProperties: true }
 
     Author:
       x-read: true
@@ -2877,6 +2895,7 @@ components:
         sourceMessageId: { description: The message that holds the button., type: string, minLength: 1 }
         value: { description: The button's or the option's value., type: string }
         idempotencyKey: { description: The action's idempotency key., type: string, pattern: "^idem_[0-9a-z]{12}$" }
+        metadata: { description: What the agent gets as the message's `metadata`., type: object, additionalProperties: true }
 
     WebChatReceipt:
       x-read: true

@@ -63,6 +63,7 @@
     - "only ours: POST /v1/web-chat/conversations"
     - "only ours: GET /v1/web-chat/conversations/{}"
     - "only ours: GET /v1/web-chat/conversations/{}/events"
+    - "only ours: POST /v1/web-chat/conversations/{}/cancel"
 
 - reason: A copy that holds only the agent routes lacks these. We read only what a connector needs of them.
   differences:

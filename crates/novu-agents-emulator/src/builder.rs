@@ -14,7 +14,7 @@ use tokio::net::TcpListener;
 use crate::caller::{self, Caller, Patience, Target};
 use crate::state::Shared;
 use crate::world::{Seed, check_agent_identifier, integration_identifier, seed};
-use crate::{Emulator, Switches, playground, server};
+use crate::{Emulator, Release, Switches, playground, server};
 
 /// The options of an [`Emulator`].
 #[derive(Clone, Default)]
@@ -40,6 +40,12 @@ impl Builder {
     /// The key to accept, in place of a random one.
     pub fn secret_key(mut self, secret_key: impl Into<String>) -> Self {
         self.secret_key = Some(secret_key.into());
+        self
+    }
+
+    /// The generation of Novu's server to behave as. The default is the later one.
+    pub fn release(mut self, release: Release) -> Self {
+        self.switches.release = release;
         self
     }
 

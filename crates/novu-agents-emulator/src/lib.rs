@@ -34,6 +34,7 @@ mod fault;
 mod json;
 mod managed;
 mod playground;
+mod release;
 mod request_log;
 mod rows;
 mod server;
@@ -49,6 +50,7 @@ pub use emulator::Emulator;
 pub use error::ControlError;
 pub use fault::{Fault, RandomFaults};
 pub use managed::Step;
+pub use release::Release;
 pub use request_log::RecordedRequest;
 pub use snapshot::{
     Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Plan, PlanStatus, PlanStep,

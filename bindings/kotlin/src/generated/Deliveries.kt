@@ -12,6 +12,7 @@ internal fun Walk.visit(value: Message) {
     member("attachments", value.attachments) { elements(it) { visit(it) } }
     member("markdown", value.markdown) { visit(it) }
     member("replyTo", value.replyTo) { visit(it) }
+    member("metadata", value.metadata) { visit(it) }
 }
 
 internal fun Walk.visit(value: Author) {

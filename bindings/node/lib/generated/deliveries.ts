@@ -20,6 +20,8 @@ export interface Message {
   markdown?: string | undefined;
   /** The message that it quotes, on WhatsApp and Telegram. */
   replyTo?: ReplyTo | undefined;
+  /** What the app attached, on web chat. Novu 3.19.0 does not pass it on. */
+  metadata?: Record<string, unknown> | undefined;
 }
 
 /** A person as the platform knows them. */

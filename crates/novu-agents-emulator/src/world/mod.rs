@@ -26,7 +26,7 @@ pub(crate) use thread::{Approval, Interaction, Stored, Thread, plain_text};
 use crate::caller::Target;
 use crate::chat::WebChat;
 use crate::json::Loose;
-use crate::{ControlError, Conversation};
+use crate::{ControlError, Conversation, Release};
 
 /// How the id of each conversation but the seeded one begins.
 const ID_PREFIX: &str = "6710f3a3";
@@ -61,6 +61,8 @@ pub struct Switches {
     pub subscriber_hmac: bool,
     /// Whether a post to web chat needs `agentHash`.
     pub agent_hmac: bool,
+    /// The generation of the server.
+    pub release: Release,
 }
 
 impl Default for Switches {
@@ -75,6 +77,7 @@ impl Default for Switches {
             loopback_bridges: false,
             subscriber_hmac: false,
             agent_hmac: false,
+            release: Release::Later,
         }
     }
 }

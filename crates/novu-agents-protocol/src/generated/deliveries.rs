@@ -33,6 +33,11 @@ pub struct Message {
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     #[cfg_attr(feature = "server", uniffi(default))]
     pub reply_to: ::std::option::Option<ReplyTo>,
+    /// What the app attached, on web chat. Novu 3.19.0 does not pass it on.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
+    pub metadata: ::std::option::Option<::serde_json::Value>,
 }
 impl Message {
     /// Makes one from its required members.
@@ -51,6 +56,7 @@ impl Message {
             attachments: attachments.into_iter().map(|element| element.into()).collect(),
             markdown: Default::default(),
             reply_to: Default::default(),
+            metadata: Default::default(),
         }
     }
 }

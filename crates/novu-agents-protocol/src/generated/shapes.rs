@@ -650,6 +650,7 @@ pub(crate) static WEB_CHAT_POST: Shape = Shape::Record(Record {
         Member::optional("sourceMessageId", &Shape::Id),
         Member::optional("value", &Shape::Text),
         Member::optional("idempotencyKey", &Shape::Text),
+        Member::optional("metadata", &Shape::JsonObject),
     ],
     check: None,
 });

@@ -135,6 +135,9 @@ pub struct WebChatPost {
         skip_serializing_if = "::std::option::Option::is_none"
     )]
     pub idempotency_key: ::std::option::Option<::std::string::String>,
+    /// What the agent gets as the message's `metadata`.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    pub metadata: ::std::option::Option<::serde_json::Value>,
 }
 impl WebChatPost {
     /// Makes one from its required members.
@@ -149,6 +152,7 @@ impl WebChatPost {
             source_message_id: Default::default(),
             value: Default::default(),
             idempotency_key: Default::default(),
+            metadata: Default::default(),
         }
     }
     /// The HMAC of the agent's identifier.
@@ -203,6 +207,12 @@ impl WebChatPost {
     #[must_use]
     pub fn with_idempotency_key(mut self, idempotency_key: impl Into<String>) -> Self {
         self.idempotency_key = Some(idempotency_key.into());
+        self
+    }
+    /// What the agent gets as the message's `metadata`.
+    #[must_use]
+    pub fn with_metadata(mut self, metadata: impl Into<Value>) -> Self {
+        self.metadata = Some(metadata.into());
         self
     }
 }

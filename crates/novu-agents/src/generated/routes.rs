@@ -1499,7 +1499,7 @@ Arguments:
     }
     /**Send a message, a click or an approval as the subscriber
 
-201 for a message, 200 for an action. A repeated `messageId` or `idempotencyKey` gets the first result again, or 409 while that is being worked on. The agent's answer comes as events.
+201 for a message, 200 for an action. A repeated `messageId` or `idempotencyKey` gets the first result again, or 409 while that is being worked on; release 3.19.0 ignores both. An `Idempotency-Key` header gets 500. The agent's answer comes as events.
 
 Sends a `POST` request to `/v1/web-chat/conversations`
 
@@ -1559,6 +1559,43 @@ Arguments:
         let mut request = self.client.get(url).headers(header_map).build()?;
         let info = OperationInfo {
             operation_id: "get_chat",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Stop the turn that the agent is taking
+
+Release 3.19.0 lacks this route.
+
+Sends a `POST` request to `/v1/web-chat/conversations/{conversation}/cancel`
+
+Arguments:
+- `conversation`: The `conv_…` identifier.
+*/
+    pub async fn cancel_chat_turn<'a>(
+        &'a self,
+        conversation: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/web-chat/conversations/{}/cancel", self.baseurl, encode_path(&
+            conversation.to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.post(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "cancel_chat_turn",
         };
         self.pre(&mut request, &info).await?;
         let result = self.exec(request, &info).await;

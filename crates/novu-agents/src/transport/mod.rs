@@ -120,7 +120,9 @@ impl Transport {
         let mut retries = 0;
         loop {
             let is_write = footprint.repeat != Repeat::Read;
-            let attempt = Attempt::new(authorization.clone(), is_write.then_some(&key));
+            // Novu answers 500 to a subscriber's request that has a key.
+            let is_keyed = is_write && options.surface != Surface::Chat;
+            let attempt = Attempt::new(authorization.clone(), is_keyed.then_some(&key));
             let routes = routes::Client::new_with_client(url, self.pool.client()?, attempt.clone());
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));

@@ -28,6 +28,8 @@ class Message:
     """The text with its formatting, where it has any."""
     reply_to: ReplyTo | None = dataclasses.field(default=None, kw_only=True)
     """The message that it quotes, on WhatsApp and Telegram."""
+    metadata: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
+    """What the app attached, on web chat. Novu 3.19.0 does not pass it on."""
 
     _WIRE: ClassVar[Layout] = (
         (),
@@ -39,6 +41,7 @@ class Message:
             ("attachments", "attachments", ...),
             ("markdown", "markdown", None),
             ("reply_to", "replyTo", None),
+            ("metadata", "metadata", None),
         ),
     )
 
