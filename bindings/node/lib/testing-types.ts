@@ -16,10 +16,12 @@ export interface TestKitOptions {
   metadata?: object | undefined;
   /** Whether human requests are delivered. Off by default, as at Novu. */
   humanInteractions?: boolean | undefined;
-  /** Whether the server has the ingest route. Without it, turns answer over the reply route. */
+  /** Without ingest, turns answer over the reply route. On by default, but off on release 3.19. */
   ingest?: boolean | undefined;
   /** How long a turn may run before it fails the test, in milliseconds. The default is 30,000. */
   turnDeadlineMs?: number | undefined;
+  /** The generation of Novu's server. Self-hosted users run `"3.19"`. The default is `"later"`. */
+  release?: "3.19" | "later" | undefined;
 }
 
 /** A file that the user sends. */
@@ -34,7 +36,10 @@ export interface UserFile {
   linkSeconds?: number;
 }
 
-/** Anything that a user can do. An id that is left out means the newest. */
+/**
+ * Anything that a user can do. An id that is left out means the newest.
+ * An `approvalId` may name an approval that is decided already, as a second click on its card does.
+ */
 export type UserAction =
   | { type: "say"; text?: string; attachments?: readonly UserFile[] }
   | { type: "click"; target: string; value?: string; messageId?: string }

@@ -32,6 +32,7 @@ const KIT_OPTIONS: OptionTypes<TestKitOptions> = {
   humanInteractions: "true or false",
   ingest: "true or false",
   turnDeadlineMs: "a number",
+  release: "a string",
 };
 
 /**

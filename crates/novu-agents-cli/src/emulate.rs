@@ -1,7 +1,7 @@
 //! `novu-agents emulate`.
 
 use anyhow::Context;
-use novu_agents_emulator::{Builder, Emulator};
+use novu_agents_emulator::{Builder, Emulator, Release};
 use serde_json::{Value, json};
 
 use crate::{SUCCESS, output};
@@ -29,12 +29,21 @@ pub struct Options {
     /// Deliver human requests, which Novu drops by default
     #[arg(long)]
     human_interactions: bool,
-    /// Answer 404 on the ingest route, as an older Novu does
+    /// Behave as this generation of Novu's server: 3.19, which self-hosted users run, or later
+    #[arg(long, value_name = "RELEASE", default_value = "later")]
+    release: Release,
+    /// Serve the ingest route, which release 3.19 does not by default
+    #[arg(long, conflicts_with = "no_ingest")]
+    ingest: bool,
+    /// Answer 404 on the ingest route, as release 3.19 does by default
     #[arg(long)]
     no_ingest: bool,
-    /// Answer 404 on the conversation routes, as Novu's community edition does
-    #[arg(long)]
+    /// Answer 404 on the conversation routes, as Novu's community edition does; the default of release 3.19
+    #[arg(long, conflicts_with = "no_community_edition")]
     community_edition: bool,
+    /// Serve the conversation routes on release 3.19 too
+    #[arg(long)]
+    no_community_edition: bool,
 }
 
 impl Options {
@@ -43,8 +52,13 @@ impl Options {
             .port(self.port)
             .idempotency(self.idempotency)
             .human_interactions(self.human_interactions)
-            .community_edition(self.community_edition)
-            .ingest(!self.no_ingest);
+            .release(self.release);
+        if self.ingest || self.no_ingest {
+            builder = builder.ingest(self.ingest);
+        }
+        if self.community_edition || self.no_community_edition {
+            builder = builder.community_edition(self.community_edition);
+        }
         if let Some(secret_key) = &self.secret_key {
             builder = builder.secret_key(secret_key);
         }

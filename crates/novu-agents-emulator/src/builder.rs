@@ -13,7 +13,7 @@ use tokio::net::TcpListener;
 
 use crate::caller::{self, Caller, Patience, Target};
 use crate::state::Shared;
-use crate::world::{Seed, check_agent_identifier, integration_identifier, seed};
+use crate::world::{Overrides, Seed, check_agent_identifier, integration_identifier, seed};
 use crate::{Emulator, Release, Switches, playground, server};
 
 /// The options of an [`Emulator`].
@@ -23,6 +23,7 @@ pub struct Builder {
     port: u16,
     secret_key: Option<String>,
     switches: Switches,
+    overrides: Overrides,
     agent_id: Option<String>,
     bridge: Option<Result<Target, String>>,
     patience: Patience,
@@ -44,6 +45,8 @@ impl Builder {
     }
 
     /// The generation of Novu's server to behave as. The default is the later one.
+    ///
+    /// It also sets the defaults of [`ingest`](Self::ingest) and [`community_edition`](Self::community_edition).
     pub fn release(mut self, release: Release) -> Self {
         self.switches.release = release;
         self
@@ -55,21 +58,28 @@ impl Builder {
         self
     }
 
-    /// Whether human requests are delivered. Off by default, as at Novu.
+    /// Whether human requests are delivered. Off by default, as at Novu. Release 3.19 has none.
     pub fn human_interactions(mut self, on: bool) -> Self {
         self.switches.human_interactions = on;
         self
     }
 
-    /// Whether the ingest route exists. On by default.
+    /// Whether the ingest route exists. On by default, but off on release 3.19.
     pub fn ingest(mut self, on: bool) -> Self {
-        self.switches.ingest = on;
+        self.overrides.ingest = Some(on);
         self
     }
 
-    /// Whether the conversation routes are missing, as in Novu's community edition. Off by default.
+    /// Whether the conversation routes are missing, as in Novu's community edition. Off by default,
+    /// but on for release 3.19.
     pub fn community_edition(mut self, on: bool) -> Self {
-        self.switches.community_edition = on;
+        self.overrides.community_edition = Some(on);
+        self
+    }
+
+    /// Whether the organisation has a second environment, which a dashboard token also sees. Off by default.
+    pub fn second_environment(mut self, on: bool) -> Self {
+        self.switches.second_environment = on;
         self
     }
 
@@ -94,9 +104,10 @@ impl Builder {
         self
     }
 
-    /// How long an attempt waits for a bridge's response. 30 seconds by default, as at Novu.
+    /// How long an attempt waits for a bridge's response. As at Novu, the default is 60 seconds,
+    /// or 30 on release 3.19.
     pub fn bridge_timeout(mut self, timeout: Duration) -> Self {
-        self.patience.timeout = timeout;
+        self.patience.timeout = Some(timeout);
         self
     }
 
@@ -156,8 +167,11 @@ impl Builder {
         let url = format!("http://{address}");
         let integration_identifier = integration_identifier(&agent_id, "slack");
         let (caller, jobs) = Caller::new(&url);
-        let shared =
-            Arc::new(Shared::new(secret_key, Seed { switches: self.switches, agent_id, bridge }, caller));
+        let shared = Arc::new(Shared::new(
+            secret_key,
+            Seed { switches: self.switches, overrides: self.overrides, agent_id, bridge },
+            caller,
+        ));
         let router = server::router(shared.clone());
         let serving = if self.has_playground {
             let with_page = playground::around(router.clone(), shared.clone(), address.port());
@@ -174,6 +188,9 @@ impl Builder {
 impl fmt::Debug for Builder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("Builder");
-        fields.field("port", &self.port).field("switches", &self.switches).finish_non_exhaustive()
+        fields
+            .field("port", &self.port)
+            .field("switches", &self.overrides.apply(self.switches))
+            .finish_non_exhaustive()
     }
 }

@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 use crate::caller::Target;
 use crate::fault::Faults;
 use crate::state::Shared;
-use crate::world::seed;
+use crate::world::{Overrides, seed};
 use crate::{
     Builder, ControlError, Conversation, Delivery, DeliveryRecord, Fault, NewConversation, RandomFaults,
     RecordedRequest, Step, Switches, UnknownConversation, User, control, managed,
@@ -188,9 +188,19 @@ impl Emulator {
 
     /// Presses Stop: ingest drops the turn's batches from now on, and answers `abortTurn`.
     ///
-    /// Returns false when that is too late, because the turn has ended its run.
+    /// Returns false when that is too late, because the turn has ended its run, and on release
+    /// 3.19, which has no Stop.
     pub fn stop_turn(&self, turn_id: &str) -> bool {
         self.shared.lock().world.stop_turn(turn_id)
+    }
+
+    /// Lets the time of a conversation's open human requests run out, tool approvals among them.
+    ///
+    /// # Errors
+    ///
+    /// When there is no such conversation.
+    pub fn expire_human_requests(&self, conversation_id: &str) -> Result<(), UnknownConversation> {
+        self.shared.lock().world.expire_human_requests(conversation_id)
     }
 
     /// A conversation as it is now.
@@ -245,7 +255,7 @@ impl Emulator {
         self.shared.lock().faults = Faults::default();
     }
 
-    /// Lets the requests that met [`Fault::Stall`] go on.
+    /// Lets the requests that met [`Fault::Stall`] or [`Fault::StallMidway`] go on.
     pub fn release(&self) {
         self.shared.release();
     }
@@ -256,10 +266,18 @@ impl Emulator {
     }
 
     /// Changes switches while running: `novu.switch(|switches| switches.ingest = false)`.
+    ///
+    /// A new release brings its defaults for the switches that nothing has chosen or changed.
     pub fn switch(&self, change: impl FnOnce(&mut Switches)) {
-        let mut switches = self.switches();
+        let before = self.switches();
+        let mut switches = before;
         change(&mut switches);
-        self.shared.lock().world.switches = switches;
+        let changed = |before: bool, now: bool| (before != now).then_some(now);
+        let overrides = Overrides {
+            ingest: changed(before.ingest, switches.ingest),
+            community_edition: changed(before.community_edition, switches.community_edition),
+        };
+        self.shared.lock().world.switch(switches, overrides);
     }
 
     /// Returns to the state in which it started, with the same URL and key.

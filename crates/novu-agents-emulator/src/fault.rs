@@ -53,6 +53,17 @@ pub enum Fault {
         /// 400, 401, 403, 409, 429, 502 or 503.
         status: u16,
     },
+    /// The platform is slow: the request is applied up to its first post or edit, and waits there,
+    /// half applied, until [`release`](crate::Emulator::release). It holds its idempotency key, and
+    /// on ingest that message's id.
+    StallMidway {
+        /// Whether the connection closes at once, so that the caller may resend meanwhile.
+        #[serde(default)]
+        disconnects: bool,
+        /// Whether the platform then refuses the post, which ends the request with 502.
+        #[serde(default)]
+        fails: bool,
+    },
 }
 
 impl Fault {

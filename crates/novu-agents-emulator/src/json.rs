@@ -2,8 +2,9 @@
 
 use std::time::SystemTime;
 
-use novu_agents_protocol::text::is_blank;
 use serde_json::Value;
+
+use crate::text::is_blank;
 
 /// Views of a value that may be of any type. Indexing gives null for what is missing.
 pub(crate) trait Loose {

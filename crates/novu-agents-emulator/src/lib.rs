@@ -40,6 +40,7 @@ mod rows;
 mod server;
 mod snapshot;
 mod state;
+mod text;
 mod uploads;
 mod user;
 mod world;

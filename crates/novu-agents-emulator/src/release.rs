@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Which generation of Novu's server to behave as.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String")]
 #[non_exhaustive]
 pub enum Release {
     /// Release 3.19.0, which self-hosted users run. Its name is `3.19`.
@@ -26,5 +27,13 @@ impl FromStr for Release {
             "later" => Ok(Self::Later),
             _ => Err(format!("the emulator knows no release {name:?}; use `3.19` or `later`")),
         }
+    }
+}
+
+impl TryFrom<String> for Release {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
     }
 }

@@ -20,10 +20,7 @@ pub(crate) struct Row {
 
 impl Row {
     pub fn message(stored: &Stored, text: &str, card: Option<&Value>, attachments: Value) -> Self {
-        let file = |file: &crate::Attachment| {
-            without_nulls(json!({"filename": file.filename, "mimeType": file.mime_type, "url": file.url}))
-        };
-        let files = (!stored.files.is_empty()).then(|| stored.files.iter().map(file).collect::<Vec<_>>());
+        let files = (!stored.files.is_empty()).then_some(&stored.files);
         let rich = without_nulls(
             json!({"card": card, "files": files, "attachments": attachments, "humanInteraction": stored.interaction}),
         );
@@ -63,7 +60,7 @@ impl Row {
             }
             ActivityKind::Trigger(trigger) => {
                 let payload = json!({"workflowId": trigger.workflow_id, "to": trigger.to});
-                Self::signal("trigger", &format!("Triggered workflow {}", trigger.workflow_id), payload)
+                Self::signal("trigger", &format!("Triggered workflow: {}", trigger.workflow_id), payload)
             }
             ActivityKind::Resolve { summary } => {
                 let payload = json!(summary.as_ref().map(|summary| json!({"summary": summary})));
@@ -75,12 +72,16 @@ impl Row {
                 )
             }
             ActivityKind::ToolApprovalDecision { approval_id, name, approved, automatic } => {
-                let content = format!("{} {name}", if *approved { "Approved" } else { "Denied" });
+                // A button's id does not name the tool.
+                let name = automatic.then_some(name.as_str());
+                let verdict = if *approved { "Approved" } else { "Denied" };
+                let content = format!("{verdict} {}", name.unwrap_or("tool call"));
                 Self::new("tool_approval_decision", user.filter(|_| !automatic), &content)
                     .tool(json!({"approvalId": approval_id, "approved": approved, "toolName": name}))
             }
             ActivityKind::ToolResult { tool_call_id, tool_name, output, preview } => {
-                Self::new("tool_result", agent, preview.as_deref().unwrap_or_default())
+                let plain = format!("Tool result: {}", tool_name.as_ref().unwrap_or(tool_call_id));
+                Self::new("tool_result", agent, preview.as_deref().unwrap_or(&plain))
                     .tool(json!({"toolCallId": tool_call_id, "toolName": tool_name, "output": output}))
             }
             ActivityKind::HumanResponse { request_id, interaction_id, kind, title, status, text, option_id } => {

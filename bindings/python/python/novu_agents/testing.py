@@ -59,8 +59,9 @@ class _Kit(Generic[_Replies]):
         context: object = None,
         metadata: Mapping[str, Any] | None = None,
         human_interactions: bool = False,
-        ingest: bool = True,
+        ingest: bool | None = None,
         turn_deadline: float | None = None,
+        release: Literal["3.19", "later"] = "later",
     ) -> None:
         """Opens a conversation with the first of `agents`.
 
@@ -69,8 +70,9 @@ class _Kit(Generic[_Replies]):
         :param context: What handlers get as `ctx.context`.
         :param metadata: What the conversation starts with.
         :param human_interactions: Whether human requests are delivered. Off by default, as at Novu.
-        :param ingest: Without it, turns answer over the reply route, as on an older Novu.
+        :param ingest: Without it, turns answer over the reply route. On by default, but off on 3.19.
         :param turn_deadline: How many seconds a turn may run before it fails. The default is 30.
+        :param release: The generation of Novu's server. Self-hosted users run `"3.19"`.
         """
         if not all(isinstance(agent, Agent) for agent in agents):
             raise TypeError("A test kit takes each `Agent` as an argument of its own.")
@@ -83,6 +85,7 @@ class _Kit(Generic[_Replies]):
             "humanInteractions": human_interactions,
             "ingest": ingest,
             "turnDeadlineSeconds": turn_deadline,
+            "release": release,
         }
         handlers = [(agent.id, list(agent._handlers)) for agent in agents]
         self._open: _native.TestKit | None = _native.TestKit.start(handlers, options).wait()

@@ -1,7 +1,6 @@
 //! What each ingest event does. Most of the reply route's field rules do not apply here.
 
 use novu_agents_protocol::limits::CUSTOM_DATA_BYTES;
-use novu_agents_protocol::text::is_blank;
 use serde_json::{Value, json};
 
 use super::fields::{Field, Problems};
@@ -9,6 +8,7 @@ use super::{ApiError, reply_fields};
 use crate::ActivityKind;
 use crate::effects::{Content, Effects, Post};
 use crate::json::Loose;
+use crate::text::is_blank;
 
 const NOVU_TOOLS: [&str; 2] = ["novu_resolve", "novu_tool_catalog"];
 
@@ -55,6 +55,9 @@ pub(super) fn apply(effects: &mut Effects, envelope: &Value) -> Result<(), ApiEr
             effects.ledger.end_turn(turn_id);
             effects.fail_run(run_id, event["message"].string(), event["code"].string());
         }
+        "custom" | "provider-event" if effects.switches.is_3_19() => {
+            effects.thread.note_dropped(format!("event: release 3.19 ignores type {}", event["type"]));
+        }
         "custom" => custom(effects, event, &format!("custom:{run_id}:{}", envelope["sequence"]))?,
         "provider-event" if effects.thread.feed.is_some() => effects.thread.send_live(event.clone()),
         other => effects.thread.note_dropped(format!("event: type {other:?} has no effect")),
@@ -92,11 +95,12 @@ fn message(effects: &mut Effects, event: &Value) -> Result<(), ApiError> {
     check_command("reply.files", &files, |problems, files| {
         problems.optional_objects(files, |problems, file| problems.ids(file, &["filename"]));
     })?;
-    check_command("quoteReply", &event["quoteReply"], |problems, quote| {
+    let quote = if effects.switches.is_3_19() { &Value::Null } else { &event["quoteReply"] };
+    check_command("quoteReply", quote, |problems, quote| {
         problems.optional_object(quote, |problems, quote| problems.ids(quote, &["messageId"]));
     })?;
     effects.check_agent_active()?;
-    let quotes = event["quoteReply"]["messageId"].as_str();
+    let quotes = quote["messageId"].as_str();
     effects.post(Post {
         content: Content::from_wire(content, files.items()),
         client_id,
@@ -144,7 +148,7 @@ fn tool_result(effects: &mut Effects, event: &Value) -> Result<(), ApiError> {
         tool_call_id: event["toolUseId"].string().unwrap_or_default(),
         tool_name: None,
         output: output.cloned().unwrap_or_else(|| preview.as_str().into()),
-        preview: Some(preview),
+        preview: Some(preview).filter(|preview| !preview.is_empty()),
     });
     Ok(())
 }
@@ -159,7 +163,10 @@ fn approval_request(effects: &mut Effects, event: &Value) -> Result<(), ApiError
         "from": event["from"],
         "ttlSeconds": event["ttlSeconds"],
     });
-    check_command("toolApprovalRequest", &request, reply_fields::approval_request)?;
+    let release = effects.switches.release;
+    check_command("toolApprovalRequest", &request, |problems, request| {
+        reply_fields::approval_request(problems, request, release)
+    })?;
     effects.check_agent_active()?;
     let reply = if event["deliverCard"] == true { json!({"toolApprovalCard": {}}) } else { Value::Null };
     effects.request_approval(&request, &reply).map(drop)

@@ -30,6 +30,44 @@ pub(super) fn handle(world: &mut World, body: &Value, fault: Option<Fault>) -> R
     Ok(json!({}))
 }
 
+/// Applies the events before the first post or edit, and returns the rest. None when there is neither.
+///
+/// Novu stores a message's id before it posts, so a copy that arrives meanwhile counts as a repeat.
+pub(super) fn apply_until_post(world: &mut World, body: &Value) -> Result<Option<Value>, ApiError> {
+    let envelopes = envelopes(body)?;
+    let conversation_id = shared_member(envelopes, "conversationId", "conversation")?;
+    shared_member(envelopes, "agentId", "agent")?;
+    for (index, envelope) in envelopes.iter().enumerate() {
+        let event = &envelope["event"];
+        let posts = match event["type"].as_str() {
+            Some("message") => message_id(event).is_none_or(|id| world.ledger.claim(id, conversation_id)),
+            Some("tool-approval-request") => event["deliverCard"] == true,
+            Some("channel.edit" | "run-error") => true,
+            _ => false,
+        };
+        if posts {
+            let rest = json!({"events": envelopes[index..]});
+            if index > 0 {
+                handle(world, &json!({"events": envelopes[..index]}), None)
+                    .inspect_err(|_| resume(world, &rest))?;
+            }
+            return Ok(Some(rest));
+        }
+    }
+    Ok(None)
+}
+
+/// Frees the id that `apply_until_post` took, for the post itself to take.
+pub(super) fn resume(world: &mut World, rest: &Value) {
+    if let Some(id) = message_id(&rest["events"][0]["event"]) {
+        world.ledger.unclaim(id);
+    }
+}
+
+fn message_id(event: &Value) -> Option<&str> {
+    event["messageId"].non_empty().filter(|_| event["type"] == "message")
+}
+
 /// At least one envelope, each well formed.
 fn envelopes(body: &Value) -> Result<&[Value], ApiError> {
     let (mut problems, events) = (Problems::default(), Field::new("events", &body["events"]));

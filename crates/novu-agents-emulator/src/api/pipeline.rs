@@ -50,13 +50,19 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
         Progress::Hung => std::future::pending().await,
         Progress::Stalled(call, body, released) => {
             // A task of its own, because Novu carries on when the caller gives up.
+            let disconnects = matches!(call.fault, Some(Fault::StallMidway { disconnects: true, .. }));
             let rest = tokio::spawn(async move {
                 released.await.ok()?;
-                let mut state = shared.lock();
-                let response = call.handle(&mut state, &body);
-                state.log.set_status(call.number, response.status().as_u16());
+                let (number, mut state) = (call.number, shared.lock());
+                let response = call.resume(&mut state, &body);
+                if !disconnects {
+                    state.log.set_status(number, response.status().as_u16());
+                }
                 Some(response)
             });
+            if disconnects {
+                return close_connection();
+            }
             rest.await.ok().flatten().unwrap_or_else(close_connection)
         }
     }
@@ -111,12 +117,15 @@ impl Call {
             (_, Err(error)) => self.respond(Err(error)),
             (_, Ok(body)) => match self.intercept(state, &body) {
                 Some(response) => response,
-                None if self.fault == Some(Fault::Stall) => {
-                    let (release, released) = oneshot::channel();
-                    state.stalled.push(release);
-                    return Progress::Stalled(self, body, released);
-                }
-                None => self.handle(state, &body),
+                None => match self.apply_until_stall(state, &body) {
+                    Ok(Some(rest)) => {
+                        let (release, released) = oneshot::channel();
+                        state.stalled.push(release);
+                        return Progress::Stalled(self, rest, released);
+                    }
+                    Ok(None) => self.handle(state, &body),
+                    Err(error) => self.conclude(state, Err(error)),
+                },
             },
         };
         let response = match self.fault {
@@ -127,6 +136,32 @@ impl Call {
         };
         state.log.set_status(self.number, response.status().as_u16());
         Progress::Answered(response)
+    }
+
+    /// What is left of a request that stalls. None when it does not, and nothing has been applied.
+    fn apply_until_stall(&self, state: &mut State, body: &Value) -> Result<Option<Value>, ApiError> {
+        let rest = match (self.fault, &self.route) {
+            (Some(Fault::Stall), _) => return Ok(Some(body.clone())),
+            (Some(Fault::StallMidway { .. }), Route::Ingest) => {
+                ingest::apply_until_post(&mut state.world, body)
+            }
+            (Some(Fault::StallMidway { .. }), Route::Reply { agent_id }) => {
+                reply::apply_until_post(&mut state.world, agent_id, body)
+            }
+            _ => return Ok(None),
+        };
+        state.caller.follow_up(&mut state.world);
+        rest
+    }
+
+    fn resume(mut self, state: &mut State, rest: &Value) -> Response {
+        if let Some(Fault::StallMidway { fails, .. }) = self.fault {
+            if matches!(self.route, Route::Ingest) {
+                ingest::resume(&mut state.world, rest);
+            }
+            self.fault = fails.then_some(Fault::PlatformFailure { status: 504 });
+        }
+        self.handle(state, rest)
     }
 
     /// The response of whichever stage keeps the request from its handler.
@@ -159,7 +194,11 @@ impl Call {
                 ([("retry-after", "1")], refuse(409, "is currently being processed")).into_response()
             }
             Claim::DifferentBody => refuse(422, "is being reused for a different body").into_response(),
-            Claim::Replay(outcome) => {
+            Claim::Replay(mut outcome) => {
+                if outcome.is_err() && state.world.switches.is_3_19() {
+                    // It cannot restore a stored error.
+                    outcome = Err(ApiError::bare(503));
+                }
                 ([("idempotency-replay", "true")], self.respond_with_key(outcome)).into_response()
             }
         })
@@ -182,6 +221,10 @@ impl Call {
             }
             _ => apply(),
         };
+        self.conclude(state, outcome)
+    }
+
+    fn conclude(&self, state: &mut State, outcome: Outcome) -> Response {
         state.caller.follow_up(&mut state.world);
         if let Some(key) = &self.key {
             state.keys.store(key, &outcome);

@@ -23,6 +23,7 @@ const ACTIONS: [&str; 10] = [
 ];
 /// Only these make Novu look at the integration and at whether the agent is active.
 const NEED_A_CHANNEL: [&str; 6] = ["reply", "edit", "error", "resolve", "signals", "toolApprovalRequest"];
+const BEFORE_THE_POST: [&str; 2] = ["typing", "toolResults"];
 const APOLOGY: &str = "Something went wrong while processing your message. Please try again in a moment.";
 
 pub(super) fn handle(
@@ -31,10 +32,7 @@ pub(super) fn handle(
     body: &Value,
     fault: Option<Fault>,
 ) -> Result<Value, ApiError> {
-    reply_fields::check(body)?;
-    let actions: Vec<_> = ACTIONS.into_iter().filter(|action| is_present(&body[action])).collect();
-    check_combination(&actions)?;
-
+    let actions = checked_actions(world, body)?;
     let integration = text(&body["integrationIdentifier"]);
     let known = world.integration_named(integration);
     let is_known = known.is_some();
@@ -84,6 +82,34 @@ pub(super) fn handle(
     };
     let thread_id = &effects.thread.conversation.platform_thread_id;
     Ok(json!({"data": message_id.map(|id| json!({"messageId": id, "platformThreadId": thread_id}))}))
+}
+
+/// Applies what comes before the post or edit, and returns the rest. None when there is neither.
+pub(super) fn apply_until_post(
+    world: &mut World,
+    agent_id: &str,
+    body: &Value,
+) -> Result<Option<Value>, ApiError> {
+    let actions = checked_actions(world, body)?;
+    if !actions.iter().any(|action| matches!(*action, "reply" | "edit" | "error")) {
+        return Ok(None);
+    }
+    let (mut early, mut rest) = (body.clone(), body.clone());
+    for action in &actions {
+        let other_half = if BEFORE_THE_POST.contains(action) { &mut rest } else { &mut early };
+        other_half[action] = Value::Null;
+    }
+    if actions.iter().any(|action| BEFORE_THE_POST.contains(action)) {
+        handle(world, agent_id, &early, None)?;
+    }
+    Ok(Some(rest))
+}
+
+fn checked_actions(world: &World, body: &Value) -> Result<Vec<&'static str>, ApiError> {
+    reply_fields::check(body, world.switches.release)?;
+    let actions: Vec<_> = ACTIONS.into_iter().filter(|action| is_present(&body[action])).collect();
+    check_combination(&actions)?;
+    Ok(actions)
 }
 
 /// A string that the field rules have vouched for.

@@ -1,17 +1,18 @@
 //! The reply route's field rules, which fail with 422 before anything is done.
 
 use novu_agents_protocol::limits::{FILES_PER_MESSAGE, HUMAN_OPTIONS, HUMAN_TTL_SECONDS};
-use novu_agents_protocol::text::{is_metadata_key, is_space};
 use serde_json::Value;
 
 use super::ApiError;
 use super::fields::{Field, Problems};
+use crate::Release;
 use crate::effects::{is_human_kind, recipients};
 use crate::json::Loose;
+use crate::text::{is_metadata_key, is_space};
 
 const INLINE_DATA_CHARS: usize = 7_000_000;
 
-pub(super) fn check(body: &Value) -> Result<(), ApiError> {
+pub(super) fn check(body: &Value, release: Release) -> Result<(), ApiError> {
     let (mut problems, body) = (Problems::default(), Field::new("", body));
     problems.ids(&body, &["conversationId", "integrationIdentifier"]);
     problems.optional_object(&body.member("reply"), content);
@@ -22,12 +23,14 @@ pub(super) fn check(body: &Value) -> Result<(), ApiError> {
     problems.optional_object(&body.member("resolve"), |problems, resolve| {
         problems.optional_strings(resolve, &["summary"]);
     });
-    problems.optional_objects(&body.member("signals"), signal);
+    problems.optional_objects(&body.member("signals"), |problems, field| signal(problems, field, release));
     problems.optional_objects(&body.member("toolResults"), |problems, result| {
         problems.ids(result, &["toolCallId"]);
         problems.optional_strings(result, &["toolName", "preview"]);
     });
-    problems.optional_object(&body.member("toolApprovalRequest"), approval_request);
+    problems.optional_object(&body.member("toolApprovalRequest"), |problems, request| {
+        approval_request(problems, request, release)
+    });
     problems.optional_objects(&body.member("addReactions"), |problems, reaction| {
         problems.ids(reaction, &["messageId", "emojiName"]);
     });
@@ -80,24 +83,34 @@ fn file(problems: &mut Problems, file: &Field) {
     problems.require(&file.member("data"), fits, "must be 5 MB or smaller");
 }
 
-pub(super) fn approval_request(problems: &mut Problems, request: &Field) {
+pub(super) fn approval_request(problems: &mut Problems, request: &Field, release: Release) {
     problems.ids(request, &["approvalId", "toolCallId", "name"]);
     problems.optional(&request.member("input"), Value::is_object, "must be an object");
+    if release == Release::V3_19 {
+        return;
+    }
     problems.optional_strings(request, &["approveActionId", "denyActionId", "mcpServerName", "from"]);
     let is_integer = |ttl: &Value| ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0);
     problems.optional(&request.member("ttlSeconds"), is_integer, "must be an integer number");
 }
 
-fn signal(problems: &mut Problems, signal: &Field) {
+fn signal(problems: &mut Problems, signal: &Field, release: Release) {
     match signal.value["type"].as_str() {
-        Some("metadata") => metadata(problems, signal),
+        Some("metadata") => metadata(problems, signal, release),
         Some("trigger") => trigger(problems, signal),
+        _ if release == Release::V3_19 => {
+            problems.require(
+                &signal.member("type"),
+                false,
+                "must be one of the following values: metadata, trigger",
+            );
+        }
         Some("human") => human(problems, signal),
         _ => problems.require(&signal.member("type"), false, "must be one of metadata, trigger, human"),
     }
 }
 
-fn metadata(problems: &mut Problems, signal: &Field) {
+fn metadata(problems: &mut Problems, signal: &Field, release: Release) {
     let (action, key, value) = (signal.member("action"), signal.member("key"), signal.member("value"));
     let name = action.value.given().map_or(Some("set"), Value::as_str);
     problems.require(
@@ -109,11 +122,9 @@ fn metadata(problems: &mut Problems, signal: &Field) {
         let rule = "must be 1 to 128 letters and digits, with single -, _ or : between them";
         problems.require(&key, key.value.as_str().is_some_and(is_metadata_key), rule);
     }
-    problems.require(
-        &value,
-        name != Some("set") || !value.value.is_null(),
-        "should not be null or undefined",
-    );
+    let has_value =
+        signal.value.get("value").is_some_and(|value| !value.is_null() || release == Release::V3_19);
+    problems.require(&value, name != Some("set") || has_value, "should not be null or undefined");
 }
 
 fn trigger(problems: &mut Problems, signal: &Field) {

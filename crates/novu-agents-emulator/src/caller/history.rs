@@ -1,4 +1,4 @@
-//! The history as a bridge gets it: edits and deletions applied, and without run events.
+//! The history as a bridge gets it from the later server: edits and deletions applied, and cut to size.
 
 use serde_json::{Value, json};
 
@@ -6,9 +6,9 @@ use crate::ActivityKind;
 use crate::json::without_nulls;
 use crate::rows::Row;
 use crate::uploads::Uploads;
-use crate::world::Thread;
+use crate::world::{HISTORY_ENTRIES, Thread};
 
-const ENTRIES: usize = 50;
+const HISTORY_BYTES: usize = 512 * 1024;
 
 pub(super) fn latest(thread: &Thread, uploads: &Uploads) -> Vec<Value> {
     let newest_first = thread.conversation.history.iter().rev();
@@ -27,18 +27,39 @@ pub(super) fn latest(thread: &Thread, uploads: &Uploads) -> Vec<Value> {
             | ActivityKind::HumanResponse { .. } => Row::of(thread, &activity.kind)?,
             _ => return None,
         };
-        Some(without_nulls(json!({
-            "role": row.sender_type(thread),
-            "type": row.kind,
-            "content": row.content,
-            "senderName": row.sender_name(thread),
-            "richContent": row.rich_content,
-            "signalData": row.signal_data,
-            "toolData": row.tool_data,
-            "createdAt": activity.created_at,
-        })))
+        let name = row.sender_name(thread);
+        Some(entry(thread, row, name, &activity.created_at))
     });
-    let mut entries: Vec<_> = entries.take(ENTRIES).collect();
+    let mut entries = within_size(entries.take(HISTORY_ENTRIES));
     entries.reverse();
     entries
+}
+
+/// The newest entry always stays. A cut leaves no decision or result in front of its request.
+fn within_size(newest_first: impl Iterator<Item = Value>) -> Vec<Value> {
+    let (mut kept, mut bytes) = (Vec::<Value>::new(), 0);
+    for entry in newest_first {
+        bytes += entry.to_string().len() + 1;
+        if bytes > HISTORY_BYTES && !kept.is_empty() {
+            let ends_cycle =
+                |entry: &Value| entry["type"] == "tool_approval_decision" || entry["type"] == "tool_result";
+            kept.truncate(kept.iter().rposition(|entry| !ends_cycle(entry)).unwrap_or(0) + 1);
+            break;
+        }
+        kept.push(entry);
+    }
+    kept
+}
+
+pub(super) fn entry(thread: &Thread, row: Row, sender_name: Option<String>, created_at: &str) -> Value {
+    without_nulls(json!({
+        "role": row.sender_type(thread),
+        "type": row.kind,
+        "content": row.content,
+        "richContent": row.rich_content,
+        "senderName": sender_name,
+        "signalData": row.signal_data,
+        "toolData": row.tool_data,
+        "createdAt": created_at,
+    }))
 }

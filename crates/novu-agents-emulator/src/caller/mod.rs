@@ -4,6 +4,7 @@ mod history;
 mod javascript;
 mod log;
 mod payload;
+mod raw_history;
 mod record;
 mod send;
 mod target;
@@ -26,8 +27,11 @@ pub use wait::{Delivery, WaitError};
 use crate::effects::{Content, Effects};
 use crate::json::{iso, millis};
 use crate::uploads::Uploads;
-use crate::world::{Agent, Happening, TurnRef, World};
+use crate::world::{Happening, TurnRef, World};
 use crate::{ControlError, Status, managed};
+
+const UNLINKED_NOTICE: &str =
+    "This agent answers only users that it knows. Link your account, and try again.";
 
 pub(crate) struct Caller {
     pub log: DeliveryLog,
@@ -63,8 +67,8 @@ impl Caller {
             thread,
             uploads: &self.uploads,
             api_url: &self.api_url,
-            subscriber_access: world.agents.get(&thread.conversation.agent_id).map(Agent::subscriber_access),
-            has_ingest: world.switches.ingest,
+            agent: world.agents.get(&thread.conversation.agent_id),
+            switches: world.switches,
             timestamp: iso(self.last_time),
         };
         let payload = source.payload(event);
@@ -85,6 +89,14 @@ impl Caller {
         let conversation_id = record.conversation_id.clone();
         let is_repeat = record.repeats.is_some();
         let id = self.log.add(record, body.clone(), has_ingest);
+        if matches!(event.as_str(), "onMessage" | "onMessageUpdated") && world.turns_away(&conversation_id) {
+            if let Ok(mut effects) = Effects::on(world, &conversation_id, None) {
+                effects.post_unsigned(Content::text(UNLINKED_NOTICE));
+            }
+            let reason = "the agent turns away anonymous users; set its subscriberAccess to open".to_owned();
+            self.log.conclude(id, Err(DeliveryFailure::Blocked { reason }));
+            return id;
+        }
         match world
             .listener(&conversation_id)
             .and_then(|agent| agent.managed.is_none().then(|| agent.target()).transpose())
@@ -107,7 +119,7 @@ impl Caller {
                 {
                     let card =
                         json!({"type": "card", "title": "This agent has no bridge yet", "children": []});
-                    drop(effects.post_own(Content::card(card)));
+                    effects.post_unsigned(Content::card(card));
                 }
                 self.log.conclude(id, Err(failure));
             }

@@ -2,11 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::history;
+use super::{history, raw_history};
 use crate::json::{Loose, without_nulls};
 use crate::uploads::Uploads;
-use crate::world::Thread;
+use crate::world::{Agent, Switches, Thread};
 use crate::{Sender, Status};
+
+/// Release 3.19 leaves these out, where the later server sends null.
+const LATER_MEMBERS: [&str; 3] = ["previousMessage", "notification", "humanResponse"];
 
 /// What happened, with its parts in the payload's shape. A part that is absent is null.
 pub(crate) enum Event {
@@ -22,8 +25,8 @@ pub(super) struct Source<'a> {
     pub thread: &'a Thread,
     pub uploads: &'a Uploads,
     pub api_url: &'a str,
-    pub has_ingest: bool,
-    pub subscriber_access: Option<&'a Value>,
+    pub switches: Switches,
+    pub agent: Option<&'a Agent>,
     pub timestamp: String,
 }
 
@@ -36,6 +39,11 @@ impl Source<'_> {
                 let id = text(&message["platformMessageId"]);
                 payload["platformContext"]["message"] = json!({"id": id, "text": message["text"]});
                 (payload["message"], payload["humanResponse"]) = (message, human_response);
+                if self.switches.is_3_19() {
+                    // It reads the conversation before it stores the message.
+                    payload["conversation"]["messageCount"] =
+                        self.thread.message_count().saturating_sub(1).into();
+                }
                 ("onMessage", id)
             }
             Event::Action { action, human_response } => {
@@ -68,7 +76,18 @@ impl Source<'_> {
         };
         payload["event"] = name.into();
         payload["deliveryId"] = format!("{}:{id}", self.thread.conversation.id).into();
+        if let Some(members) = payload.as_object_mut().filter(|_| self.switches.is_3_19()) {
+            members.retain(|name, _| !LATER_MEMBERS.contains(&name.as_str()));
+        }
         payload
+    }
+
+    fn history(&self) -> Vec<Value> {
+        if !self.switches.is_3_19() {
+            return history::latest(self.thread, self.uploads);
+        }
+        let agent_name = self.agent.map_or(&Value::Null, |agent| &agent.settings["name"]);
+        raw_history::latest(self.thread, self.uploads, agent_name)
     }
 
     fn common(&self) -> Value {
@@ -94,17 +113,17 @@ impl Source<'_> {
                 "lastActivityAt": thread.last_activity_at(),
             },
             "subscriber": thread.subscriber,
-            "subscriberAccess": self.subscriber_access,
+            "subscriberAccess": self.agent.map(Agent::subscriber_access),
             "context": thread.context,
             "notification": null,
-            "history": history::latest(thread, self.uploads),
+            "history": self.history(),
             "platform": conversation.platform,
             "platformContext": platform_context(thread),
             "action": null,
             "reaction": null,
             "humanResponse": null,
         });
-        if let Some(members) = payload.as_object_mut().filter(|_| !self.has_ingest) {
+        if let Some(members) = payload.as_object_mut().filter(|_| !self.switches.ingest) {
             members.shift_remove("eventsUrl");
         }
         payload

@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use bytes::Bytes;
+use hmac::{Hmac, Mac};
 use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HOST, LOCATION, USER_AGENT};
 use http::{Method, Request, Response};
-use novu_agents_protocol::signature::sign;
+use sha2::Sha256;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use url::{Position, Url};
 
 use super::{Attempt, DeliveryFailure, Target};
-use crate::effects::Effects;
+use crate::effects::{Content, Effects};
 use crate::json::{millis, timestamp};
 use crate::state::Shared;
 
@@ -24,14 +25,15 @@ const OFFLINE_NOTICE: &str = "The agent is offline right now. Please try again l
 /// How long Novu waits for a bridge.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Patience {
-    pub timeout: Duration,
+    /// In place of the release's own.
+    pub timeout: Option<Duration>,
     /// The pause after the first attempt; the next is twice as long.
     pub pause: Duration,
 }
 
 impl Default for Patience {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(30), pause: Duration::from_millis(500) }
+        Self { timeout: None, pause: Duration::from_millis(500) }
     }
 }
 
@@ -59,11 +61,13 @@ pub(crate) async fn send_all(
 
 impl Job {
     async fn send(self, shared: Arc<Shared>, patience: Patience) {
+        let seconds = if shared.lock().world.switches.is_3_19() { 30 } else { 60 };
+        let timeout = patience.timeout.unwrap_or(Duration::from_secs(seconds));
         for number in 1..=ATTEMPTS {
             if shared.lock().caller.log.predates_reset(self.id) {
                 return;
             }
-            let (attempt, result) = self.attempt(&shared.secret_key, patience.timeout).await;
+            let (attempt, result) = self.attempt(&shared.secret_key, timeout).await;
             let is_last =
                 number == ATTEMPTS || matches!(result, Ok(()) | Err(DeliveryFailure::Blocked { .. }));
             shared.lock().caller.log.add_attempt(self.id, attempt);
@@ -80,7 +84,7 @@ impl Job {
             && !state.caller.log.predates_reset(self.id)
             && let Ok(mut effects) = Effects::on(&mut state.world, &self.conversation_id, None)
         {
-            drop(effects.post_notice(OFFLINE_NOTICE));
+            effects.post_unsigned(Content::text(OFFLINE_NOTICE));
         }
         state.caller.log.conclude(self.id, result);
     }
@@ -108,9 +112,16 @@ impl Job {
 
     async fn call(&self, secret_key: &str) -> Result<Response<Bytes>, DeliveryFailure> {
         let query = [("action", "agent-event"), ("agentId", &self.agent_id), ("event", &self.event)];
-        let signature = sign(secret_key, millis(SystemTime::now()), &self.body);
+        let signature = sign(secret_key, &self.body);
         call(&self.target, &query, signature, Some(&self.body)).await
     }
+}
+
+fn sign(secret_key: &str, body: &[u8]) -> String {
+    let time = millis(SystemTime::now());
+    let mac = Hmac::<Sha256>::new_from_slice(secret_key.as_bytes()).expect("HMAC takes a key of any length");
+    let digest = mac.chain_update(format!("{time}.")).chain_update(body).finalize().into_bytes();
+    format!("t={time},v1={digest:x}")
 }
 
 /// One call, and the redirects that it leads to. Without a body it is a GET.

@@ -20,7 +20,8 @@ use serde_json::{Value, json};
 
 use crate::fault::Faults;
 use crate::state::Shared;
-use crate::{ControlError, Conversation, NewConversation, Switches, chat};
+use crate::world::Overrides;
+use crate::{ControlError, Conversation, NewConversation, Release, Switches, chat};
 
 /// Room for several attachments of the largest size, in base64.
 const BODY_BYTES: usize = 128 * 1024 * 1024;
@@ -36,6 +37,7 @@ pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
         .route("/conversations/{id}", get(conversation))
         .route("/conversations/{id}/messages", post(user_says))
         .route("/conversations/{id}/actions", post(caller::act))
+        .route("/conversations/{id}/expire-human-requests", post(expire_human_requests))
         .route("/agents", post(caller::add_agent))
         .route("/agents/{id}/bridge", put(caller::set_bridge))
         .route("/agents/{id}/scripts", post(caller::queue_script))
@@ -133,6 +135,11 @@ async fn user_says(State(shared): Emulator, Path(id): Path<String>, body: Bytes)
     Ok(Json(json!({"messageId": shared.lock().world.user_says(&id, &text)?})))
 }
 
+async fn expire_human_requests(State(shared): Emulator, Path(id): Path<String>) -> Answer {
+    shared.lock().world.expire_human_requests(&id)?;
+    Ok(done())
+}
+
 async fn stop_turn(State(shared): Emulator, Path(id): Path<String>) -> Json<Value> {
     Json(json!({"stopped": shared.lock().world.stop_turn(&id)}))
 }
@@ -193,23 +200,28 @@ struct SwitchChanges {
     loopback_bridges: Option<bool>,
     subscriber_hmac: Option<bool>,
     agent_hmac: Option<bool>,
+    release: Option<Release>,
+    second_environment: Option<bool>,
 }
 
 async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
     let changes: SwitchChanges = parse(&body)?;
-    let switches = &mut shared.lock().world.switches;
-    *switches = Switches {
+    let world = &mut shared.lock().world;
+    let switches = world.switches;
+    let changed = Switches {
         idempotency: changes.idempotency.unwrap_or(switches.idempotency),
         human_interactions: changes.human_interactions.unwrap_or(switches.human_interactions),
-        ingest: changes.ingest.unwrap_or(switches.ingest),
         agent_active: changes.agent_active.unwrap_or(switches.agent_active),
-        community_edition: changes.community_edition.unwrap_or(switches.community_edition),
         production: changes.production.unwrap_or(switches.production),
         loopback_bridges: changes.loopback_bridges.unwrap_or(switches.loopback_bridges),
         subscriber_hmac: changes.subscriber_hmac.unwrap_or(switches.subscriber_hmac),
         agent_hmac: changes.agent_hmac.unwrap_or(switches.agent_hmac),
+        release: changes.release.unwrap_or(switches.release),
+        second_environment: changes.second_environment.unwrap_or(switches.second_environment),
+        ..switches
     };
-    Ok(Json(*switches))
+    world.switch(changed, Overrides { ingest: changes.ingest, community_edition: changes.community_edition });
+    Ok(Json(world.switches))
 }
 
 async fn reset(State(shared): Emulator) -> Json<Value> {

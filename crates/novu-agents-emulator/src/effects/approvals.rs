@@ -1,19 +1,22 @@
 //! Tool approvals, which Novu's human-interaction flag turns into human requests.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::humans::{Names, approve_and_deny, build_card};
+use super::humans::{Names, build_card};
 use super::{Content, Effects};
 use crate::ActivityKind;
 use crate::api::ApiError;
 use crate::json::Loose;
 use crate::world::Approval;
 
+const SUMMARY_CHARS: usize = 80;
+
 impl Effects<'_> {
     /// Records `request` and posts what goes with it; both arguments are in the reply route's shape.
     /// Returns the message's id where Novu tells it to the caller.
     pub fn request_approval(&mut self, request: &Value, reply: &Value) -> Result<Option<String>, ApiError> {
         let approval_id = request["approvalId"].as_str().unwrap_or_default();
+        let position = self.thread.conversation.history.len();
         self.thread.record(ActivityKind::ToolApprovalRequest {
             approval_id: approval_id.to_owned(),
             tool_call_id: request["toolCallId"].string().unwrap_or_default(),
@@ -21,11 +24,13 @@ impl Effects<'_> {
             input: request["input"].given().cloned(),
         });
         let posted = self.post_approval(request, reply);
-        self.thread.approvals.retain(|pending| pending.id != approval_id);
+        self.thread.close_approval(approval_id);
         self.thread.approvals.push(Approval {
             id: approval_id.to_owned(),
             name: request["name"].string().unwrap_or_default(),
+            position,
             message_id: posted.clone().ok().flatten(),
+            is_pending: true,
         });
         Ok(posted?.filter(|_| !self.switches.human_interactions))
     }
@@ -56,13 +61,13 @@ impl Effects<'_> {
 
     fn built_in_card(&self, request: &Value, labels: &Value, body: Option<&str>) -> Option<Content<'static>> {
         let platform = self.thread.conversation.platform.as_str();
-        // Its client draws the approval from an event.
-        if platform == "web_chat" {
+        // On the later server, its client draws the approval from an event.
+        if platform == "web_chat" && !self.switches.is_3_19() {
             return None;
         }
         let name = request["name"].as_str().unwrap_or_default();
-        let call =
-            request["input"].given().map_or_else(|| name.to_owned(), |input| format!("{name}: {input}"));
+        let call = summarise_input(&request["input"])
+            .map_or_else(|| name.to_owned(), |input| format!("{name}: {input}"));
         let title = labels["title"].non_blank().unwrap_or("Tool approval required");
         let subtitle = labels["subtitle"].non_blank().unwrap_or(&call);
         let body = body.or(labels["body"].non_blank().filter(|_| platform == "slack"));
@@ -71,7 +76,22 @@ impl Effects<'_> {
             return Some(Content::text(lines.into_iter().flatten().collect::<Vec<_>>().join("\n")));
         }
         let approval_id = request["approvalId"].as_str().unwrap_or_default();
-        let buttons = approve_and_deny(labels, |verdict| format!("tool-approval:{verdict}:{approval_id}"));
+        let button = |verdict: &str, label: &str, style: &str| {
+            let label = labels[format!("{verdict}Label")].non_blank().unwrap_or(label);
+            json!({"type": "button", "id": format!("tool-approval:{verdict}:{approval_id}"), "label": label, "style": style})
+        };
+        let buttons = vec![button("deny", "Deny", "default"), button("approve", "Approve", "primary")];
         Some(Content::card(build_card(title, Some(subtitle), body, buttons)))
+    }
+}
+
+/// Novu shows only the first value of a tool's input.
+pub(super) fn summarise_input(input: &Value) -> Option<String> {
+    let first = input.as_object()?.values().next()?;
+    let text = first.string().unwrap_or_else(|| first.to_string());
+    match text.chars().count() {
+        0 => None,
+        1..=SUMMARY_CHARS => Some(text),
+        _ => Some(text.chars().take(SUMMARY_CHARS - 3).chain("...".chars()).collect()),
     }
 }

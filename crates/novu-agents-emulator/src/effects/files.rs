@@ -3,20 +3,25 @@
 use std::net::Ipv4Addr;
 
 use novu_agents_protocol::limits::{FILES_PER_MESSAGE, INLINE_FILE_BYTES};
-use novu_agents_protocol::text::{base64_size, is_web_url};
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::{Host, Url};
 
 use super::Effects;
 use crate::Attachment;
 use crate::api::ApiError;
 use crate::json::Loose;
+use crate::text::{decoded_size, is_web_url};
 use crate::world::Files;
 
 impl Effects<'_> {
     pub(super) fn attach(&mut self, files: &[Value]) -> Result<Vec<Attachment>, ApiError> {
         match self.thread.channel.files {
             _ if files.is_empty() => Ok(Vec::new()),
+            Files::Sent if self.switches.is_3_19() && self.thread.conversation.platform == "whatsapp" => {
+                attachments(files).map_err(ApiError::attachment)?;
+                self.thread.note_dropped("files: release 3.19 sends WhatsApp the text without them");
+                Ok(Vec::new())
+            }
             Files::Sent => attachments(files).map_err(ApiError::attachment),
             Files::Dropped => {
                 self.thread.note_dropped("files: this channel sends the text without them");
@@ -30,6 +35,12 @@ impl Effects<'_> {
     }
 }
 
+/// The history keeps files as they were sent, even those that the channel dropped.
+pub(super) fn as_stored(files: &[Value]) -> Vec<Value> {
+    let stored = |file: &Value| json!({"filename": file["filename"], "mimeType": file["mimeType"], "data": file["data"], "url": file["url"]});
+    files.iter().map(stored).collect()
+}
+
 fn attachments(files: &[Value]) -> Result<Vec<Attachment>, String> {
     if files.len() > FILES_PER_MESSAGE {
         return Err(format!("A message can have at most {FILES_PER_MESSAGE} files"));
@@ -41,7 +52,7 @@ fn attachments(files: &[Value]) -> Result<Vec<Attachment>, String> {
         let (size, url) = match (file["data"].given(), file["url"].non_empty()) {
             (Some(data), _) => {
                 let size =
-                    data.as_str().and_then(base64_size).ok_or_else(|| refuse("data must be base64"))?;
+                    data.as_str().and_then(decoded_size).ok_or_else(|| refuse("data must be base64"))?;
                 inline_bytes += size;
                 if inline_bytes > INLINE_FILE_BYTES {
                     return Err(refuse("inline data must be 5 MB or smaller, for a file and in total"));

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use novu_agents_protocol::limits::{HUMAN_EXTRA_ACTIONS, HUMAN_OPTIONS, HUMAN_RECIPIENTS, HUMAN_TTL_SECONDS};
-use novu_agents_protocol::text::is_space;
 use serde_json::{Value, json};
 
 use super::{Content, Effects};
 use crate::HumanRequest;
 use crate::api::ApiError;
 use crate::json::{Loose, without_nulls};
+use crate::text::is_space;
 use crate::world::Interaction;
 
 const DEFAULT_TTL_SECONDS: i64 = 86_400;
@@ -41,6 +41,9 @@ impl Effects<'_> {
     pub(super) fn ask_human(&mut self, signal: &Value) -> Result<(), ApiError> {
         let request_id = signal["requestId"].non_blank().unwrap_or_default();
         let kind = signal["kind"].as_str().unwrap_or_default();
+        if self.switches.is_3_19() {
+            return self.drop_interaction(request_id, "release 3.19 has no human requests").map(drop);
+        }
         if !self.switches.human_interactions {
             return self.drop_interaction(request_id, "human interactions are switched off").map(drop);
         }
@@ -111,6 +114,7 @@ impl Effects<'_> {
                 title,
                 request,
                 expires,
+                is_tool_approval: options["type"] != "human",
             });
         }
         Ok(message_id)
@@ -166,7 +170,7 @@ fn count_choice_buttons(element: &Value) -> usize {
     own + element["children"].items().iter().map(count_choice_buttons).sum::<usize>()
 }
 
-pub(super) fn approve_and_deny(labels: &Value, id_for: impl Fn(&str) -> String) -> Vec<Value> {
+fn approve_and_deny(labels: &Value, id_for: impl Fn(&str) -> String) -> Vec<Value> {
     let button = |verdict: &str, label: Option<&str>, default: &str| json!({"type": "button", "id": id_for(verdict), "label": label.unwrap_or(default)});
     vec![
         button("approve", labels["approveLabel"].non_blank(), "Approve"),

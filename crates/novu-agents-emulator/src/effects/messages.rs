@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Effects;
+use super::{Effects, files};
 use crate::api::ApiError;
 use crate::json::Loose;
 use crate::world::{Edits, LongText, Typing};
@@ -64,6 +64,13 @@ impl Effects<'_> {
         self.deliver(content.into())
     }
 
+    /// Posts what Novu says when an event does not reach the agent. Nobody hears of a failure.
+    pub fn post_unsigned(&mut self, content: Content) {
+        if let Some(stored) = self.post_own(content).ok().and_then(|id| self.thread.stored_mut(&id)) {
+            stored.is_unsigned = true;
+        }
+    }
+
     fn deliver(&mut self, Post { content, client_id, quotes, deltas }: Post) -> Result<String, ApiError> {
         let files = self.attach(content.files)?;
         let acknowledgement = self.reach_platform(&content)?;
@@ -84,6 +91,9 @@ impl Effects<'_> {
         }
         if acknowledgement.is_ok() {
             self.thread.record_message(&message);
+            if let Some(stored) = self.thread.stored_mut(&message.id) {
+                stored.files = files::as_stored(content.files);
+            }
         }
         let id = message.id.clone();
         let overflow = message.markdown.as_mut().map(|text| self.fit(text)).unwrap_or_default();
@@ -113,6 +123,7 @@ impl Effects<'_> {
         if acknowledgement.is_ok() {
             let (markdown, card) = (markdown.clone(), card.clone());
             self.thread.record(ActivityKind::Edit { message_id: id.to_owned(), markdown, card });
+            self.thread.raw_rows.attach(files::as_stored(content.files));
         }
         if let Some(text) = &mut markdown {
             self.fit(text);
@@ -159,15 +170,27 @@ impl Effects<'_> {
     fn reach_platform(&mut self, content: &Content) -> Result<Result<(), ApiError>, ApiError> {
         let is_slack = self.thread.conversation.platform == "slack";
         if is_slack && content.card.as_ref().is_some_and(|card| !card["children"].is_array()) {
-            return Err(ApiError::internal());
+            let refusal = ApiError::delivery(502, "children is not iterable");
+            return Err(if self.switches.is_3_19() { refusal } else { ApiError::internal() });
         }
         match self.fault.take_if(|fault| *fault != Fault::PlanLimit) {
-            Some(Fault::PlatformFailure { status }) => {
-                let passed_on = if status < 500 { status } else { 502 };
-                Err(ApiError::delivery(passed_on, format!("The platform answered with status {status}")))
-            }
+            Some(Fault::PlatformFailure { status }) => Err(self.platform_error(status)),
             Some(Fault::PostedThenFailed) => Ok(Err(ApiError::delivery(502, "The platform timed out"))),
             _ => Ok(Ok(())),
+        }
+    }
+
+    /// A 4xx is passed on only where the platform's adapter keeps the status.
+    fn platform_error(&self, status: u16) -> ApiError {
+        let loses_status = self.switches.is_3_19() && self.thread.conversation.platform == "telegram";
+        let plain = format!("The platform answered with status {status}");
+        match status {
+            429 if loses_status => ApiError::delivery(502, "Rate limited by telegram, retry after 1s"),
+            403 if loses_status => {
+                ApiError::delivery(502, "Permission denied: cannot sendMessage in telegram")
+            }
+            ..500 => ApiError::delivery(status, plain),
+            _ => ApiError::delivery(502, plain),
         }
     }
 

@@ -12,6 +12,7 @@ pub(crate) use humans::{is_human_kind, recipients};
 pub(crate) use messages::{Content, Post};
 
 use crate::api::ApiError;
+use crate::text::{is_blank, is_object_id};
 use crate::world::{Agent, Happening, Ledger, Switches, Thread, TurnRef, Typing, World};
 use crate::{ActivityKind, Fault, Status};
 
@@ -21,7 +22,7 @@ pub(crate) struct Effects<'a> {
     pub ledger: &'a mut Ledger,
     /// The turn of the ingest event at hand.
     pub turn_id: Option<String>,
-    switches: Switches,
+    pub switches: Switches,
     /// The emoji for the first message of a resolved conversation.
     resolve_reaction: Option<&'a str>,
     /// Taken by the first post that it applies to.
@@ -31,7 +32,7 @@ pub(crate) struct Effects<'a> {
 impl<'a> Effects<'a> {
     pub fn on(world: &'a mut World, conversation_id: &str, fault: Option<Fault>) -> Result<Self, ApiError> {
         // Novu's database throws on anything that it cannot cast to an id.
-        if !novu_agents_protocol::text::is_database_id(conversation_id) {
+        if !is_object_id(conversation_id) {
             return Err(ApiError::internal());
         }
         let thread = world.threads.get_mut(&conversation_id.to_ascii_lowercase());
@@ -40,7 +41,8 @@ impl<'a> Effects<'a> {
         let agent_active = world.switches.agent_active && agent.is_some_and(Agent::is_active);
         let chosen = agent.and_then(|agent| agent.settings["behavior"].get("reactionOnResolved"));
         let resolve_reaction = chosen.map_or(Some("check"), serde_json::Value::as_str);
-        let switches = Switches { agent_active, ..world.switches };
+        let human_interactions = world.switches.human_interactions && !world.switches.is_3_19();
+        let switches = Switches { agent_active, human_interactions, ..world.switches };
         Ok(Self { thread, resolve_reaction, ledger: &mut world.ledger, turn_id: None, switches, fault })
     }
 
@@ -51,7 +53,7 @@ impl<'a> Effects<'a> {
     pub fn start_typing(&mut self, status: Option<&str>) {
         let status = status.unwrap_or("Thinking...");
         let shown = match self.thread.channel.typing {
-            _ if novu_agents_protocol::text::is_blank(status) => None,
+            _ if is_blank(status) => None,
             Typing::Text => Some(status.to_owned()),
             Typing::Indicator => Some(String::new()),
             Typing::Unsupported => None,

@@ -1,9 +1,10 @@
 //! Runs and their plan cards. They act on the whole conversation, whichever turn began the card.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Effects;
-use crate::json::Loose;
+use super::approvals::summarise_input;
+use crate::json::{Loose, without_nulls};
 use crate::{ActivityKind, Plan, PlanStatus, PlanStep};
 
 const RUN_ERROR_NOTICE: &str = "The agent could not finish that. Please try again.";
@@ -41,6 +42,7 @@ impl Effects<'_> {
         let (Some(id), Some(name)) = (event["toolUseId"].non_empty(), event["toolName"].non_empty()) else {
             return self.thread.note_dropped("tool event: it has no toolUseId or toolName");
         };
+        self.add_tool_row(id, name, input);
         if !self.thread.channel.plans {
             return;
         }
@@ -58,8 +60,26 @@ impl Effects<'_> {
         }
     }
 
+    /// With a plan card, a call's input goes into the row of its start. Without one it takes another.
+    fn add_tool_row(&mut self, id: &str, name: &str, input: Option<&Value>) {
+        let details = input.and_then(summarise_input);
+        let payload = without_nulls(
+            json!({"toolUseId": id, "toolName": name, "status": "in_progress", "details": details}),
+        );
+        match self.thread.raw_rows.tool_use(id).filter(|_| self.thread.channel.plans && input.is_some()) {
+            Some(earlier) => *earlier = payload,
+            None => {
+                let data = json!({"type": "tool-use", "payload": payload});
+                self.thread.raw_rows.add_signal(format!("Tool: {name} (in_progress)"), data);
+            }
+        }
+    }
+
+    /// Release 3.19 keeps no record of runs.
     fn record_once(&mut self, run_id: &str, moment: &str, kind: ActivityKind) {
-        if self.ledger.claim(&format!("run_{run_id}_{moment}"), &self.thread.conversation.id) {
+        if !self.switches.is_3_19()
+            && self.ledger.claim(&format!("run_{run_id}_{moment}"), &self.thread.conversation.id)
+        {
             self.thread.record(kind);
         }
     }

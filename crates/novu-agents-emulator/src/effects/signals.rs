@@ -1,12 +1,12 @@
 //! Metadata and triggers. Ingest hands signals over unchecked, so nothing here trusts their shape.
 
 use novu_agents_protocol::limits::METADATA_BYTES;
-use novu_agents_protocol::text::is_metadata_key;
 use serde_json::{Value, json};
 
 use super::Effects;
 use crate::api::ApiError;
-use crate::json::Loose;
+use crate::json::{Loose, without_nulls};
+use crate::text::is_metadata_key;
 use crate::{ActivityKind, Trigger};
 
 impl Effects<'_> {
@@ -48,6 +48,11 @@ impl Effects<'_> {
         if serde_json::to_vec(&metadata).is_ok_and(|compact| compact.len() > METADATA_BYTES) {
             return Err(ApiError::new(400, "Conversation metadata exceeds 64KB limit"));
         }
+        let changes: Vec<_> = signals.iter().map(|signal| describe_change(signal)).collect();
+        let data = json!({"type": "metadata", "payload": (!metadata.is_empty()).then_some(&metadata)});
+        self.thread
+            .raw_rows
+            .add_signal(format!("Metadata updated: {}", changes.join(", ")), without_nulls(data));
         self.thread.conversation.metadata = metadata;
         entries.into_iter().for_each(|entry| self.thread.record(entry));
         Ok(())
@@ -66,5 +71,14 @@ impl Effects<'_> {
         let trigger = Trigger { workflow_id: workflow_id.to_owned(), to, payload };
         self.thread.conversation.triggers.push(trigger.clone());
         self.thread.record(ActivityKind::Trigger(trigger));
+    }
+}
+
+fn describe_change(signal: &Value) -> String {
+    let key = signal["key"].as_str().unwrap_or_default();
+    match signal["action"].as_str() {
+        Some("clear") => "(cleared)".to_owned(),
+        Some("delete") => format!("-{key}"),
+        _ => key.to_owned(),
     }
 }

@@ -26,7 +26,8 @@ pub enum UserAction {
         target: String,
         /// The option's value or label, or the value of one of several buttons with this id.
         value: Option<String>,
-        /// The card's message; by default the newest that has the target.
+        /// The card's message; by default the newest that has the target. An approval's card can be
+        /// named even after it was edited or deleted.
         message_id: Option<String>,
     },
     /// Adds or removes a reaction.
@@ -51,14 +52,14 @@ pub enum UserAction {
         /// The message; by default the user's newest.
         message_id: Option<String>,
     },
-    /// Approves a pending tool call.
+    /// Approves a tool call.
     Approve {
-        /// The approval; by default the newest.
+        /// The approval; by default the newest pending one. Naming a decided one clicks its card again.
         approval_id: Option<String>,
     },
-    /// Denies a pending tool call.
+    /// Denies a tool call.
     Deny {
-        /// The approval; by default the newest.
+        /// The approval; by default the newest pending one. Naming a decided one clicks its card again.
         approval_id: Option<String>,
     },
     /// Answers an open human request, as one of those that it was put to.

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::ControlError;
 use crate::json::Loose;
 use crate::world::{CardLayout, Thread};
+use crate::{ActivityKind, ControlError};
 
 const LISTED_CHOICES: usize = 20;
 
@@ -39,14 +39,28 @@ impl Choice {
 /// The newest card's come first.
 pub(super) fn choices(thread: &Thread) -> impl Iterator<Item = Choice> {
     let cards = thread.newest_first();
-    cards.filter_map(|message| Some((&message.id, message.card.as_ref()?))).flat_map(|(message_id, card)| {
-        let mut elements = Vec::new();
-        collect_shown(card, &mut CardLayout::new(thread), &mut elements);
-        elements
-            .into_iter()
-            .filter(|element| element["disabled"] != true)
-            .flat_map(|element| of_element(message_id, element))
-    })
+    let cards = cards.filter_map(|message| Some((&message.id, message.card.as_ref()?)));
+    cards.flat_map(|(message_id, card)| of_card(thread, message_id, card))
+}
+
+/// The approve and deny buttons that any card has ever had, newest first. A user's screen may still
+/// show them after an edit or a deletion.
+pub(super) fn approval_buttons(thread: &Thread) -> impl Iterator<Item = Choice> {
+    let cards = thread.conversation.history.iter().rev().filter_map(|activity| match &activity.kind {
+        ActivityKind::Message { message_id, card, .. } | ActivityKind::Edit { message_id, card, .. } => {
+            Some((message_id, card.as_ref()?))
+        }
+        _ => None,
+    });
+    let choices = cards.flat_map(|(message_id, card)| of_card(thread, message_id, card));
+    choices.filter(|choice| choice.action_id.starts_with("tool-approval:"))
+}
+
+fn of_card(thread: &Thread, message_id: &str, card: &Value) -> Vec<Choice> {
+    let mut elements = Vec::new();
+    collect_shown(card, &mut CardLayout::new(thread), &mut elements);
+    let enabled = elements.into_iter().filter(|element| element["disabled"] != true);
+    enabled.flat_map(|element| of_element(message_id, element)).collect()
 }
 
 /// The refusal for a `target` that is not among `choices`.

@@ -2,6 +2,7 @@
 
 mod action;
 mod answers;
+mod approvals;
 mod chat;
 mod choices;
 mod handle;
@@ -9,14 +10,14 @@ mod handle;
 pub use action::{UserAction, UserFile};
 pub(crate) use chat::{ChatInput, act_in_chat};
 pub use handle::User;
-use novu_agents_protocol::text::is_blank;
 use serde_json::{Value, json};
 
 use crate::caller::{Event, wire_message};
 use crate::state::State;
+use crate::text::is_blank;
 use crate::uploads::{FILE_BYTES, Uploads};
 use crate::world::{Ledger, Thread};
-use crate::{ActivityKind, ControlError, Sender, UnknownConversation};
+use crate::{ActivityKind, ControlError, Sender, Switches, UnknownConversation};
 
 type Acted = Result<Event, ControlError>;
 
@@ -25,6 +26,7 @@ struct Actor<'a> {
     thread: &'a mut Thread,
     ledger: &'a mut Ledger,
     uploads: &'a mut Uploads,
+    switches: Switches,
 }
 
 /// Returns the id of the delivery.
@@ -32,8 +34,17 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
     let State { world, caller, .. } = state;
     let thread =
         world.threads.get_mut(conversation_id).ok_or_else(|| UnknownConversation::new(conversation_id))?;
-    let mut actor = Actor { thread, ledger: &mut world.ledger, uploads: &mut caller.uploads };
+    let mut actor =
+        Actor { thread, ledger: &mut world.ledger, uploads: &mut caller.uploads, switches: world.switches };
     let event = match action {
+        UserAction::Edit { .. } | UserAction::Delete { .. } if actor.switches.is_3_19() => {
+            Err(ControlError::impossible(
+                "release 3.19 does not hear of a user's edits or deletions; test them on the later release",
+            ))
+        }
+        UserAction::Stop {} if actor.switches.is_3_19() => {
+            Err(ControlError::impossible("release 3.19 has no Stop; test it on the later release"))
+        }
         UserAction::Say { text, attachments } => actor.say(None, &text, attachments, actor.open_ask()),
         UserAction::Click { target, value, message_id } => {
             actor.click(&target, value.as_deref(), message_id.as_deref())
@@ -78,8 +89,11 @@ impl Actor<'_> {
         let uploads: Vec<_> = files.into_iter().map(|file| self.uploads.store(file)).collect();
         let shown = uploads.iter().map(|upload| self.uploads.shown(upload)).collect();
         let id = self.thread.user_writes(self.ledger, id, text, shown, uploads);
+        if let Some(decided) = self.decide_by_text(text) {
+            return decided;
+        }
         let human_response = answers.map(|ask| self.settle(ask, "answered", Some(text), None));
-        self.deny_pending_approvals();
+        self.deny_open_approvals();
         Ok(Event::Message { message: self.wire_message(&id), human_response: json!(human_response) })
     }
 

@@ -220,10 +220,13 @@ impl World {
         if agent.link_to(&thread.integration_id).is_none() {
             return Err(blocked("the agent is no longer linked to this conversation's integration"));
         }
-        if thread.subscriber.is_null() && agent.subscriber_access() == "restricted" {
-            return Err(blocked("the agent turns away anonymous users; set its subscriberAccess to open"));
-        }
         Ok(agent)
+    }
+
+    /// Whether the user is linked to no subscriber, and the agent is restricted to those who are.
+    pub fn turns_away(&self, conversation_id: &str) -> bool {
+        self.threads[conversation_id].subscriber.is_null()
+            && self.listener(conversation_id).is_ok_and(|agent| agent.subscriber_access() == "restricted")
     }
 
     /// The first message that comes through a link marks it as connected.

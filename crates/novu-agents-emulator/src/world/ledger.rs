@@ -66,6 +66,10 @@ impl Ledger {
         is_free
     }
 
+    pub fn unclaim(&mut self, identifier: &str) {
+        self.identifiers.remove(identifier);
+    }
+
     pub fn stop_turn(&mut self, turn_id: &str) -> bool {
         let is_running = !matches!(self.turns.get(turn_id), Some(Turn::Ended));
         if is_running {

@@ -6,10 +6,13 @@ mod channel;
 mod directory;
 mod ledger;
 mod opening;
+mod raw_rows;
+mod switches;
 mod thread;
 
 use std::collections::HashMap;
 use std::fmt;
+use std::time::Instant;
 
 pub(crate) use card_layout::CardLayout;
 pub(crate) use channel::{Edits, Files, LongText, Typing};
@@ -19,14 +22,16 @@ pub(crate) use directory::{
 };
 pub(crate) use ledger::{Happening, Ledger, TurnRef};
 pub use opening::NewConversation;
-use serde::Serialize;
+pub(crate) use raw_rows::{HISTORY_ENTRIES, RawRow, RawRows};
 use serde_json::{Value, json};
-pub(crate) use thread::{Approval, Interaction, Stored, Thread, plain_text};
+pub(crate) use switches::Overrides;
+pub use switches::Switches;
+pub(crate) use thread::{Approval, Interaction, Stored, Thread, card_text, plain_text};
 
 use crate::caller::Target;
 use crate::chat::WebChat;
 use crate::json::Loose;
-use crate::{ControlError, Conversation, Release};
+use crate::{ControlError, Conversation};
 
 /// How the id of each conversation but the seeded one begins.
 const ID_PREFIX: &str = "6710f3a3";
@@ -36,50 +41,6 @@ pub(crate) mod seed {
     pub const APPLICATION_IDENTIFIER: &str = "emulator-app";
     pub const AGENT_ID: &str = "helpdesk";
     pub const CONVERSATION_ID: &str = "6710f3a2c4b5d6e7f8091a2b";
-}
-
-/// The settings in which one Novu differs from another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Switches {
-    /// Whether `Idempotency-Key` is honoured and echoed.
-    pub idempotency: bool,
-    /// Whether human requests are delivered, and tool approvals handled as such requests.
-    pub human_interactions: bool,
-    /// Whether the ingest route exists.
-    pub ingest: bool,
-    /// Whether the agent may post.
-    pub agent_active: bool,
-    /// Whether the conversation routes are missing, as in the community edition.
-    pub community_edition: bool,
-    /// Whether the environment is a production one, where few of an agent's settings can change.
-    pub production: bool,
-    /// Whether the API takes a bridge URL on loopback, which Novu never does.
-    pub loopback_bridges: bool,
-    /// Whether a sign-in needs `subscriberHash`, and `contextHash` with a context.
-    pub subscriber_hmac: bool,
-    /// Whether a post to web chat needs `agentHash`.
-    pub agent_hmac: bool,
-    /// The generation of the server.
-    pub release: Release,
-}
-
-impl Default for Switches {
-    fn default() -> Self {
-        Self {
-            idempotency: false,
-            human_interactions: false,
-            ingest: true,
-            agent_active: true,
-            community_edition: false,
-            production: false,
-            loopback_bridges: false,
-            subscriber_hmac: false,
-            agent_hmac: false,
-            release: Release::Later,
-        }
-    }
 }
 
 /// No conversation has the id that was asked for.
@@ -104,6 +65,7 @@ impl std::error::Error for UnknownConversation {}
 #[derive(Clone)]
 pub(crate) struct Seed {
     pub switches: Switches,
+    pub overrides: Overrides,
     pub agent_id: String,
     pub bridge: Option<Target>,
 }
@@ -111,6 +73,7 @@ pub(crate) struct Seed {
 #[derive(Default)]
 pub(crate) struct World {
     pub switches: Switches,
+    pub overrides: Overrides,
     /// By identifier.
     pub agents: HashMap<String, Agent>,
     pub integrations: Integrations,
@@ -122,16 +85,30 @@ pub(crate) struct World {
     pub ledger: Ledger,
     pub chat: WebChat,
     seeded_agent_id: String,
+    /// How many conversations there have been, deleted ones included.
+    opened: usize,
 }
 
 impl World {
     pub fn seeded(seed: &Seed) -> Self {
-        let mut world =
-            Self { switches: seed.switches, seeded_agent_id: seed.agent_id.clone(), ..Self::default() };
+        let mut world = Self {
+            switches: seed.overrides.apply(seed.switches),
+            overrides: seed.overrides,
+            seeded_agent_id: seed.agent_id.clone(),
+            ..Self::default()
+        };
         world.add_integration(DEMO_PROVIDER, DEMO_PROVIDER, None);
         world.seed_agent(&seed.agent_id, seed.bridge.clone());
         world.open(seed::CONVERSATION_ID, NewConversation::on("slack"));
         world
+    }
+
+    pub fn switch(&mut self, switches: Switches, overrides: Overrides) {
+        self.overrides = Overrides {
+            ingest: overrides.ingest.or(self.overrides.ingest),
+            community_edition: overrides.community_edition.or(self.overrides.community_edition),
+        };
+        self.switches = self.overrides.apply(switches);
     }
 
     /// The conversation with this [`Thread::identifier`], which holds the end of its id.
@@ -149,7 +126,8 @@ impl World {
     }
 
     fn open(&mut self, id: &str, new: NewConversation) {
-        let number = self.threads.len() + 1;
+        self.opened += 1;
+        let number = self.opened;
         let agent_id = new.agent_id.unwrap_or_else(|| self.seeded_agent_id.clone());
         let subscriber = new.subscriber.unwrap_or_else(|| {
             json!({"subscriberId": format!("subscriber-{number}"), "firstName": "Alex", "lastName": "Rivera"})
@@ -170,8 +148,12 @@ impl World {
         let mut thread = Thread::new(conversation, subscriber, json!(new.context));
         (thread.agent_row_id, thread.integration_id) = (agent_row_id, integration_id);
         if thread.conversation.platform == "web_chat" && !new.anonymous {
-            thread.feed =
-                Some(self.chat.open_feed(&thread.conversation, thread.identifier(), &thread.context));
+            thread.feed = Some(self.chat.open_feed(
+                &thread.conversation,
+                thread.identifier(),
+                &thread.context,
+                self.switches.release,
+            ));
         }
         self.threads.insert(id.to_owned(), thread);
         self.thread_ids.push(id.to_owned());
@@ -199,6 +181,13 @@ impl World {
         Ok(self.open_conversation(new))
     }
 
+    pub fn delete_conversation(&mut self, id: &str) {
+        self.threads.remove(id);
+        self.thread_ids.retain(|other| other != id);
+        self.chat.forget_conversation(id);
+        self.ledger.status_changes += 1;
+    }
+
     pub fn user_says(&mut self, id: &str, text: &str) -> Result<String, UnknownConversation> {
         let thread = self.threads.get_mut(id).ok_or_else(|| UnknownConversation::new(id))?;
         let message_id = thread.user_writes(&mut self.ledger, None, text, Vec::new(), Vec::new());
@@ -207,7 +196,18 @@ impl World {
     }
 
     pub fn stop_turn(&mut self, turn_id: &str) -> bool {
-        self.ledger.stop_turn(turn_id)
+        !self.switches.is_3_19() && self.ledger.stop_turn(turn_id)
+    }
+
+    pub fn expire_human_requests(&mut self, id: &str) -> Result<(), UnknownConversation> {
+        let thread = self.threads.get_mut(id).ok_or_else(|| UnknownConversation::new(id))?;
+        for interaction in &mut thread.interactions {
+            for subscriber in &interaction.request.to {
+                self.ledger.remove_pending_request(subscriber, interaction.expires);
+            }
+            interaction.expires = Instant::now();
+        }
+        Ok(())
     }
 
     pub fn snapshot(&self, id: &str) -> Result<Conversation, UnknownConversation> {

@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::Ledger;
 use super::channel::{self, Channel};
+use super::{Ledger, RawRows};
 use crate::chat::Feed;
 use crate::json::{Loose, timestamp};
 use crate::managed::Paused;
+use crate::text::is_space;
 use crate::uploads::Upload;
 use crate::{Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Sender, Status};
 
@@ -20,12 +21,14 @@ pub(crate) struct Stored {
     pub sender: Sender,
     pub markdown: Option<String>,
     pub card: Option<Value>,
-    /// The agent's files.
-    pub files: Vec<Attachment>,
+    /// The agent's files as it sent them, inline data included.
+    pub files: Vec<Value>,
     /// The user's files.
     pub uploads: Vec<Upload>,
     pub created_at: String,
     pub is_deleted: bool,
+    /// Whether Novu posted it without the agent's name.
+    pub is_unsigned: bool,
     /// The human request that it shows, or null.
     pub interaction: Value,
 }
@@ -41,12 +44,33 @@ pub(crate) fn plain_text<'a>(markdown: &'a Option<String>, card: &'a Option<Valu
     markdown.as_deref().or_else(|| card.as_ref()?["title"].non_blank()).unwrap_or("[Card]")
 }
 
-/// A tool call that waits for the user's decision.
+/// A card as release 3.19 flattens it: its top-level texts and links, or else its title.
+pub(crate) fn card_text(card: &Value) -> String {
+    let trimmed = |text: &Value| text.non_blank().map(|text| text.trim_matches(is_space).to_owned());
+    let line = |child: &Value| match (child["type"].as_str()?, trimmed(&child["url"])) {
+        ("text", _) => trimmed(&child["content"]),
+        ("link", Some(url)) => Some(format!("{} ({url})", trimmed(&child["label"])?)),
+        ("link", None) => trimmed(&child["label"]),
+        _ => None,
+    };
+    let lines: Vec<_> = card["children"].items().iter().filter_map(line).collect();
+    if lines.is_empty() {
+        trimmed(&card["title"]).unwrap_or_else(|| "[Card]".into())
+    } else {
+        lines.join("\n")
+    }
+}
+
+/// A request to approve a tool call.
 #[derive(Clone)]
 pub(crate) struct Approval {
     pub id: String,
     pub name: String,
+    /// Its place in the history.
+    pub position: usize,
+    /// The card that was posted in the same command. Novu knows of no other.
     pub message_id: Option<String>,
+    pub is_pending: bool,
 }
 
 /// A human request that waits for its answer.
@@ -57,6 +81,7 @@ pub(crate) struct Interaction {
     pub title: String,
     pub request: HumanRequest,
     pub expires: Instant,
+    pub is_tool_approval: bool,
 }
 
 #[derive(Default)]
@@ -65,9 +90,12 @@ pub(crate) struct Thread {
     pub conversation: Conversation,
     pub channel: Channel,
     pub created_at: String,
+    /// What an operator has set in place of its first message.
+    pub title: Option<String>,
     /// As a bridge gets it, so null for a user who is linked to none.
     pub subscriber: Value,
     pub context: Value,
+    /// Decided ones too, oldest first.
     pub approvals: Vec<Approval>,
     pub interactions: Vec<Interaction>,
     pub paused: Option<Paused>,
@@ -78,6 +106,7 @@ pub(crate) struct Thread {
     pub integration_id: String,
     /// The positions in the history of what an operator sees.
     pub timeline: Vec<usize>,
+    pub raw_rows: RawRows,
     pub first_message: Option<String>,
     pub last_message: Option<String>,
     /// Whether the plan has counted it since it was last resolved.
@@ -168,6 +197,10 @@ impl Thread {
         self.stored.get(id)
     }
 
+    pub fn stored_mut(&mut self, id: &str) -> Option<&mut Stored> {
+        self.stored.get_mut(id)
+    }
+
     /// The start of a message's text, for a list of conversations.
     pub fn preview(&self, id: &Option<String>) -> Option<String> {
         Some(self.stored(id.as_ref()?)?.text().chars().take(PREVIEW_CHARS).collect())
@@ -177,6 +210,13 @@ impl Thread {
         if let Some(stored) = self.stored.get_mut(id) {
             stored.interaction = interaction;
         }
+    }
+
+    /// The newest request with this id, which is no longer pending afterwards.
+    pub fn close_approval(&mut self, id: &str) -> Option<&Approval> {
+        let approval = self.approvals.iter_mut().rfind(|approval| approval.id == id)?;
+        approval.is_pending = false;
+        Some(approval)
     }
 
     /// The messages on the platform.
@@ -230,6 +270,7 @@ impl Thread {
         ) {
             self.timeline.push(self.conversation.history.len());
         }
+        self.raw_rows.add_activity(self.conversation.history.len(), &kind);
         let activity = Activity { created_at: timestamp(), kind };
         if let Some(feed) = &mut self.feed {
             feed.record(self.conversation.history.len(), &activity);
@@ -261,10 +302,11 @@ impl Thread {
             sender: message.sender,
             markdown: message.markdown.clone(),
             card: message.card.clone(),
-            files: message.files.clone(),
+            files: Vec::new(),
             uploads: Vec::new(),
             created_at: timestamp(),
             is_deleted: false,
+            is_unsigned: false,
             interaction: Value::Null,
         };
         self.stored.insert(message.id.clone(), stored);

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
+use super::emulator::Release;
 use super::{TestError, TestKit};
 use crate::Agent;
 
@@ -27,6 +28,7 @@ struct Options {
     human_interactions: bool,
     ingest: Option<bool>,
     turn_deadline_seconds: Option<f64>,
+    release: Option<Release>,
 }
 
 fn or_absent<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
@@ -38,14 +40,17 @@ fn parse<T: DeserializeOwned>(what: &str, json: Value) -> Result<T, TestError> {
 }
 
 /// Starts a kit on the current runtime. Every option may be null or absent: `platform`, `subscriber`,
-/// `anonymous`, `context`, `metadata`, `humanInteractions`, `ingest` and `turnDeadlineSeconds`.
+/// `anonymous`, `context`, `metadata`, `humanInteractions`, `ingest`, `turnDeadlineSeconds` and `release`.
 pub async fn start(agents: Vec<Agent>, options: Value, extensions: Extensions) -> Result<TestKit, TestError> {
     let options = parse::<Option<Options>>("test kit's options", options)?.unwrap_or_default();
     let mut builder = TestKit::builder(agents)
         .extensions(extensions)
         .metadata(options.metadata)
         .human_interactions(options.human_interactions)
-        .ingest(options.ingest.unwrap_or(true));
+        .release(options.release.unwrap_or_default());
+    if let Some(on) = options.ingest {
+        builder = builder.ingest(on);
+    }
     if let Some(platform) = options.platform {
         builder = builder.platform(platform);
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::{Extensions, Request, Response};
 use http_body_util::BodyExt;
-use novu_agents_emulator::{Builder, Emulator, NewConversation};
+use novu_agents_emulator::{Builder, Emulator, NewConversation, Release};
 use serde_json::{Map, Value};
 
 use super::{TestError, TestKit, Turns, dispatch_of};
@@ -67,7 +67,13 @@ impl TestKitBuilder {
         Self { emulator: self.emulator.human_interactions(on), ..self }
     }
 
+    /// The generation of Novu's server to test against. The default is the later one.
+    pub fn release(self, release: Release) -> Self {
+        Self { emulator: self.emulator.release(release), ..self }
+    }
+
     /// Whether the server has the ingest route. Without it, turns answer over the reply route.
+    /// On by default, but off on release 3.19.
     pub fn ingest(self, on: bool) -> Self {
         Self { emulator: self.emulator.ingest(on), ..self }
     }

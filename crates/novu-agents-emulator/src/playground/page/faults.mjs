@@ -13,6 +13,7 @@ const FAULTS = [
   ["500 from Novu", { type: "serverError", status: 500 }],
   ["503 from a gateway", { type: "serverError", status: 503 }],
   ["Stall until released", { type: "stall" }],
+  ["Stall at the post, until released", { type: "stallMidway" }],
   ["Hang", { type: "hang" }],
   ["Hang, after applying", { type: "hangAfterApplying" }],
   ["The channel refuses the post", { type: "platformFailure", status: 400 }],

@@ -27,7 +27,8 @@ pub(super) fn row(thread: &Thread) -> Value {
 pub(super) fn open(state: &State, thread: &Thread) -> Value {
     let (conversation, channel, now) = (&thread.conversation, &thread.channel, Instant::now());
     let has_buttons = |message_id: &Option<String>| message_id.is_some() && channel.buttons;
-    let approvals = thread.approvals.iter().filter(|approval| !has_buttons(&approval.message_id));
+    let approvals =
+        thread.approvals.iter().filter(|approval| approval.is_pending && !has_buttons(&approval.message_id));
     let approvals: Vec<_> =
         approvals.map(|approval| json!({"id": approval.id, "name": approval.name})).collect();
     let question = thread.interactions.iter().rfind(|open| open.request.kind == "ask" && open.expires > now);
@@ -43,7 +44,7 @@ pub(super) fn open(state: &State, thread: &Thread) -> Value {
         "plan": conversation.plan,
         "approvals": approvals,
         "question": question.map(|open| json!({"requestId": open.request.request_id, "title": open.title})),
-        "isRunning": running.is_some(),
+        "isRunning": running.is_some() && !state.world.switches.is_3_19(),
         "limits": limits(thread),
         "dropped": dropped,
         "droppedCount": conversation.dropped.len(),
