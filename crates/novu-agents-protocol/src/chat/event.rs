@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::approvals::needs_own_message;
 use super::exchange::{Answer, Subject};
 use super::types::*;
 use crate::text::is_space;
@@ -10,6 +11,8 @@ use crate::types::Card;
 
 /// JavaScript's largest safe integer, which no sequence of Novu's passes.
 const LAST_SEQUENCE: u64 = (1 << 53) - 1;
+/// The run id of every event that is read from history.
+pub(super) const STORED_RUN: &str = "history";
 
 pub(super) struct Envelope {
     pub sequence: u64,
@@ -52,12 +55,15 @@ impl Envelope {
     pub fn read(json: &Value) -> Option<Self> {
         let is_ours =
             json["version"] == 1 && json["conversationId"].is_string() && json["turnId"].is_string();
-        Some(Self {
-            sequence: sequence(json).filter(|_| is_ours)?,
-            run_id: text(json, "runId")?,
-            timestamp: text(json, "timestamp")?,
-            event: event(&json["event"])?,
-        })
+        let (sequence, run_id) = (sequence(json).filter(|_| is_ours)?, text(json, "runId")?);
+        let mut event = event(&json["event"])?;
+        if let Event::Change(message_id @ None, change) = &mut event
+            && run_id == STORED_RUN
+            && matches!(&**change, Change::Approval(approval) if needs_own_message(approval))
+        {
+            *message_id = Some(format!("{STORED_RUN}-{sequence}"));
+        }
+        Some(Self { sequence, run_id, timestamp: text(json, "timestamp")?, event })
     }
 }
 

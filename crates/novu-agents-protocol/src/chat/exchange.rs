@@ -44,6 +44,11 @@ impl Exchange {
         self.answers.range(first..end).next_back().map(|(_, answer)| answer)
     }
 
+    /// The first of them. Release 3.19.0 stores every click on an approval, and only the first counts.
+    pub fn first_answer(&self, request: u64) -> Option<&Answer> {
+        self.answers.range(request..).next().map(|(_, answer)| answer)
+    }
+
     /// An answer that was stored ahead of the subject's first request.
     pub fn early_answer(&self, request: u64) -> Option<&Answer> {
         let is_first = self.requests.range(..request).next().is_none();

@@ -149,7 +149,7 @@ impl Draft {
 
     fn ask_approval(&mut self, mut approval: ChatApprovalPart, sequence: u64, log: &Log) {
         let subject = Subject::Approval(approval.approval_id.clone());
-        if let Some(answer) = log.exchange(&subject).and_then(|all| all.answer(sequence)) {
+        if let Some(answer) = log.exchange(&subject).and_then(|all| all.first_answer(sequence)) {
             approval.state = answer.state.clone();
         }
         self.put(subject, ChatPart::Approval(approval.clone()));

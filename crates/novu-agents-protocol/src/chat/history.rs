@@ -3,10 +3,14 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::event::sequence;
-use super::types::{ChatConversation, ChatConversationPage, ChatStatus};
+use super::event::{Change, Envelope, Event, sequence};
+use super::outgoing::may_be;
+use super::types::{ChatConversation, ChatConversationPage, ChatMessage, ChatRole, ChatStatus};
 use super::{EventPage, Transcript};
 use crate::generated::web_chat::WebChatConversation;
+
+/// How many messages are worth reading past pages of edits for.
+const SCREENFUL: usize = 20;
 
 /// How much of history a transcript holds.
 #[derive(Default)]
@@ -22,31 +26,53 @@ pub(super) struct Coverage {
 
 /// One walk back through history. Nothing counts as caught up until it ends, so it may be abandoned.
 pub struct CatchUp {
-    /// Where to stop. The first walk has no such place, and reads one page.
+    /// Where to stop. The first walk has no such place, and reads until it has messages to show.
     known: Option<u64>,
     newest: u64,
     oldest: u64,
+    messages: usize,
+}
+
+impl CatchUp {
+    fn back_to(known: Option<u64>) -> Self {
+        Self { known, newest: 0, oldest: u64::MAX, messages: 0 }
+    }
+
+    /// Notes a page, and says whether the walk needs the one before it.
+    fn needs_more_than(&mut self, page: &EventPage) -> bool {
+        let sequences = || page.events.iter().filter_map(sequence);
+        let count =
+            |kind: &str| page.events.iter().filter(|envelope| envelope["event"]["type"] == kind).count();
+        let oldest = sequences().min().unwrap_or(u64::MAX);
+        let got_further = oldest < self.oldest;
+        self.oldest = self.oldest.min(oldest);
+        self.newest = sequences().fold(self.newest, u64::max);
+        self.messages += count("message");
+        // Every edit of a stream is a row, so one answer can fill pages.
+        let is_mostly_edits = count("channel.edit") * 2 > page.events.len();
+        got_further
+            && match self.known {
+                Some(known) => oldest > known,
+                None => is_mostly_edits && self.messages < SCREENFUL,
+            }
+    }
 }
 
 impl Transcript {
     /// Starts a walk. Give [`catch_up`](Self::catch_up) the newest page next.
     pub fn start_catch_up(&self) -> CatchUp {
         let Coverage { has_start, complete_to, .. } = self.coverage;
-        CatchUp { known: (has_start || complete_to > 0).then_some(complete_to), newest: 0, oldest: u64::MAX }
+        CatchUp::back_to((has_start || complete_to > 0).then_some(complete_to))
     }
 
     /// Takes in a page, and returns the cursor of the next one if the walk needs it.
     pub fn catch_up(&mut self, walk: &mut CatchUp, page: EventPage) -> Option<String> {
         self.apply_page(&page);
-        let sequences = || page.events.iter().filter_map(sequence);
-        let oldest = sequences().min().unwrap_or(u64::MAX);
-        let got_further = oldest < walk.oldest;
-        walk.oldest = walk.oldest.min(oldest);
-        walk.newest = sequences().fold(walk.newest, u64::max);
-        match (walk.known, page.older_cursor) {
-            (Some(known), Some(cursor)) if got_further && oldest > known => return Some(cursor),
-            (None, cursor) => self.coverage.older_cursor = cursor,
-            _ => {}
+        if walk.needs_more_than(&page) && page.older_cursor.is_some() {
+            return page.older_cursor;
+        }
+        if walk.known.is_none() {
+            self.coverage.older_cursor = page.older_cursor;
         }
         self.coverage.has_start = true;
         self.coverage.complete_to = self.coverage.complete_to.max(walk.newest);
@@ -66,11 +92,35 @@ impl Transcript {
         }
     }
 
+    /// Starts a walk to older messages. Give [`walk_older`](Self::walk_older) the page at the older cursor next.
+    pub fn start_older(&self) -> CatchUp {
+        CatchUp::back_to(None)
+    }
+
+    /// Takes in the page at `cursor`, and returns the cursor of the next one if the walk needs it.
+    pub fn walk_older(&mut self, walk: &mut CatchUp, cursor: &str, page: EventPage) -> Option<String> {
+        let needs_more = walk.needs_more_than(&page);
+        self.add_older(cursor, page);
+        self.coverage.older_cursor.clone().filter(|_| needs_more)
+    }
+
     fn apply_page(&mut self, page: &EventPage) {
         for envelope in &page.events {
             self.apply(envelope);
         }
     }
+}
+
+/// Whether the user's first message in a conversation's oldest page may be one of these.
+pub fn starts_with(page: &EventPage, messages: &[ChatMessage]) -> bool {
+    let first = page.events.iter().filter_map(Envelope::read).find_map(|envelope| match envelope.event {
+        Event::Change(Some(id), change) => match *change {
+            Change::Message(role, parts) if role == ChatRole::USER => Some((id, parts)),
+            _ => None,
+        },
+        _ => None,
+    });
+    first.is_some_and(|(id, parts)| messages.iter().any(|message| may_be(message, &id, &parts)))
 }
 
 /// One agent's conversations in a page of the list, which Novu cannot filter.

@@ -6,12 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem::take;
 
-use super::event::{Change, Envelope, Event};
+use super::event::{Change, Envelope, Event, STORED_RUN};
 use super::exchange::{Exchange, Request, Subject};
-use super::sets::ChatRole;
-
-/// The run id of every event that is read from history.
-const STORED_RUN: &str = "history";
+use super::types::{ChatApprovalPart, ChatRole};
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -49,6 +46,20 @@ impl Log {
 
     pub fn has_run_end_between(&self, after: u64, before: u64) -> bool {
         self.run_ends.range(after..before).next().is_some()
+    }
+
+    /// The events that follow one, in order.
+    pub fn after(&self, sequence: u64) -> impl Iterator<Item = &Envelope> {
+        self.envelopes.range(sequence + 1..).map(|(_, envelope)| envelope)
+    }
+
+    /// The newest request with this id, and its sequence.
+    pub fn latest_approval(&self, approval_id: &str) -> Option<(u64, &ChatApprovalPart)> {
+        let (&sequence, _) =
+            self.exchange(&Subject::Approval(approval_id.into()))?.requests.last_key_value()?;
+        let Event::Change(_, change) = &self.envelopes[&sequence].event else { return None };
+        let Change::Approval(approval) = &**change else { return None };
+        Some((sequence, approval))
     }
 
     /// A message's events, in order.

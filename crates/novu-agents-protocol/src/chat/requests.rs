@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+pub use super::metadata::check_metadata;
 use super::types::{ChatCredentials, ChatDecision, ChatPart, ChatSnapshot};
 use crate::effect::Checked;
 use crate::generated::shapes;
@@ -14,6 +15,29 @@ const BODY_BYTES: usize = 100 * 1024;
 /// Room in a body for everything beside a message's text.
 const TEXT_BYTES: usize = BODY_BYTES - 2 * 1024;
 const KEYLESS_PREFIX: &str = "pk_keyless_";
+
+/// What goes with a chat's message beside its text.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+pub struct ChatSendOptions {
+    /// What the agent gets as the message's `metadata`: an object of up to 20 strings, numbers, booleans
+    /// and nulls. Novu 3.19.0 cannot pass it on.
+    pub metadata: Option<Value>,
+}
+
+impl ChatSendOptions {
+    /// No options yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets `metadata`.
+    pub fn with_metadata(mut self, metadata: Value) -> Self {
+        self.metadata = Some(metadata);
+        self
+    }
+}
 
 /// The sign-in. It cannot be one to which Novu answers by creating a keyless trial environment.
 pub fn sign_in(application_identifier: &str, credentials: &ChatCredentials) -> Checked<CheckedJson> {
@@ -92,6 +116,19 @@ pub fn post(
     members["agentHash"] = json!(credentials.agent_hash);
     members["conversationIdentifier"] = json!(conversation_id);
     checked(&shapes::WEB_CHAT_POST, members)
+}
+
+/// An approval in no conversation, which every server refuses. Only release 3.19.0 first asks for its source.
+pub fn release_probe(credentials: &ChatCredentials) -> Checked<CheckedJson> {
+    let ChatCredentials { agent_id, agent_hash, .. } = credentials;
+    let body = json!({ "agentId": agent_id, "agentHash": agent_hash, "actionId": "tool-approval:deny:none" });
+    checked(&shapes::WEB_CHAT_POST, body)
+}
+
+/// The body of a Stop.
+pub fn cancel(credentials: &ChatCredentials) -> Checked<CheckedJson> {
+    let body = json!({ "agentId": credentials.agent_id, "agentHash": credentials.agent_hash });
+    checked(&shapes::WEB_CHAT_CANCEL, body)
 }
 
 /// The action id that gives a decision on an approval that is pending.

@@ -9,6 +9,7 @@ use super::fold::fold;
 use super::history::Coverage;
 use super::log::Log;
 use super::messages::Position;
+use super::outgoing::Outbox;
 use super::types::*;
 
 /// What a set of events adds up to, in whatever order and however often each of them comes.
@@ -24,9 +25,7 @@ pub struct Transcript {
     run: Latest<Run>,
     typing: Latest<Option<ChatTyping>>,
     status: Latest<Option<ChatStatus>>,
-    /// The user's messages that no event has shown yet.
-    outgoing: HashMap<String, (Position, ChatMessage)>,
-    outgoing_count: u64,
+    pub(super) outbox: Outbox,
     messages: ChatMessages,
     positions: HashMap<String, Position>,
     pending: BTreeMap<Position, Vec<ChatPart>>,
@@ -91,8 +90,14 @@ impl Transcript {
             Event::RunEnd(error) => self.run.set(sequence, Run { is_running: false, error: error.clone() }),
             Event::Typing(typing) => self.typing.set(sequence, typing.clone()),
             Event::Resolve => self.status.set(sequence, Some(ChatStatus::RESOLVED)),
-            Event::Change(_, change) => match &**change {
-                Change::Message(role, _) if *role == ChatRole::USER => self.status.set(sequence, None),
+            Event::Change(message_id, change) => match &**change {
+                Change::Message(role, parts) if *role == ChatRole::USER => {
+                    let id = message_id.as_deref().unwrap_or_default();
+                    self.status.set(sequence, None);
+                    for ours in self.outbox.note_stored(sequence, id, parts) {
+                        self.log.mark_changed(&ours);
+                    }
+                }
                 Change::Message(..) | Change::TextStart | Change::Approval(_) | Change::McpConnection(_) => {
                     self.typing.set(sequence, None);
                 }
@@ -120,36 +125,6 @@ impl Transcript {
     /// For when the socket is lost: the event that ends the typing is not stored, so it may never come.
     pub fn forget_typing(&mut self) {
         self.typing.value = None;
-    }
-
-    /// Shows a message of the user's as `sending`, after everything that is there.
-    pub fn add_outgoing(&mut self, id: &str, text: &str, created_at: String) {
-        self.outgoing_count += 1;
-        let parts = vec![ChatPart::Text(ChatTextPart { text: text.into(), state: ChatPartState::DONE })];
-        let status = ChatMessageStatus::SENDING;
-        let message = ChatMessage { id: id.into(), role: ChatRole::USER, parts, created_at, status };
-        self.outgoing.insert(id.into(), ((self.log.latest(), self.outgoing_count), message));
-        self.log.mark_changed(id);
-    }
-
-    /// Sets the status of a message that no event has shown. One that was sent stays so.
-    pub fn mark_outgoing(&mut self, id: &str, status: ChatMessageStatus) {
-        if let Some((_, message)) = self.outgoing.get_mut(id)
-            && message.status != ChatMessageStatus::SENT
-        {
-            message.status = status;
-            self.log.mark_changed(id);
-        }
-    }
-
-    /// Marks a message as sent, under the id that Novu stored it by.
-    pub fn confirm_outgoing(&mut self, id: &str, stored_id: &str) {
-        if let Some((position, message)) = self.outgoing.remove(id) {
-            let message = ChatMessage { id: stored_id.into(), status: ChatMessageStatus::SENT, ..message };
-            self.outgoing.insert(stored_id.into(), (position, message));
-            self.log.mark_changed(id);
-            self.log.mark_changed(stored_id);
-        }
     }
 
     /// A message as the next snapshot will have it.
@@ -185,9 +160,9 @@ impl Transcript {
         for id in changed {
             let stored = fold(&self.log, &id).map(|(sequence, message)| ((sequence, 0), message));
             if stored.is_some() || self.log.is_deleted(&id) {
-                self.outgoing.remove(&id);
+                self.outbox.remove(&id);
             }
-            let Some((position, message)) = stored.or_else(|| self.outgoing.get(&id).cloned()) else {
+            let Some((position, message)) = stored.or_else(|| self.outbox.shown(&id)) else {
                 continue;
             };
             let pending = Vec::from_iter(message.parts.iter().filter(|part| is_pending(part)).cloned());

@@ -110,6 +110,83 @@ proptest! {
     }
 }
 
+fn stored(sequence: u64, event: Value) -> Value {
+    let mut stored = envelope(0, 0, 0);
+    (stored["sequence"], stored["event"]) = (sequence.into(), event);
+    stored
+}
+
+fn said(sequence: u64, role: &str, id: &str, text: &str) -> Value {
+    stored(sequence, json!({"type": "message", "role": role, "messageId": id, "content": {"markdown": text}}))
+}
+
+fn ids(transcript: &mut Transcript) -> Vec<String> {
+    transcript.snapshot().messages.iter().map(|message| message.id.clone()).collect()
+}
+
+#[test]
+fn a_page_that_beats_the_receipt_shows_no_message_twice_and_hides_no_failed_one() {
+    let mut transcript = transcript();
+    for id in ["failed", "sending"] {
+        transcript.add_outgoing(id, "Yes", String::new());
+        transcript.set_in_doubt(id, true);
+    }
+    transcript.apply_live(&said(1, "user", "novus", "Yes"));
+    assert_eq!(ids(&mut transcript).len(), 2);
+    transcript.confirm_outgoing("sending", "novus");
+    assert_eq!(ids(&mut transcript), ["novus", "failed"]);
+    assert_eq!((transcript.stored_at("failed"), transcript.stored_at("sending")), (None, Some(1)));
+}
+
+#[test]
+fn a_message_on_its_way_stays_after_the_one_that_was_written_before_it() {
+    let mut transcript = transcript();
+    for id in ["one", "two"] {
+        transcript.add_outgoing(id, id, String::new());
+    }
+    transcript.apply_live(&said(1, "user", "one", "one"));
+    assert_eq!(ids(&mut transcript), ["one", "two"]);
+}
+
+#[test]
+fn an_approval_of_release_3_19_outlives_an_edit_and_keeps_its_first_decision() {
+    let mut transcript = transcript();
+    let decision =
+        |decision| json!({"type": "tool-approval-response", "approvalId": "a", "decision": decision});
+    for envelope in [
+        said(1, "assistant", "stream", "Let me"),
+        stored(
+            2,
+            json!({"type": "tool-approval-request", "approvalId": "a", "toolUseId": "t", "toolName": "pay"}),
+        ),
+        stored(
+            3,
+            json!({"type": "channel.edit", "messageId": "stream", "content": {"markdown": "Let me ask"}}),
+        ),
+    ] {
+        transcript.apply_live(&envelope);
+    }
+    assert_eq!(transcript.snapshot().pending_actions.len(), 1);
+    transcript.apply_live(&stored(4, decision("denied")));
+    transcript.apply_live(&stored(5, decision("approved")));
+    assert_eq!(json!(transcript.snapshot().messages)[1]["parts"][0]["state"], "denied");
+}
+
+#[test]
+fn loading_older_messages_reads_past_a_page_of_edits() {
+    let mut transcript = transcript();
+    let edit =
+        stored(2, json!({"type": "channel.edit", "messageId": "old", "content": {"markdown": "Whole"}}));
+    let newest = page(&json!({"events": [said(3, "user", "new", "Thanks")], "olderCursor": "b"}));
+    assert_eq!(transcript.catch_up(&mut transcript.start_catch_up(), newest), None);
+    let mut walk = transcript.start_older();
+    let next = transcript.walk_older(&mut walk, "b", page(&json!({"events": [edit], "olderCursor": "a"})));
+    assert_eq!(next.as_deref(), Some("a"));
+    let oldest = page(&json!({"events": [said(1, "assistant", "old", "Wh")]}));
+    assert_eq!(transcript.walk_older(&mut walk, "a", oldest), None);
+    assert_eq!(ids(&mut transcript), ["old", "new"]);
+}
+
 #[test]
 fn snapshots_share_the_messages_that_did_not_change() {
     let mut transcript = transcript();

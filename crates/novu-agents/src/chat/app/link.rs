@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
+use super::session::Server;
 use super::socket::{Received, Socket};
 use super::state::Shared;
 use crate::transport::Transport;
@@ -41,6 +42,7 @@ async fn keep_connected(shared: &Shared) {
         shared.report(|state| {
             state.connection = ChatConnection::RECONNECTING;
             state.socket_error = Some(failure(&error));
+            state.polling.socket_has_events = false;
         });
         sleep(delay).await;
     }
@@ -67,7 +69,10 @@ async fn listen(shared: &Shared, transport: &Transport, was_sound: &mut bool) ->
             Received::Alive => has_spoken = true,
             Received::Envelope(envelope) => {
                 has_spoken = true;
-                shared.thread().receive(envelope);
+                shared.state().polling.socket_has_events = true;
+                if shared.thread().receive(envelope) && shared.session.server() != Server::HonoursIds {
+                    shared.behind.notify_one();
+                }
             }
         }
     }
@@ -81,11 +86,15 @@ async fn keep_caught_up(shared: &Shared) {
             Ok(()) => {
                 failures = 0;
                 shared.report(|state| state.history_error = None);
-                shared.behind.notified().await;
+                let wait = shared.state().polling.wait();
+                match wait.filter(|_| shared.session.server() != Server::HonoursIds) {
+                    Some(wait) => timeout(wait, shared.behind.notified()).await.unwrap_or(()),
+                    None => shared.behind.notified().await,
+                }
             }
             Err(error) => {
                 // A new conversation may be unreadable for a moment, which is no news to the user.
-                if failures > 1 || error.kind() != ErrorKind::NotFound {
+                if error.kind() != ErrorKind::NotFound || (failures > 1 && !shared.thread().is_new()) {
                     tracing::info!("catching up again after: {error}");
                     shared.report(|state| state.history_error = Some(failure(&error)));
                 }
@@ -102,7 +111,11 @@ async fn keep_caught_up(shared: &Shared) {
 
 async fn catch_up(shared: &Shared) -> Result<()> {
     let thread = shared.thread();
+    let known = thread.latest_sequence();
     thread.catch_up(&shared.session).await?;
+    if thread.latest_sequence() > known {
+        shared.state().polling.note_news();
+    }
     if shared.state().wants_status {
         thread.read_status(&shared.session).await?;
         shared.state().wants_status = false;

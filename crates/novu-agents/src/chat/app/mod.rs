@@ -2,7 +2,9 @@
 
 mod builder;
 mod link;
+mod polling;
 mod post;
+mod recovery;
 mod session;
 mod socket;
 mod state;
@@ -12,14 +14,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::{Stream, stream};
-use novu_agents_protocol::chat::{Transcript, requests};
+use novu_agents_protocol::chat::Transcript;
 use serde_json::json;
 
 pub use builder::ChatBuilder;
 
-use crate::sync::lock;
 use crate::{
-    ChatConnection, ChatConversationPage, ChatCredentials, ChatDecision, ChatSnapshot, Outcome, Result,
+    ChatConnection, ChatConversationPage, ChatCredentials, ChatDecision, ChatSendOptions, ChatSnapshot,
+    Outcome, Result,
 };
 use session::Session;
 use socket::Endpoint;
@@ -91,10 +93,16 @@ impl Chat {
     /// Sends a message and returns its id. It shows at once as `sending`, and then as `sent`, or as
     /// `failed` if this call fails or is cancelled.
     pub async fn send(&self, text: &str) -> Result<String> {
-        self.shared().until_closed(Outcome::Unknown, self.shared().send(text)).await
+        self.send_with(text, ChatSendOptions::new()).await
     }
 
-    /// Sends a failed message again and returns its id. If it had arrived after all, nothing doubles.
+    /// The same as [`send`](Self::send), with metadata. Metadata that Novu would drop is refused, and then
+    /// nothing is sent.
+    pub async fn send_with(&self, text: &str, options: ChatSendOptions) -> Result<String> {
+        self.shared().until_closed(Outcome::Unknown, self.shared().send(text, options)).await
+    }
+
+    /// Sends a failed message again and returns its id. If it had arrived after all, it is not sent twice.
     pub async fn retry(&self, message_id: &str) -> Result<String> {
         self.shared().until_closed(Outcome::Unknown, self.shared().retry(message_id)).await
     }
@@ -102,30 +110,25 @@ impl Chat {
     /// Clicks a button, or picks an option, in the card of a message. Two calls are two clicks.
     pub async fn click(&self, message_id: &str, action_id: &str, value: Option<&str>) -> Result<()> {
         let action = json!({ "actionId": action_id, "sourceMessageId": message_id, "value": value });
-        self.shared().until_closed(Outcome::Unknown, self.shared().act(action)).await
+        self.shared().until_closed(Outcome::Unknown, self.shared().act(&self.shared().thread(), action)).await
     }
 
     /// Answers a tool approval. It stays pending until Novu reports the decision.
     pub async fn answer_approval(&self, approval_id: &str, decision: ChatDecision) -> Result<()> {
-        let answer = async {
-            let action_id = requests::approval_action(&self.snapshot(), approval_id, &decision)?;
-            self.shared().act(json!({ "actionId": action_id })).await
-        };
-        self.shared().until_closed(Outcome::Unknown, answer).await
+        self.shared()
+            .until_closed(Outcome::Unknown, self.shared().answer_approval(approval_id, &decision))
+            .await
     }
 
-    /// Loads the page before the oldest message, if a snapshot says that there is more.
+    /// Stops the turn that the agent is taking, and returns whether there was one. It fails on Novu 3.19.0.
+    pub async fn stop(&self) -> Result<bool> {
+        self.shared().until_closed(Outcome::Unknown, self.shared().stop()).await
+    }
+
+    /// Loads the messages before the oldest one, if a snapshot says that there are more.
     pub async fn load_older(&self) -> Result<()> {
-        let load = async {
-            let thread = self.shared().thread();
-            let cursor = lock(&thread.transcript).older_cursor().map(String::from);
-            if let Some((id, cursor)) = thread.id().zip(cursor) {
-                let page = self.shared().session.events(&id, Some(&cursor)).await?;
-                thread.update(|transcript| transcript.add_older(&cursor, page));
-            }
-            Ok(())
-        };
-        self.shared().until_closed(Outcome::NotApplied, load).await
+        let shared = self.shared();
+        shared.until_closed(Outcome::NotApplied, shared.thread().load_older(&shared.session)).await
     }
 
     /// A page of the subscriber's conversations with this agent. `after` is an earlier page's `next`.
@@ -148,6 +151,7 @@ impl Chat {
             thread.catch_up(&shared.session).await?;
             // What the socket brought meanwhile went to the conversation that was open.
             shared.update(|state| {
+                state.earlier.extend(state.thread.id());
                 state.thread = thread;
                 if state.connection == ChatConnection::CONNECTED {
                     shared.behind.notify_one();

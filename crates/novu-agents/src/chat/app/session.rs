@@ -1,6 +1,6 @@
 //! The subscriber's token, and the routes that take it.
 
-use std::sync::Arc;
+use std::sync::{self, Arc};
 
 use novu_agents_protocol::chat::{EventPage, Receipt, conversation_page, conversation_status, requests};
 use novu_agents_protocol::limits::PAGE_ROWS;
@@ -11,6 +11,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use crate::secret::Secret;
+use crate::sync::lock;
 use crate::transport::path::check_id;
 use crate::transport::{RouteResult, Surface, Transport};
 use crate::{
@@ -19,6 +20,19 @@ use crate::{
 };
 
 const PAGE: Option<i64> = Some(*PAGE_ROWS.end());
+const CANNOT_STOP: &str = "This server cannot stop a turn, so the agent goes on. \
+    Stop needs a later Novu than release 3.19.0.";
+
+/// What the server has shown of itself.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Server {
+    #[default]
+    Unknown,
+    /// It stores a message under our id, so a resend doubles nothing. It sends every event live.
+    HonoursIds,
+    /// Release 3.19.0. It also drops metadata, and has approvals only in its pages.
+    IgnoresIds,
+}
 
 pub(super) struct Session {
     pub credentials: ChatCredentials,
@@ -26,6 +40,7 @@ pub(super) struct Session {
     anonymous: Transport,
     /// Locked during a sign-in, so that callers who meet an expired token share one.
     signed_in: Mutex<Option<Arc<Transport>>>,
+    server: sync::Mutex<Server>,
 }
 
 impl Session {
@@ -35,16 +50,43 @@ impl Session {
         credentials: ChatCredentials,
     ) -> Result<Self> {
         let sign_in = requests::sign_in(application_identifier, &credentials)?;
-        // The blank key keeps NOVU_SECRET_KEY out. The token stands in until `for_subscriber` drops it.
-        let client = http.secret_key("").bearer_token("none").build()?;
+        // The blanks keep the variables out. The token stands in until `for_subscriber` drops it.
+        let client = http.secret_key("").environment_id("").bearer_token("none").build()?;
         let hashes = [&credentials.subscriber_hash, &credentials.agent_hash, &credentials.context_hash];
         let hashes = hashes.into_iter().flatten().cloned().map(Secret::new);
         let anonymous = client.transport.for_subscriber(None, hashes);
-        Ok(Self { credentials, sign_in, anonymous, signed_in: Mutex::default() })
+        Ok(Self { credentials, sign_in, anonymous, signed_in: Mutex::default(), server: Default::default() })
     }
 
     pub fn api_url(&self) -> &str {
         &self.anonymous.settings.base_url
+    }
+
+    pub fn server(&self) -> Server {
+        *lock(&self.server)
+    }
+
+    /// Learns from the receipt for a message whether its id was honoured.
+    pub fn note_receipt(&self, our_id: &str, receipt: &Receipt) {
+        if let Some(stored_id) = &receipt.message_id {
+            *lock(&self.server) = if stored_id == our_id { Server::HonoursIds } else { Server::IgnoresIds };
+        }
+    }
+
+    /// Whether the server would drop a message's metadata. Before any receipt, that takes a request.
+    pub async fn drops_metadata(&self) -> Result<bool> {
+        if self.server() == Server::Unknown {
+            let body = &requests::release_probe(&self.credentials)?;
+            let route = |routes: routes::Client| async move { routes.post_to_chat(body).await };
+            match self.call(Repeat::Read, route).await {
+                Err(error) if error.status() != Some(400) => return Err(error),
+                Err(error) if error.to_string().contains("sourceMessageId") => {
+                    *lock(&self.server) = Server::IgnoresIds;
+                }
+                _ => {}
+            }
+        }
+        Ok(self.server() == Server::IgnoresIds)
     }
 
     /// A transport with the current token, after signing in if there is none.
@@ -86,23 +128,39 @@ impl Session {
         })
     }
 
-    /// Novu answers a repeated id or key with its first result, so a post is always safe to resend.
+    /// A post that may have arrived is resent only to a server that answers a repeat with its first result.
     pub async fn post(&self, body: &CheckedJson) -> Result<Receipt> {
+        let repeat = if self.server() == Server::HonoursIds { Repeat::Harmless } else { Repeat::Doubles };
         let route = |routes: routes::Client| async move { routes.post_to_chat(body).await };
-        Ok(Receipt::deserialize(&self.call(Repeat::Harmless, route).await?["data"]).unwrap_or_default())
+        Ok(Receipt::deserialize(&self.call(repeat, route).await?["data"]).unwrap_or_default())
     }
 
-    /// Posts a conversation's first message, whose receipt is the only word of the conversation's id.
-    pub async fn post_first(&self, body: &CheckedJson) -> Result<Receipt> {
-        let receipt = self.post(body).await?;
-        if receipt.identifier.is_some() {
-            return Ok(receipt);
+    /// Posts a message, whose receipt is the only word of its id and of a new conversation's.
+    pub async fn post_message(&self, body: &CheckedJson) -> Result<Receipt> {
+        let mut receipt = self.post(body).await?;
+        if receipt.identifier.is_none() && self.server() == Server::HonoursIds {
+            receipt = self.post(body).await.map_err(|error| error.with_outcome(Outcome::Unknown))?;
         }
-        let again = self.post(body).await.and_then(|receipt| match receipt.identifier {
+        match receipt.identifier {
             Some(_) => Ok(receipt),
-            None => Err(not_novu("conversation")),
-        });
-        again.map_err(|error| error.with_outcome(Outcome::Unknown))
+            None => Err(not_novu("conversation").with_outcome(Outcome::Unknown)),
+        }
+    }
+
+    /// Returns whether a turn was running.
+    pub async fn cancel(&self, conversation_id: &str) -> Result<bool> {
+        let body = &requests::cancel(&self.credentials)?;
+        let route =
+            |routes: routes::Client| async move { routes.cancel_chat_turn(conversation_id, body).await };
+        match self.call(Repeat::Harmless, route).await {
+            Ok(response) => Ok(response["data"]["status"] == "aborted"),
+            Err(mut error) => {
+                if error.status() == Some(404) && error.to_string().contains("Cannot POST") {
+                    error.0.message = CANNOT_STOP.into();
+                }
+                Err(error)
+            }
+        }
     }
 
     pub async fn events(&self, conversation_id: &str, before: Option<&str>) -> Result<EventPage> {

@@ -1,5 +1,6 @@
 //! What a chat's calls, its background task and its readers share.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use novu_agents_protocol::chat::Transcript;
@@ -8,6 +9,7 @@ use tokio::sync::{Notify, watch};
 use tokio::task::{AbortHandle, try_id};
 
 use super::link;
+use super::polling::Polling;
 use super::session::Session;
 use super::socket::Endpoint;
 use super::thread::Thread;
@@ -34,6 +36,9 @@ pub(super) struct State {
     pub socket_error: Option<ChatFailure>,
     pub history_error: Option<ChatFailure>,
     pub wants_status: bool,
+    pub polling: Polling,
+    /// The conversations that were open before this one.
+    pub earlier: HashSet<String>,
     link: Option<AbortHandle>,
 }
 
@@ -47,6 +52,8 @@ impl Shared {
             socket_error: None,
             history_error: None,
             wants_status: false,
+            polling: Polling::default(),
+            earlier: HashSet::new(),
             link: None,
         });
         Self {
