@@ -51,6 +51,24 @@ async fn flags_set_the_key_and_the_switches() {
 }
 
 #[tokio::test]
+async fn release_3_19_has_no_ingest_and_no_conversations_unless_a_flag_says_so() {
+    for (flags, statuses) in [
+        (&["--release", "3.19"][..], [Some(404), Some(404)]),
+        (&["--ingest", "--no-community-edition", "--release", "3.19"], [Some(422), None]),
+    ] {
+        let (_child, novu) = start(flags).await;
+        let ingest = client(&novu).raw_request("POST", "/v1/agents/events/ingest", Some(json!({}))).await;
+        let conversations = client(&novu).raw_request("GET", "/v1/conversations", None).await;
+        assert_eq!(
+            [ingest, conversations].map(|result| result.err().and_then(|error| error.status())),
+            statuses
+        );
+    }
+    let run = finish(&mut novu_agents(&["emulate", "--release", "4"]), "").await;
+    assert!(run.code == 2 && run.stderr.contains("use `3.19` or `later`"), "{}", run.stderr);
+}
+
+#[tokio::test]
 async fn a_taken_port_is_a_clear_failure() {
     let holder = Emulator::start().await.unwrap();
     let port = holder.url().rsplit(':').next().unwrap();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{Request, Response};
-use novu_agents_emulator::{Builder, Delivery, Emulator, WaitError};
+use novu_agents_emulator::{Builder, ControlError, Delivery, Emulator, WaitError};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
@@ -57,4 +57,15 @@ pub fn finish() -> Value {
 
 pub async fn is_unfinished(delivery: &Delivery) -> bool {
     matches!(delivery.wait_up_to(Duration::ZERO).await, Err(WaitError::Timeout { .. }))
+}
+
+pub fn payload(acted: Result<Delivery, ControlError>) -> Value {
+    acted.unwrap().record().unwrap().payload
+}
+
+/// A delivery's history, without the times.
+pub fn rows(payload: &Value) -> Vec<Value> {
+    let mut rows = payload["history"].as_array().unwrap().clone();
+    rows.iter_mut().for_each(|row| assert!(row.as_object_mut().unwrap().remove("createdAt").is_some()));
+    rows
 }

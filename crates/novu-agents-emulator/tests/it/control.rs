@@ -59,7 +59,8 @@ async fn reset_undoes_everything() {
     let changed =
         send(novu.request(Method::PATCH, "/_emulator/switches").json(&json!({"ingest": false}))).await;
     let expected = json!({"idempotency": false, "humanInteractions": false, "ingest": false, "agentActive": true,
- "communityEdition": false, "production": false, "loopbackBridges": false, "subscriberHmac": false, "agentHmac": false});
+ "communityEdition": false, "production": false, "loopbackBridges": false, "subscriberHmac": false, "agentHmac": false,
+ "release": "later", "secondEnvironment": false});
     assert_eq!(changed.body, expected);
     post(&novu, "faults", json!({"type": "dropRequest"})).await;
 

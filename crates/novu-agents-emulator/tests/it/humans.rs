@@ -82,8 +82,8 @@ async fn with_the_flag_off_an_approval_posts_only_its_reply() {
     assert_eq!(novu.conversation().messages[0].id, sent.message_id());
     let expected = json!({"type": "card", "title": "Refund?", "subtitle": "refund", "children": [
         {"type": "actions", "children": [
-            {"type": "button", "id": "tool-approval:approve:ap1", "label": "Approve"},
-            {"type": "button", "id": "tool-approval:deny:ap1", "label": "Keep"},
+            {"type": "button", "id": "tool-approval:deny:ap1", "label": "Keep", "style": "default"},
+            {"type": "button", "id": "tool-approval:approve:ap1", "label": "Approve", "style": "primary"},
         ]},
     ]});
     assert_eq!(last_card(&novu), expected);

@@ -1,4 +1,4 @@
-use novu_agents_emulator::{Builder, Conversation, Emulator, Sender};
+use novu_agents_emulator::{Builder, Conversation, Emulator, Release, Sender};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -51,7 +51,11 @@ impl Novu {
     }
 
     pub async fn on(platform: &str) -> Self {
-        let mut novu = Self::start().await;
+        Self::with_on(Emulator::builder(), platform).await
+    }
+
+    pub async fn with_on(builder: Builder, platform: &str) -> Self {
+        let mut novu = Self::with(builder).await;
         novu.conversation_id = novu.emulator.open_conversation(platform);
         novu
     }
@@ -115,6 +119,11 @@ impl Novu {
     }
 }
 
+/// Release 3.19, with the ingest route turned on.
+pub fn release_3_19() -> Builder {
+    Emulator::builder().release(Release::V3_19).ingest(true)
+}
+
 pub fn message(id: &str, markdown: &str) -> Value {
     json!({"type": "message", "role": "assistant", "messageId": id, "content": {"markdown": markdown}})
 }
@@ -141,7 +150,9 @@ impl Novu {
         let (method, path) = route.split_once(' ').unwrap();
         let request =
             self.http.request(method.parse().unwrap(), format!("{}/v1/{path}", self.emulator.url()));
-        let request = request.header("authorization", credential);
+        let request = request
+            .header("authorization", credential)
+            .header("novu-environment-id", "6710f3a00000000000000001");
         send(if body.is_null() { request } else { request.json(&body) }).await
     }
 }

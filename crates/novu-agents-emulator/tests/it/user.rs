@@ -1,20 +1,12 @@
-use novu_agents_emulator::{ControlError, Delivery, Emulator, UserFile};
+use novu_agents_emulator::{Emulator, UserFile};
 use serde_json::{Value, json};
 
-use crate::bridge::bridged;
+use crate::bridge::{bridged, payload};
 use crate::support::{Novu, message, signal};
-
-fn payload(acted: Result<Delivery, ControlError>) -> Value {
-    acted.unwrap().record().unwrap().payload
-}
 
 async fn post_card(novu: &Novu, elements: Value) -> String {
     let card = json!({"type": "card", "children": [{"type": "actions", "children": elements}]});
     novu.reply(json!({"reply": {"card": card}})).await.message_id().to_owned()
-}
-
-fn approval(id: &str) -> Value {
-    json!({"type": "tool-approval-request", "approvalId": id, "toolUseId": id, "toolName": "refund", "deliverCard": true})
 }
 
 fn human(kind: &str, card: Value) -> Value {
@@ -98,24 +90,6 @@ async fn attachments_need_no_key_and_expire() {
 
     let too_large = UserFile::new("large", vec![0; 25 * 1024 * 1024 + 1]);
     assert!(novu.emulator.user().say_with("", [too_large]).unwrap_err().to_string().contains("25 MiB"));
-}
-
-#[tokio::test]
-async fn a_tool_call_is_decided_by_a_click_or_denied_by_a_message() {
-    let (novu, _bridge) = bridged(Emulator::builder()).await;
-    novu.ingest(&[approval("a:1"), approval("a:2")]).await;
-    let (user, cards) = (novu.emulator.user(), novu.conversation().messages);
-    let approved = payload(user.approve());
-    assert_eq!(
-        approved["action"],
-        json!({"id": "tool-approval:approve:a:2", "sourceMessageId": cards[1].id})
-    );
-    let last = |payload: &Value| payload["history"].as_array().unwrap().last().unwrap()["toolData"].clone();
-    assert_eq!(last(&approved), json!({"approvalId": "a:2", "approved": true, "toolName": "refund"}));
-
-    assert_eq!(last(&payload(user.say("Never mind")))["approved"], false);
-    assert!(novu.conversation().messages.iter().all(|message| message.id != cards[0].id));
-    assert_eq!(user.deny().unwrap_err().status(), 409);
 }
 
 #[tokio::test]
