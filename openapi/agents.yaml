@@ -312,10 +312,35 @@ paths:
               schema: { properties: { data: { $ref: "#/components/schemas/WelcomeResult" } } }
         default: { $ref: "#/components/responses/Refused" }
 
+  /v1/environments:
+    get:
+      operationId: listEnvironments
+      summary: List the organisation's environments. A token needs no `Novu-Environment-Id` here
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { type: array, items: { $ref: "#/components/schemas/Environment" } } } }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/environments/me:
+    get:
+      operationId: getEnvironment
+      summary: Read the credential's environment
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/Environment" } } }
+        default: { $ref: "#/components/responses/Refused" }
+
   /v1/integrations:
     get:
       operationId: listIntegrations
       summary: List every integration, connectors included
+      description: With a token, the list has those of every environment. `_environmentId` tells them apart.
       responses:
         "200":
           description: Done.
@@ -601,6 +626,30 @@ paths:
             application/json:
               schema: { properties: { data: { $ref: "#/components/schemas/ConversationRecord" } } }
         default: { $ref: "#/components/responses/Refused" }
+    patch:
+      operationId: updateConversation
+      summary: Change a conversation
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/ConversationUpdate" } } } }
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: { properties: { data: { $ref: "#/components/schemas/ConversationRecord" } } }
+        default: { $ref: "#/components/responses/Refused" }
+    delete:
+      operationId: deleteConversation
+      summary: Delete a conversation and its timeline
+      security: [{ dashboardToken: [] }]
+      parameters:
+        - $ref: "#/components/parameters/Conversation"
+      responses:
+        "204":
+          description: Done.
+        default: { $ref: "#/components/responses/Refused" }
 
   /v1/conversations/{conversation}/activities:
     get:
@@ -700,6 +749,7 @@ paths:
       security: [{ subscriberToken: [] }]
       parameters:
         - $ref: "#/components/parameters/Conversation"
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/WebChatCancel" } } } }
       responses:
         "2XX":
           description: Done.
@@ -734,7 +784,7 @@ components:
     dashboardToken:
       type: http
       scheme: bearer
-      description: The token of a user who is signed in to the dashboard.
+      description: The token of a user who is signed in to the dashboard. The header `Novu-Environment-Id` goes with it.
     secretKey:
       type: apiKey
       in: header
@@ -1572,7 +1622,7 @@ components:
       required: [name, identifier]
       properties:
         name: { description: "What people see, up to 60 characters.", type: string, minLength: 1 }
-        identifier: { description: "Letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken.", type: string, minLength: 1 }
+        identifier: { description: "Up to 60 letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken.", type: string, minLength: 1 }
         description: { description: What it is for., type: string }
         active: { description: Whether it answers. The default is true., type: boolean }
         runtime: { description: "Follows from `managedRuntime`, so it can be left out.", allOf: [{ $ref: "#/components/schemas/AgentRuntime" }] }
@@ -1627,7 +1677,7 @@ components:
         acknowledgeOnReceived: { description: Whether Novu shows typing as a message arrives., type: boolean }
         reactionOnResolved: { description: The emoji that marks a resolved conversation. An empty string means none., type: string }
         subscriberAccess: { description: Whether people who are not subscribers may write., allOf: [{ $ref: "#/components/schemas/SubscriberAccess" }] }
-        replyPolicy: { description: When it answers in a shared room., allOf: [{ $ref: "#/components/schemas/ReplyPolicy" }] }
+        replyPolicy: { description: When it answers in a shared room. Novu 3.19.0 lacks this setting., allOf: [{ $ref: "#/components/schemas/ReplyPolicy" }] }
         accessRule: { description: "For the access `rule`, a JSON Logic object.", type: object, additionalProperties: true }
 
     BridgeUpdate:
@@ -1711,6 +1761,16 @@ components:
         identifier: { description: "Part of the `conv_…` identifier.", type: string, minLength: 1 }
         platforms: { description: Any of these platforms., type: array, items: { $ref: "#/components/schemas/Platform" } }
         createdAfter: { description: "The earliest start, in ISO 8601.", type: string, minLength: 1 }
+
+    ConversationUpdate:
+      x-check: conversation_update
+      description: Changes to a conversation. What is left out stays as it is.
+      type: object
+      additionalProperties: false
+      properties:
+        status: { description: Whether it is open., allOf: [{ $ref: "#/components/schemas/ConversationStatus" }] }
+        title: { description: What lists show for it., type: string, minLength: 1 }
+        metadata: { description: "Its whole metadata, up to 64 KiB. Include the keys that should stay.", type: object, additionalProperties: true }
 
     AgentRecord:
       x-read: true
@@ -2287,6 +2347,17 @@ components:
       properties:
         integrationId: { description: The connector's id., type: string, minLength: 1 }
         source: { description: Where they come from., allOf: [{ $ref: "#/components/schemas/SkillSource" }] }
+
+    Environment:
+      x-read: true
+      description: One of an organisation's environments.
+      type: object
+      required: [_id, name, identifier]
+      properties:
+        _id: { x-name: id, x-defaulted: true, description: "What `Novu-Environment-Id` takes.", type: string }
+        name: { x-defaulted: true, description: "Its name, such as `Development`.", type: string }
+        identifier: { x-defaulted: true, description: The application identifier that apps sign in with., type: string }
+        type: { description: "`dev` or `prod`.", type: string }
 
     Page:
       x-read: true
@@ -2892,10 +2963,19 @@ components:
         text: { description: The message., type: string, minLength: 1 }
         messageId: { description: The message's id and idempotency key., type: string, pattern: "^msg_[0-9a-z]{12}$" }
         actionId: { description: "A button's id, or one from an approval request.", type: string, minLength: 1 }
-        sourceMessageId: { description: The message that holds the button., type: string, minLength: 1 }
+        sourceMessageId: { description: The message that holds the button. Release 3.19.0 needs it with an approval too., type: string, minLength: 1 }
         value: { description: The button's or the option's value., type: string }
         idempotencyKey: { description: The action's idempotency key., type: string, pattern: "^idem_[0-9a-z]{12}$" }
         metadata: { description: What the agent gets as the message's `metadata`., type: object, additionalProperties: true }
+
+    WebChatCancel:
+      description: Whose turn to stop.
+      type: object
+      additionalProperties: false
+      required: [agentId]
+      properties:
+        agentId: { description: The agent's identifier., type: string, minLength: 1 }
+        agentHash: { description: The HMAC of the agent's identifier., type: string, minLength: 1 }
 
     WebChatReceipt:
       x-read: true

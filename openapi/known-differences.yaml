@@ -36,6 +36,7 @@
 - reason: Novu's document leaves out the routes that its dashboard, its command and its MCP server call.
   differences:
     - "only ours: DELETE /v1/agents/{}/mcp-servers/{}"
+    - "only ours: DELETE /v1/conversations/{}"
     - "only ours: GET /v1/agents/usage/conversations"
     - "only ours: GET /v1/agents/{}/demo-quota"
     - "only ours: GET /v1/agents/{}/mcp-servers"
@@ -45,7 +46,9 @@
     - "only ours: GET /v1/conversations"
     - "only ours: GET /v1/conversations/{}"
     - "only ours: GET /v1/conversations/{}/activities"
+    - "only ours: GET /v1/environments/me"
     - "only ours: PATCH /v1/agents/{}/runtime/config"
+    - "only ours: PATCH /v1/conversations/{}"
     - "only ours: POST /v1/agents/generate"
     - "only ours: POST /v1/agents/skills"
     - "only ours: POST /v1/agents/verify-credentials"
@@ -65,8 +68,9 @@
     - "only ours: GET /v1/web-chat/conversations/{}/events"
     - "only ours: POST /v1/web-chat/conversations/{}/cancel"
 
-- reason: A copy that holds only the agent routes lacks these. We read only what a connector needs of them.
+- reason: A copy that holds only the agent routes lacks these. We read only the few members that we need.
   differences:
+    - "only ours: GET /v1/environments"
     - "only ours: GET /v1/integrations"
     - "only ours: POST /v1/integrations"
 

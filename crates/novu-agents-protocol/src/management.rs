@@ -6,7 +6,8 @@ use crate::effect::Checked;
 use crate::generated::shapes;
 use crate::rules::{CheckedJson, check};
 use crate::types::{
-    AgentUpdate, BridgeUpdate, ConversationFilter, NewAgent, RuntimeConfigUpdate, SkillSource, Violation,
+    AgentUpdate, BridgeUpdate, ConversationFilter, ConversationUpdate, NewAgent, RuntimeConfigUpdate,
+    SkillSource, Violation,
 };
 
 /// The tools that a managed agent has unless the caller lists some.
@@ -36,6 +37,7 @@ bodies! {
     mcp_authorization: MCP_AUTHORIZATION_REQUEST,
     migration: MIGRATION_REQUEST,
     skill_upload: SKILL_UPLOAD,
+    conversation_update: CONVERSATION_UPDATE,
 }
 
 /// Checks changes to an agent.
@@ -104,4 +106,12 @@ macro_rules! into_json {
     };
 }
 
-into_json!(NewAgent, AgentUpdate, BridgeUpdate, RuntimeConfigUpdate, SkillSource, ConversationFilter);
+into_json!(
+    NewAgent,
+    AgentUpdate,
+    BridgeUpdate,
+    RuntimeConfigUpdate,
+    SkillSource,
+    ConversationFilter,
+    ConversationUpdate
+);

@@ -13,12 +13,14 @@ use tracing::Instrument;
 
 use crate::transport::Transport;
 use crate::transport::path::{check_id, check_raw_path};
+use crate::turn::inline_files::{self, InlineFiles};
 use crate::{CallOptions, ClientBuilder, NovuError, Result, SentMessage, Violation};
 
 /// A client of one Novu environment. Clones are cheap, and share their connections.
 #[derive(Clone)]
 pub struct Client {
     pub(crate) transport: Arc<Transport>,
+    pub(crate) inline_files: Arc<InlineFiles>,
 }
 
 /// Everything that is wrong with a request for the reply route. Nothing is sent.
@@ -39,8 +41,21 @@ impl Client {
         ClientBuilder::default()
     }
 
+    /// The API URL that the client settled on.
+    #[doc(hidden)]
+    pub fn api_url(&self) -> &str {
+        &self.transport.settings.base_url
+    }
+
+    /// The signature that Novu would put on a delivery, if the client has a secret key.
+    #[doc(hidden)]
+    pub fn sign(&self, millis: u64, body: &[u8]) -> Option<String> {
+        let key = self.transport.settings.secret_key.as_ref()?;
+        Some(novu_agents_protocol::signature::sign(key.expose(), millis, body))
+    }
+
     pub(crate) fn over(transport: Transport) -> Self {
-        Self { transport: Arc::new(transport) }
+        Self { transport: Arc::new(transport), inline_files: Arc::default() }
     }
 
     /// Checks a request and sends it to the reply route. Returns the message, if one was posted or edited.
@@ -57,7 +72,9 @@ impl Client {
         request: impl Into<Value>,
         options: CallOptions,
     ) -> Result<Option<SentMessage>> {
-        let (body, footprint) = match (check_id("agentId", agent_id), check_reply(request.into())) {
+        let request = request.into();
+        let files = inline_files::in_reply(&request);
+        let (body, footprint) = match (check_id("agentId", agent_id), check_reply(request)) {
             (Ok(()), Ok(checked)) => checked,
             (id, body) => {
                 return Err(
@@ -65,11 +82,17 @@ impl Client {
                 );
             }
         };
+        if let Some((conversation, bytes)) = &files {
+            self.inline_files.check(conversation, *bytes, false)?;
+        }
         let body = &body;
         let call = self
             .transport
             .send(footprint, &options, |routes| async move { routes.send_reply(agent_id, body).await });
         let response = call.instrument(tracing::info_span!("novu.send_reply", agent_id)).await?;
+        if let Some((conversation, bytes)) = &files {
+            self.inline_files.sent(conversation, *bytes);
+        }
         Ok(SentMessage::deserialize(&response["data"]).ok())
     }
 

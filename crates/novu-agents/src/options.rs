@@ -5,12 +5,12 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
-use novu_agents_protocol::text::excerpt;
+use novu_agents_protocol::text::{excerpt, is_database_id, is_space};
 use url::Url;
 
 use crate::secret::Secret;
-use crate::transport::{Network, Settings, Surface, Transport};
-use crate::{Client, NovuError, Result};
+use crate::transport::{Network, Settings, Surface, Token, Transport};
+use crate::{BoxError, Client, NovuError, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_MAX_RETRIES: u32 = 4;
@@ -56,7 +56,7 @@ impl FromStr for Region {
 #[must_use]
 pub struct ClientBuilder {
     pub(crate) secret_key: Option<Secret>,
-    pub(crate) bearer_token: Option<Secret>,
+    pub(crate) bearer_token: Option<Token>,
     /// A secret until it is checked: it may hold a password, or be the key in the wrong place.
     pub(crate) api_url: Option<Secret>,
     pub(crate) region: Option<Region>,
@@ -64,6 +64,8 @@ pub struct ClientBuilder {
     pub(crate) max_retries: Option<u32>,
     pub(crate) resend_when_unsure: bool,
     pub(crate) network: Network,
+    /// A secret until it is checked, as the API URL is.
+    pub(crate) environment_id: Option<Secret>,
 }
 
 impl ClientBuilder {
@@ -75,7 +77,23 @@ impl ClientBuilder {
     /// A dashboard user's token, for the routes that refuse a secret key. Without a secret key it
     /// is used for every route.
     pub fn bearer_token(self, token: impl Into<String>) -> Self {
-        Self { bearer_token: Some(Secret::new(token.into())), ..self }
+        Self { bearer_token: Some(Token::Fixed(Secret::new(token.into()))), ..self }
+    }
+
+    /// A function in place of [`bearer_token`](Self::bearer_token), for a token that expires, as Novu
+    /// Cloud's does after about a minute. It is called before each attempt that sends the token, and
+    /// may take as long as an attempt.
+    pub fn bearer_token_provider<Fresh>(self, provider: impl Fn() -> Fresh + Send + Sync + 'static) -> Self
+    where
+        Fresh: Future<Output = Result<String, BoxError>> + Send + 'static,
+    {
+        Self { bearer_token: Some(Token::provided(provider)), ..self }
+    }
+
+    /// The environment that the bearer token acts in. The default is `NOVU_ENVIRONMENT_ID`, or else the
+    /// secret key's environment, or else the only one that the token sees.
+    pub fn environment_id(self, id: impl Into<String>) -> Self {
+        Self { environment_id: Some(Secret::new(id.into())), ..self }
     }
 
     /// Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region.
@@ -120,11 +138,14 @@ impl ClientBuilder {
     pub fn build(self) -> Result<Client> {
         let key = self.secret_key.or_else(|| from_environment("NOVU_SECRET_KEY"));
         let secret_key = key.map_or(Ok(None), |key| key.tidied("ApiKey", "secret key"))?;
-        let bearer_token =
-            self.bearer_token.map_or(Ok(None), |token| token.tidied("Bearer", "bearer token"))?;
+        let bearer_token = self.bearer_token.map_or(Ok(None), Token::tidied)?;
         if secret_key.is_none() && bearer_token.is_none() {
             return Err(NovuError::no_secret_key());
         }
+        // Only a token uses it, so a client without one has no reason to fail over it.
+        let environment_id = self.environment_id.or_else(|| from_environment("NOVU_ENVIRONMENT_ID"));
+        let environment_id = environment_id.filter(|_| bearer_token.is_some());
+        let environment_id = environment_id.map_or(Ok(None), |id| checked_environment_id(id.expose()))?;
         let own_url = match (self.api_url, self.region) {
             (Some(_), Some(_)) => {
                 return Err(NovuError::config("Give the client an API URL or a region, not both."));
@@ -136,6 +157,7 @@ impl ClientBuilder {
         let settings = Settings {
             secret_key,
             bearer_token,
+            environment_id,
             has_own_url: own_url.is_some(),
             base_url: own_url.unwrap_or_else(|| self.region.unwrap_or(Region::Us).api_url().into()),
             timeout: checked_timeout(self.timeout.unwrap_or(DEFAULT_TIMEOUT))?,
@@ -150,6 +172,18 @@ impl ClientBuilder {
 fn from_environment(name: &str) -> Option<Secret> {
     let value = std::env::var_os(name)?.to_string_lossy().into_owned();
     (!value.trim().is_empty()).then(|| Secret::new(value))
+}
+
+/// A blank one is `None`.
+fn checked_environment_id(text: &str) -> Result<Option<String>> {
+    match text.trim_matches(is_space) {
+        "" => Ok(None),
+        id if is_database_id(id) => Ok(Some(id.to_ascii_lowercase())),
+        _ => Err(NovuError::config(
+            "The environment id (or NOVU_ENVIRONMENT_ID) must be 24 hexadecimal digits, and not the \
+             environment's name or application identifier. Leave it out, and the client finds it or lists the ids.",
+        )),
+    }
 }
 
 /// The URL that `/v1/…` is appended to.
@@ -187,6 +221,8 @@ pub struct CallOptions {
     pub(crate) idempotency_key: Option<String>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) surface: Surface,
+    /// Novu refuses a secret key here, so one is sent only for want of a token.
+    pub(crate) needs_token: bool,
     /// A secret in the request's body, which an error must not repeat.
     pub(crate) body_secret: Option<Secret>,
 }

@@ -126,6 +126,12 @@ internal fun Walk.visit(value: ConversationFilter) {
     member("createdAfter", value.createdAfter) { visit(it) }
 }
 
+internal fun Walk.visit(value: ConversationUpdate) {
+    member("status", value.status) { visit(it) }
+    member("title", value.title) { visit(it) }
+    member("metadata", value.metadata) { visit(it) }
+}
+
 /**
  * Who runs an agent.
  *

@@ -94,6 +94,7 @@ export type {
   GithubUrlSkill,
   GithubRepoSkills,
   ConversationFilter,
+  ConversationUpdate,
   AgentRecord,
   AgentBehavior,
   ManagedRuntime,

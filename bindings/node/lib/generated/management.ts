@@ -18,7 +18,7 @@ import type {
 export interface NewAgent {
   /** What people see, up to 60 characters. */
   name: string;
-  /** Letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken. */
+  /** Up to 60 letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken. */
   identifier: string;
   /** What it is for. */
   description?: string | undefined;
@@ -88,7 +88,7 @@ export interface BehaviorUpdate {
   reactionOnResolved?: string | undefined;
   /** Whether people who are not subscribers may write. */
   subscriberAccess?: SubscriberAccess | undefined;
-  /** When it answers in a shared room. */
+  /** When it answers in a shared room. Novu 3.19.0 lacks this setting. */
   replyPolicy?: ReplyPolicy | undefined;
   /** For the access `rule`, a JSON Logic object. */
   accessRule?: object | undefined;
@@ -174,6 +174,16 @@ export interface ConversationFilter {
   platforms?: ReadonlyArray<Platform> | undefined;
   /** The earliest start, in ISO 8601. */
   createdAfter?: string | undefined;
+}
+
+/** Changes to a conversation. What is left out stays as it is. */
+export interface ConversationUpdate {
+  /** Whether it is open. */
+  status?: ConversationStatus | undefined;
+  /** What lists show for it. */
+  title?: string | undefined;
+  /** Its whole metadata, up to 64 KiB. Include the keys that should stay. */
+  metadata?: object | undefined;
 }
 
 /** An agent as Novu stores it. */

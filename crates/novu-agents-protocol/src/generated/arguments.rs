@@ -336,6 +336,40 @@ impl SkillUpload {
         }
     }
 }
+/// One of an organisation's environments.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Environment {
+    /// What `Novu-Environment-Id` takes.
+    #[serde(alias = "_id")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub id: ::std::string::String,
+    /// Its name, such as `Development`.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub name: ::std::string::String,
+    /// The application identifier that apps sign in with.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub identifier: ::std::string::String,
+    /// `dev` or `prod`.
+    #[serde(rename = "type", skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub type_: ::std::option::Option<::std::string::String>,
+}
+impl Environment {
+    /// Makes one from its required members.
+    pub fn new(
+        id: impl Into<String>,
+        name: impl Into<String>,
+        identifier: impl Into<String>,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            name: name.into(),
+            identifier: identifier.into(),
+            type_: Default::default(),
+        }
+    }
+}
 /// One page of a list.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[non_exhaustive]

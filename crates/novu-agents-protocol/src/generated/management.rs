@@ -9,7 +9,7 @@ use super::*;
 pub struct NewAgent {
     /// What people see, up to 60 characters.
     pub name: ::std::string::String,
-    /// Letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken.
+    /// Up to 60 letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken.
     pub identifier: ::std::string::String,
     /// What it is for.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
@@ -362,7 +362,7 @@ pub struct BehaviorUpdate {
     )]
     #[cfg_attr(feature = "server", uniffi(default))]
     pub subscriber_access: ::std::option::Option<SubscriberAccess>,
-    /// When it answers in a shared room.
+    /// When it answers in a shared room. Novu 3.19.0 lacks this setting.
     #[serde(
         rename = "replyPolicy",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -415,7 +415,7 @@ impl BehaviorUpdate {
         self.subscriber_access = Some(subscriber_access.into());
         self
     }
-    /// When it answers in a shared room.
+    /// When it answers in a shared room. Novu 3.19.0 lacks this setting.
     #[must_use]
     pub fn with_reply_policy(mut self, reply_policy: impl Into<ReplyPolicy>) -> Self {
         self.reply_policy = Some(reply_policy.into());
@@ -799,6 +799,52 @@ impl ConversationFilter {
     #[must_use]
     pub fn with_created_after(mut self, created_after: impl Into<String>) -> Self {
         self.created_after = Some(created_after.into());
+        self
+    }
+}
+/// Changes to a conversation. What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[non_exhaustive]
+pub struct ConversationUpdate {
+    /// Whether it is open.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
+    pub status: ::std::option::Option<ConversationStatus>,
+    /// What lists show for it.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
+    pub title: ::std::option::Option<::std::string::String>,
+    /// Its whole metadata, up to 64 KiB. Include the keys that should stay.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[cfg_attr(feature = "server", uniffi(default))]
+    pub metadata: ::std::option::Option<::serde_json::Value>,
+}
+impl ConversationUpdate {
+    /// Makes one from its required members.
+    pub fn new() -> Self {
+        Self {
+            status: Default::default(),
+            title: Default::default(),
+            metadata: Default::default(),
+        }
+    }
+    /// Whether it is open.
+    #[must_use]
+    pub fn with_status(mut self, status: impl Into<ConversationStatus>) -> Self {
+        self.status = Some(status.into());
+        self
+    }
+    /// What lists show for it.
+    #[must_use]
+    pub fn with_title(mut self, title: impl Into<String>) -> Self {
+        self.title = Some(title.into());
+        self
+    }
+    /// Its whole metadata, up to 64 KiB. Include the keys that should stay.
+    #[must_use]
+    pub fn with_metadata(mut self, metadata: impl Into<Value>) -> Self {
+        self.metadata = Some(metadata.into());
         self
     }
 }

@@ -527,6 +527,15 @@ pub(crate) static CONVERSATION_FILTER: Shape = Shape::Record(Record {
     ],
     check: None,
 });
+pub(crate) static CONVERSATION_UPDATE: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::optional("status", &CONVERSATION_STATUS),
+        Member::optional("title", &Shape::Id),
+        Member::optional("metadata", &Shape::JsonObject),
+    ],
+    check: Some(checks::conversation_update),
+});
 pub(crate) static AGENT_RUNTIME: Shape = Shape::Id;
 pub(crate) static CONNECTOR_PROVIDER: Shape = Shape::Id;
 pub(crate) static BUILT_IN_TOOL: Shape = Shape::Id;
@@ -651,6 +660,14 @@ pub(crate) static WEB_CHAT_POST: Shape = Shape::Record(Record {
         Member::optional("value", &Shape::Text),
         Member::optional("idempotencyKey", &Shape::Text),
         Member::optional("metadata", &Shape::JsonObject),
+    ],
+    check: None,
+});
+pub(crate) static WEB_CHAT_CANCEL: Shape = Shape::Record(Record {
+    tags: &[],
+    members: &[
+        Member::required("agentId", &Shape::Id),
+        Member::optional("agentHash", &Shape::Id),
     ],
     check: None,
 });

@@ -120,7 +120,7 @@ pub struct WebChatPost {
     /// A button's id, or one from an approval request.
     #[serde(rename = "actionId", skip_serializing_if = "::std::option::Option::is_none")]
     pub action_id: ::std::option::Option<::std::string::String>,
-    /// The message that holds the button.
+    /// The message that holds the button. Release 3.19.0 needs it with an approval too.
     #[serde(
         rename = "sourceMessageId",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -188,7 +188,7 @@ impl WebChatPost {
         self.action_id = Some(action_id.into());
         self
     }
-    /// The message that holds the button.
+    /// The message that holds the button. Release 3.19.0 needs it with an approval too.
     #[must_use]
     pub fn with_source_message_id(
         mut self,
@@ -213,6 +213,35 @@ impl WebChatPost {
     #[must_use]
     pub fn with_metadata(mut self, metadata: impl Into<Value>) -> Self {
         self.metadata = Some(metadata.into());
+        self
+    }
+}
+/// Whose turn to stop.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct WebChatCancel {
+    /// The agent's identifier.
+    #[serde(rename = "agentId")]
+    pub agent_id: ::std::string::String,
+    /// The HMAC of the agent's identifier.
+    #[serde(
+        rename = "agentHash",
+        skip_serializing_if = "::std::option::Option::is_none"
+    )]
+    pub agent_hash: ::std::option::Option<::std::string::String>,
+}
+impl WebChatCancel {
+    /// Makes one from its required members.
+    pub fn new(agent_id: impl Into<String>) -> Self {
+        Self {
+            agent_id: agent_id.into(),
+            agent_hash: Default::default(),
+        }
+    }
+    /// The HMAC of the agent's identifier.
+    #[must_use]
+    pub fn with_agent_hash(mut self, agent_hash: impl Into<String>) -> Self {
+        self.agent_hash = Some(agent_hash.into());
         self
     }
 }

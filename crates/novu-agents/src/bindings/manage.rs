@@ -63,6 +63,10 @@ pub async fn manage(client: &Client, method: &str, arguments: Value) -> Result<V
         "agents.verifyCredentials" => json!(agents.verify_credentials(&a.connector()?).await?),
         "agents.conversationUsage" => json!(agents.conversation_usage().await?),
         "conversations.get" => json!(client.conversations().get(&a.text("identifier")?).await?),
+        "conversations.update" => {
+            json!(client.conversations().update(&a.text("identifier")?, a.json("update")).await?)
+        }
+        "conversations.delete" => json!(client.conversations().delete(&a.text("identifier")?).await?),
         "skills.upload" => json!(client.skills().upload(&a.text("integrationId")?, a.json("source")).await?),
         _ => manage_agent(client, method, a).await?,
     })

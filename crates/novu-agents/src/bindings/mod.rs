@@ -57,6 +57,7 @@ impl ClientOptions {
             max_retries: self.max_retries.map(retry_count).transpose()?,
             resend_when_unsure: self.resend_when_unsure,
             network: Network { ca_file: self.ca_file, bypass_proxy: false, host: Some(host.into()) },
+            environment_id: None,
         })
     }
 }
@@ -79,7 +80,7 @@ fn retry_count(count: f64) -> Result<u32> {
 
 /// The API URL that a client settled on, for its `repr`.
 pub fn api_url(client: &Client) -> &str {
-    &client.transport.settings.base_url
+    client.api_url()
 }
 
 /// An error's members, for a host that builds its own exception from them.

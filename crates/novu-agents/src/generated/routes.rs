@@ -609,7 +609,67 @@ Arguments:
             _ => Err(Error::UnexpectedResponse(response)),
         }
     }
+    /**List the organisation's environments. A token needs no `Novu-Environment-Id` here
+
+Sends a `GET` request to `/v1/environments`
+
+*/
+    pub async fn list_environments<'a>(
+        &'a self,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/environments", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "list_environments",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Read the credential's environment
+
+Sends a `GET` request to `/v1/environments/me`
+
+*/
+    pub async fn get_environment<'a>(
+        &'a self,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!("{}/v1/environments/me", self.baseurl,);
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.get(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "get_environment",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
     /**List every integration, connectors included
+
+With a token, the list has those of every environment. `_environmentId` tells them apart.
 
 Sends a `GET` request to `/v1/integrations`
 
@@ -1369,6 +1429,83 @@ Arguments:
             _ => Err(Error::UnexpectedResponse(response)),
         }
     }
+    /**Delete a conversation and its timeline
+
+Sends a `DELETE` request to `/v1/conversations/{conversation}`
+
+Arguments:
+- `conversation`: The `conv_…` identifier.
+*/
+    pub async fn delete_conversation<'a>(
+        &'a self,
+        conversation: &'a str,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/conversations/{}", self.baseurl, encode_path(& conversation
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self.client.delete(url).headers(header_map).build()?;
+        let info = OperationInfo {
+            operation_id: "delete_conversation",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
+    /**Change a conversation
+
+Sends a `PATCH` request to `/v1/conversations/{conversation}`
+
+Arguments:
+- `conversation`: The `conv_…` identifier.
+- `body`
+*/
+    pub async fn update_conversation<'a>(
+        &'a self,
+        conversation: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
+    ) -> Result<ResponseValue<ByteStream>, Error<()>> {
+        let url = format!(
+            "{}/v1/conversations/{}", self.baseurl, encode_path(& conversation
+            .to_string()),
+        );
+        let mut header_map = ::reqwest::header::HeaderMap::with_capacity(1usize);
+        header_map
+            .append(
+                ::reqwest::header::HeaderName::from_static("api-version"),
+                ::reqwest::header::HeaderValue::from_static(Self::api_version()),
+            );
+        #[allow(unused_mut)]
+        let mut request = self
+            .client
+            .patch(url)
+            .checked_json(body)
+            .headers(header_map)
+            .build()?;
+        let info = OperationInfo {
+            operation_id: "update_conversation",
+        };
+        self.pre(&mut request, &info).await?;
+        let result = self.exec(request, &info).await;
+        self.post(&result, &info).await?;
+        let response = result?;
+        match response.status().as_u16() {
+            200..=299 => Ok(ResponseValue::stream(response)),
+            _ => Err(Error::UnexpectedResponse(response)),
+        }
+    }
     /**List a conversation's timeline
 
 Sends a `GET` request to `/v1/conversations/{conversation}/activities`
@@ -1577,10 +1714,12 @@ Sends a `POST` request to `/v1/web-chat/conversations/{conversation}/cancel`
 
 Arguments:
 - `conversation`: The `conv_…` identifier.
+- `body`
 */
     pub async fn cancel_chat_turn<'a>(
         &'a self,
         conversation: &'a str,
+        body: &'a ::novu_agents_protocol::rules::CheckedJson,
     ) -> Result<ResponseValue<ByteStream>, Error<()>> {
         let url = format!(
             "{}/v1/web-chat/conversations/{}/cancel", self.baseurl, encode_path(&
@@ -1593,7 +1732,12 @@ Arguments:
                 ::reqwest::header::HeaderValue::from_static(Self::api_version()),
             );
         #[allow(unused_mut)]
-        let mut request = self.client.post(url).headers(header_map).build()?;
+        let mut request = self
+            .client
+            .post(url)
+            .checked_json(body)
+            .headers(header_map)
+            .build()?;
         let info = OperationInfo {
             operation_id: "cancel_chat_turn",
         };

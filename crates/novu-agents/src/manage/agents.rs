@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::{Paged, answer, data, deleted};
 use crate::transport::Surface::Agents as AGENTS;
 use crate::transport::path::check_id;
-use crate::{AgentDraft, AgentLink, AgentRecord, Client, Result, WelcomeResult};
+use crate::{
+    AgentDraft, AgentLink, AgentRecord, Client, ErrorKind, NovuError, Outcome, Result, WelcomeResult,
+};
 
 /// The agents of an environment. Each `agent_id` is an agent's `identifier`.
 ///
@@ -62,11 +64,20 @@ impl Agents {
     /// Applies an [`AgentUpdate`](crate::AgentUpdate). In production Novu takes only `active` and `bridgeUrl`.
     pub async fn update(&self, agent_id: &str, update: impl Into<Value>) -> Result<AgentRecord> {
         check_id("agentId", agent_id)?;
-        let body = &check::agent_update(update.into())?;
-        self.0
+        let update = update.into();
+        let sets_policy = update["behavior"]["replyPolicy"].is_string();
+        let body = &check::agent_update(update)?;
+        let updated = self
+            .0
             .manage(AGENTS, Harmless, |routes| async move { routes.update_agent(agent_id, body).await })
-            .await
-            .map(data)
+            .await?;
+        // Beside another change, release 3.19.0 drops the policy and answers 200.
+        let behavior = &updated["data"]["behavior"];
+        if sets_policy && behavior.is_object() && behavior["replyPolicy"].is_null() {
+            let message = "Novu ignored `behavior.replyPolicy`, which came after release 3.19.0. Leave it out on this server.";
+            return Err(NovuError::new(ErrorKind::Validation, message).with_outcome(Outcome::Partial));
+        }
+        Ok(data(updated))
     }
 
     /// Applies a [`BridgeUpdate`](crate::BridgeUpdate).

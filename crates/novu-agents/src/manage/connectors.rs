@@ -5,7 +5,7 @@ use novu_agents_protocol::replay::Repeat::{Doubles, Read};
 use novu_agents_protocol::text::{excerpt, is_space};
 use serde_json::{Value, json};
 
-use super::{Agents, data, rows, take};
+use super::{Agents, data, record};
 use crate::secret::Secret;
 use crate::transport::Surface;
 use crate::{CallOptions, Connector, ConnectorProvider, ErrorKind, NovuError, Result};
@@ -75,7 +75,7 @@ impl ConnectorOptions {
 }
 
 impl Agents {
-    /// Finds an active connector, or else creates one with the given key. One that is found keeps its own key.
+    /// Finds an active connector of this environment, or else creates one with the given key. One that is found keeps its own key.
     pub async fn connector(&self, options: &ConnectorOptions) -> Result<Connector> {
         let found = self.find_connector(options).await?;
         let provider = excerpt(options.provider.as_str(), 40);
@@ -96,11 +96,8 @@ impl Agents {
     }
 
     async fn find_connector(&self, options: &ConnectorOptions) -> Result<Option<Connector>> {
-        let listed = self
-            .0
-            .manage(options.call(), Read, |routes| async move { routes.list_integrations().await })
-            .await?;
-        Ok(rows::<Connector>(take(listed, "data")).into_iter().find(|connector| {
+        let rows = self.0.integration_rows(options.call()).await?;
+        Ok(rows.into_iter().map(record::<Connector>).find(|connector| {
             let is_named = options.name.as_ref().is_none_or(|name| *name == connector.name);
             connector.kind == "agent"
                 && connector.active

@@ -1,16 +1,18 @@
 //! Conversations and their timelines.
 
+use std::sync::atomic::Ordering;
+
 use novu_agents_protocol::management as check;
-use novu_agents_protocol::replay::Repeat::Read;
+use novu_agents_protocol::replay::Repeat::{Harmless, Read};
 use novu_agents_protocol::text::excerpt;
 use serde_json::Value;
 
-use super::{Paged, answer};
-use crate::transport::Surface;
+use super::{Paged, answer, data, deleted};
 use crate::transport::path::check_id;
+use crate::transport::{RouteResult, Surface};
 use crate::{
-    Activity, Client, ConversationFilter, ConversationRecord, ConversationStatus, ErrorKind, NovuError,
-    Result,
+    Activity, CallOptions, Client, ConversationFilter, ConversationRecord, ConversationStatus, ErrorKind,
+    NovuError, Result, routes,
 };
 
 /// The conversations of an environment. Novu's community edition does not have these routes.
@@ -25,7 +27,7 @@ impl Conversations {
             |query, after, limit| async move {
                 let (filter, after) = (&query.1.clone()?, after.as_deref());
                 let platforms = &Vec::from_iter(filter.platforms.iter().map(ToString::to_string));
-                let list = |routes: crate::routes::Client| async move {
+                let list = |routes: routes::Client| async move {
                     let page = routes.list_conversations(
                         after,
                         filter.agent_id.as_deref(),
@@ -38,7 +40,7 @@ impl Conversations {
                     );
                     page.await
                 };
-                query.0.manage(Surface::Conversations, Read, list).await
+                query.0.read_conversations(list).await
             },
         )
     }
@@ -46,10 +48,9 @@ impl Conversations {
     /// One conversation, by its `conv_…` identifier.
     pub async fn get(&self, identifier: &str) -> Result<ConversationRecord> {
         check_id("identifier", identifier)?;
-        if self.0.transport.settings.bearer_token.is_some() {
-            let get =
-                |routes: crate::routes::Client| async move { routes.get_conversation(identifier).await };
-            return self.0.manage(Surface::Conversations, Read, get).await.and_then(answer);
+        if self.0.reads_with_token() {
+            let get = |routes: routes::Client| async move { routes.get_conversation(identifier).await };
+            return self.0.manage(with_token(), Read, get).await.and_then(answer);
         }
         // Only the dashboard is known to call the route for one conversation.
         let mut similar = self.list(ConversationFilter::new().with_identifier(identifier));
@@ -70,10 +71,54 @@ impl Conversations {
         Paged::new((self.0.clone(), identifier.to_owned()), |query, after, limit| async move {
             let (client, identifier, after) = (&query.0, &query.1, after.as_deref());
             check_id("identifier", identifier)?;
-            let list = |routes: crate::routes::Client| async move {
+            let list = |routes: routes::Client| async move {
                 routes.list_activities(identifier, after, Some(limit), Some("createdAt"), Some("ASC")).await
             };
-            client.manage(Surface::Conversations, Read, list).await
+            client.read_conversations(list).await
         })
+    }
+
+    /// Applies a [`ConversationUpdate`](crate::ConversationUpdate). This needs the client's bearer token.
+    pub async fn update(&self, identifier: &str, update: impl Into<Value>) -> Result<ConversationRecord> {
+        check_id("identifier", identifier)?;
+        let body = &check::conversation_update(update.into())?;
+        let update =
+            |routes: routes::Client| async move { routes.update_conversation(identifier, body).await };
+        self.0.manage(with_token(), Harmless, update).await.map(data)
+    }
+
+    /// Deletes a conversation and its timeline. This needs the client's bearer token.
+    pub async fn delete(&self, identifier: &str) -> Result<()> {
+        check_id("identifier", identifier)?;
+        let delete = |routes: routes::Client| async move { routes.delete_conversation(identifier).await };
+        deleted(self.0.manage(with_token(), Harmless, delete).await)
+    }
+}
+
+fn with_token() -> CallOptions {
+    CallOptions { needs_token: true, ..Surface::Conversations.into() }
+}
+
+impl Client {
+    fn reads_with_token(&self) -> bool {
+        self.transport.settings.secret_key.is_none()
+            || self.transport.conversations_need_token.load(Ordering::Relaxed)
+    }
+
+    /// The key comes first, because it does not expire. Some servers keep these routes for a token.
+    async fn read_conversations<Call: Future<Output = RouteResult>>(
+        &self,
+        route: impl Fn(routes::Client) -> Call,
+    ) -> Result<Value> {
+        if !self.reads_with_token() {
+            let has_token = self.transport.settings.bearer_token.is_some();
+            match self.manage(Surface::Conversations, Read, &route).await {
+                Err(error) if has_token && matches!(error.status(), Some(401 | 403)) => {}
+                read => return read,
+            }
+        }
+        let page = self.manage(with_token(), Read, &route).await?;
+        self.transport.conversations_need_token.store(true, Ordering::Relaxed);
+        Ok(page)
     }
 }

@@ -4,6 +4,7 @@ mod agents;
 mod connectors;
 mod conversations;
 mod dashboard;
+mod integrations;
 mod paged;
 
 use novu_agents_protocol::replay::{Footprint, Repeat};
@@ -25,7 +26,7 @@ impl Client {
         Agents(self.clone())
     }
 
-    /// Reads conversations and their timelines.
+    /// Reads, changes and deletes conversations.
     pub fn conversations(&self) -> Conversations {
         Conversations(self.clone())
     }
@@ -52,7 +53,7 @@ impl Client {
 
 impl From<Surface> for CallOptions {
     fn from(surface: Surface) -> Self {
-        Self { surface, ..Self::default() }
+        Self { surface, needs_token: surface == Surface::Dashboard, ..Self::default() }
     }
 }
 

@@ -15,6 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::routes;
 
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+const ENVIRONMENT_ID: HeaderName = HeaderName::from_static("novu-environment-id");
 const JSON: HeaderValue = HeaderValue::from_static("application/json");
 /// Far above any page that Novu serves. It bounds what a wrong URL can make us hold.
 const RESPONSE_BYTES: usize = 64 * 1024 * 1024;
@@ -25,15 +26,21 @@ pub(crate) type RouteResult = Result<ResponseValue<ByteStream>, Error<()>>;
 #[derive(Clone, Debug)]
 pub(crate) struct Attempt {
     authorization: Option<HeaderValue>,
+    environment_id: Option<HeaderValue>,
     idempotency_key: Option<HeaderValue>,
     /// Only the route knows its method, so this is set as the request leaves.
     is_keyed: Arc<AtomicBool>,
 }
 
 impl Attempt {
-    pub(super) fn new(authorization: Option<HeaderValue>, idempotency_key: Option<&String>) -> Self {
+    pub(super) fn new(
+        authorization: Option<HeaderValue>,
+        environment_id: Option<&str>,
+        idempotency_key: Option<&String>,
+    ) -> Self {
+        let environment_id = environment_id.map(|id| id.try_into().expect("an id is hexadecimal"));
         let idempotency_key = idempotency_key.map(|key| key.try_into().expect("a key is printable ASCII"));
-        Self { authorization, idempotency_key, is_keyed: Arc::default() }
+        Self { authorization, environment_id, idempotency_key, is_keyed: Arc::default() }
     }
 
     /// Whether Novu's idempotency, where it is on, covers the request: it does only POST and PATCH.
@@ -55,6 +62,7 @@ impl ClientHooks<Attempt> for routes::Client {
         headers.remove("api-version");
         headers.insert(ACCEPT, JSON);
         headers.extend(self.inner.authorization.clone().map(|value| (AUTHORIZATION, value)));
+        headers.extend(self.inner.environment_id.clone().map(|id| (ENVIRONMENT_ID, id)));
         headers.extend(self.inner.idempotency_key.clone().map(|key| (IDEMPOTENCY_KEY, key)));
         self.client.execute(request).await
     }

@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::attempt::{Broken, Response};
 use super::surface::provider_failure;
-use super::{Surface, Transport};
+use super::{Surface, Token, Transport, platform};
+use crate::secret::Secret;
 use crate::{CallOptions, ErrorKind, NovuError, Violation};
 
 const QUOTED_CHARS: usize = 300;
@@ -23,13 +24,18 @@ pub(super) struct Failed {
     pub error: NovuError,
 }
 
-pub(super) fn interpret(
-    exchange: Result<Response, Broken>,
-    is_write: bool,
-    url: &str,
-    transport: &Transport,
-    options: &CallOptions,
-) -> Result<Value, Failed> {
+/// The request that an attempt sent.
+pub(super) struct Sent<'a> {
+    pub url: &'a str,
+    pub is_write: bool,
+    /// Its bearer token, if that was its credential.
+    pub token: Option<&'a Secret>,
+    pub transport: &'a Transport,
+    pub options: &'a CallOptions,
+}
+
+pub(super) fn interpret(exchange: Result<Response, Broken>, sent: &Sent) -> Result<Value, Failed> {
+    let Sent { url, is_write, .. } = *sent;
     let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
     let body = match body {
         Ok(body) => body,
@@ -49,12 +55,10 @@ pub(super) fn interpret(
         Ok(json) if status.is_success() => Ok(json),
         Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
         Err(_) if status.is_success() && is_write => {
-            let page = refusal(status, &headers, text.trim().into(), transport, options);
+            let page = refusal(status, &headers, text.trim().into(), sent);
             Err(Failed { failure: Failure::PostUnsure, ..page })
         }
-        json => {
-            Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), transport, options))
-        }
+        json => Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), sent)),
     }
 }
 
@@ -99,15 +103,11 @@ pub(super) fn root_cause(error: reqwest::Error) -> String {
     causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
-fn refusal(
-    status: StatusCode,
-    headers: &HeaderMap,
-    json: Value,
-    transport: &Transport,
-    options: &CallOptions,
-) -> Failed {
+fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, sent: &Sent) -> Failed {
+    let Sent { token, transport, options, .. } = *sent;
     let settings = &transport.settings;
-    let secrets = [&settings.secret_key, &settings.bearer_token, &options.body_secret];
+    let fixed_token = settings.bearer_token.as_ref().and_then(Token::fixed);
+    let secrets = [settings.secret_key.as_ref(), token.or(fixed_token), options.body_secret.as_ref()];
     let secrets = || secrets.into_iter().flatten().chain(&transport.hidden);
     let redact = |text: &str| secrets().fold(text.to_owned(), |text, secret| secret.redact(&text));
     let quote = |text: &str| excerpt(&redact(text), QUOTED_CHARS);
@@ -123,8 +123,7 @@ fn refusal(
         // The chat route has no other conflict than a post that is still being worked on.
         let is_busy = options.surface == Surface::Chat && status == StatusCode::CONFLICT;
         let failure = if is_busy { Failure::InProgress } else { failure };
-        let used_token = settings.bearer_token_for(options.surface).is_some();
-        let own_advice = options.surface.advice(status.as_u16(), &server_message, used_token);
+        let own_advice = options.surface.advice(status.as_u16(), &server_message, token.is_some());
         (failure, kind, own_advice.filter(|_| kind != ErrorKind::Delivery).unwrap_or(advice))
     });
 
@@ -148,8 +147,8 @@ fn refusal(
     let mut error = NovuError::new(kind, message.trim_end());
     error.0.status = Some(status.as_u16());
     error.0.error_id = error_id;
-    error.0.retry_after =
-        headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok()).map(Duration::from_secs);
+    let retry_after = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+    error.0.retry_after = retry_after.map(Duration::from_secs).or(platform::retry_after(&server_message));
     error.0.violations = violations;
     Failed { failure, error }
 }
@@ -162,7 +161,12 @@ fn diagnose(
 ) -> (Failure, ErrorKind, &'static str) {
     use ErrorKind as Kind;
     use Failure::*;
-    match (status, body.error.as_deref().unwrap_or_default()) {
+    let error = body.error.as_deref().unwrap_or_default();
+    let status = match (status, error) {
+        (502, "delivery_failed") => platform::status(message).unwrap_or(status),
+        _ => status,
+    };
+    match (status, error) {
         // These statuses are the platform's own: Slack's 401 says nothing of the secret key.
         (429, "delivery_failed") => {
             (PostRateLimited, Kind::Delivery, "The chat platform's rate limit was reached; slow down.")
@@ -211,6 +215,12 @@ fn diagnose(
         (422, _) if message.contains("different body") => {
             (Refused, Kind::Conflict, "Use a new idempotency key for a new request.")
         }
+        (422, _) if lacks_human_signals(body) => (
+            Refused,
+            Kind::Validation,
+            "This server has no human requests: they came after Novu 3.19.0. Nothing else in the request \
+             was applied; send it without them, and ask with a card's buttons.",
+        ),
         (422, _) if body.errors.as_ref().is_some_and(|errors| errors.get("general").is_some()) => {
             (Refused, Kind::Validation, "")
         }
@@ -219,11 +229,24 @@ fn diagnose(
             (Rejected, Kind::Api, "Check in Novu that the agent is active and its integration is connected.")
         }
         (429, _) => (RateLimited, Kind::RateLimit, "Send fewer requests, or allow more retries."),
-        // Any stored 5xx replays as a plain 500, a platform's failure included.
-        (500.., _) if is_replay => (PostUnsure, Kind::Api, ""),
+        // Release 3.19.0 replays every stored error as 503, and the later server every 5xx as 500.
+        (500.., _) if is_replay => (
+            PostUnsure,
+            Kind::Api,
+            "An earlier request with this idempotency key failed, perhaps midway, and Novu replays that for \
+             a day without its cause. Another try needs a new key.",
+        ),
         (408 | 500.., _) => (ServerFailed, Kind::Api, ""),
         _ => (Refused, Kind::Api, "Check the API URL."),
     }
+}
+
+/// Our rules pass no type of signal but these two and `human`.
+fn lacks_human_signals(body: &ErrorBody) -> bool {
+    let messages = body.errors.as_ref().and_then(|errors| errors["general"]["messages"].as_array());
+    let is_of_type =
+        |message: &str| message.starts_with("signals.") && message.ends_with(": metadata, trigger");
+    messages.into_iter().flatten().filter_map(Value::as_str).any(is_of_type)
 }
 
 /// Novu also returns each rejected value, which may be large or private, so it is left out.

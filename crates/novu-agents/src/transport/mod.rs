@@ -2,11 +2,14 @@
 
 mod attempt;
 mod download;
+mod environment;
 mod failure;
 pub(crate) mod path;
+mod platform;
 mod pool;
 mod surface;
 mod tls;
+mod token;
 #[cfg(feature = "chat")]
 mod upgrade;
 
@@ -22,11 +25,12 @@ use uuid::Uuid;
 pub(crate) use attempt::{Attempt, RouteResult, WithCheckedJson};
 pub(crate) use pool::Network;
 pub(crate) use surface::Surface;
+pub(crate) use token::Token;
 
 use crate::options::checked_timeout;
 use crate::secret::Secret;
 use crate::{CallOptions, NovuError, Outcome, Result, routes};
-use failure::Failed;
+use failure::{Failed, Sent};
 use pool::Pool;
 
 /// No attempt starts later than this after the first.
@@ -37,7 +41,8 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 pub(crate) struct Settings {
     /// There is at least one of the two, except in a chat that has yet to sign in.
     pub secret_key: Option<Secret>,
-    pub bearer_token: Option<Secret>,
+    pub bearer_token: Option<Token>,
+    pub environment_id: Option<String>,
     pub base_url: String,
     /// The caller chose it, so it also overrides the URLs that a delivery names.
     pub has_own_url: bool,
@@ -51,10 +56,9 @@ impl Settings {
         self.secret_key.as_ref().ok_or_else(NovuError::no_secret_key)
     }
 
-    /// The bearer token, if it is the credential for this surface.
-    fn bearer_token_for(&self, surface: Surface) -> Option<&Secret> {
-        let wants_token =
-            matches!(surface, Surface::Dashboard | Surface::Conversations) || self.secret_key.is_none();
+    /// The bearer token, if it is the credential for this call.
+    pub fn bearer_token_for(&self, options: &CallOptions) -> Option<&Token> {
+        let wants_token = options.needs_token || self.secret_key.is_none();
         self.bearer_token.as_ref().filter(|_| wants_token)
     }
 }
@@ -66,6 +70,9 @@ pub(crate) struct Transport {
     hidden: Vec<Secret>,
     /// Novu shows that idempotency is on only by echoing the key.
     server_honours_keys: AtomicBool,
+    environment: environment::Lookup,
+    /// This server has refused the key on a conversation route, and taken the token.
+    pub conversations_need_token: AtomicBool,
 }
 
 impl Transport {
@@ -74,6 +81,8 @@ impl Transport {
             pool: Arc::new(Pool::new(network, settings.timeout)?),
             hidden: Vec::new(),
             server_honours_keys: AtomicBool::new(false),
+            environment: Default::default(),
+            conversations_need_token: AtomicBool::new(false),
             settings,
         })
     }
@@ -82,11 +91,20 @@ impl Transport {
     #[cfg(feature = "chat")]
     pub fn for_subscriber(&self, token: Option<Secret>, hidden: impl IntoIterator<Item = Secret>) -> Self {
         let base_url = self.settings.base_url.clone();
+        let bearer_token = token.map(Token::Fixed);
         Self {
-            settings: Settings { secret_key: None, bearer_token: token, base_url, ..self.settings },
+            settings: Settings {
+                secret_key: None,
+                bearer_token,
+                environment_id: None,
+                base_url,
+                ..self.settings
+            },
             pool: self.pool.clone(),
             hidden: self.hidden.iter().cloned().chain(hidden).collect(),
             server_honours_keys: AtomicBool::new(false),
+            environment: Default::default(),
+            conversations_need_token: AtomicBool::new(false),
         }
     }
 
@@ -108,30 +126,54 @@ impl Transport {
         options: &CallOptions,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
+        let is_subscriber = matches!(options.surface, Surface::SignIn | Surface::Chat);
+        let environment_id = match self.settings.bearer_token_for(options) {
+            // Boxed, so that the lookup's state does not make every other call's future larger.
+            Some(_) if !is_subscriber => Some(Box::pin(self.environment_id(options)).await?),
+            _ => None,
+        };
+        self.attempts(url, footprint, options, environment_id, route).await
+    }
+
+    async fn attempts<Call: Future<Output = RouteResult>>(
+        &self,
+        url: &str,
+        footprint: Footprint,
+        options: &CallOptions,
+        environment_id: Option<&str>,
+        route: impl Fn(routes::Client) -> Call,
+    ) -> Result<Value> {
         let timeout = checked_timeout(options.timeout.unwrap_or(self.settings.timeout))?;
         let mut key = options.checked_key()?.map_or_else(|| Uuid::new_v4().to_string(), String::from);
-        let authorization = match self.settings.bearer_token_for(options.surface) {
-            _ if options.surface == Surface::SignIn => None,
-            Some(token) => Some(token.authorization("Bearer")),
-            None => Some(self.settings.secret_key()?.authorization("ApiKey")),
-        };
         let started = Instant::now();
         let mut outcome = Outcome::NotApplied;
         let mut retries = 0;
         loop {
+            let token = match self.settings.bearer_token_for(options) {
+                Some(token) => {
+                    Some(token.current(timeout).await.map_err(|error| error.with_outcome(outcome))?)
+                }
+                None => None,
+            };
+            let authorization = match &token {
+                _ if options.surface == Surface::SignIn => None,
+                Some(token) => Some(token.authorization("Bearer")),
+                None => Some(self.settings.secret_key()?.authorization("ApiKey")),
+            };
             let is_write = footprint.repeat != Repeat::Read;
             // Novu answers 500 to a subscriber's request that has a key.
             let is_keyed = is_write && options.surface != Surface::Chat;
-            let attempt = Attempt::new(authorization.clone(), is_keyed.then_some(&key));
+            let attempt = Attempt::new(authorization, environment_id, is_keyed.then_some(&key));
             let routes = routes::Client::new_with_client(url, self.pool.client()?, attempt.clone());
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
             if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
-                && self.is_covered(&attempt, options.surface)
+                && self.is_covered(&attempt, options)
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
-            let Failed { failure, error } = match failure::interpret(exchange, is_write, url, self, options) {
+            let sent = Sent { url, is_write, token: token.as_ref(), transport: self, options };
+            let Failed { failure, error } = match failure::interpret(exchange, &sent) {
                 Ok(json) => return Ok(json),
                 Err(failed) => failed,
             };
@@ -141,7 +183,7 @@ impl Transport {
             let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
             let in_budget =
                 retries < self.settings.max_retries && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
-            if !in_budget || !footprint.may_resend(failure, self.leeway(&attempt, options.surface)) {
+            if !in_budget || !footprint.may_resend(failure, self.leeway(&attempt, options)) {
                 return Err(error.with_outcome(outcome));
             }
             if echoed && failure != Failure::InProgress {
@@ -154,16 +196,16 @@ impl Transport {
     }
 
     /// Idempotency is a feature of secret keys, so an echo says nothing of a call with a bearer token.
-    fn is_covered(&self, attempt: &Attempt, surface: Surface) -> bool {
-        attempt.is_keyed() && self.settings.bearer_token_for(surface).is_none()
+    fn is_covered(&self, attempt: &Attempt, options: &CallOptions) -> bool {
+        attempt.is_keyed() && self.settings.bearer_token_for(options).is_none()
     }
 
-    fn leeway(&self, attempt: &Attempt, surface: Surface) -> Leeway {
+    fn leeway(&self, attempt: &Attempt, options: &CallOptions) -> Leeway {
         Leeway {
-            server_honours_keys: self.is_covered(attempt, surface)
+            server_honours_keys: self.is_covered(attempt, options)
                 && self.server_honours_keys.load(Ordering::Relaxed),
             // A caller who would rather have a message twice has not asked for an agent twice.
-            resend_when_unsure: self.settings.resend_when_unsure && surface == Surface::Messages,
+            resend_when_unsure: self.settings.resend_when_unsure && options.surface == Surface::Messages,
         }
     }
 }

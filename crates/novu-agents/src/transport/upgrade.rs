@@ -26,7 +26,11 @@ impl Transport {
         };
         let broken = |error| failed(ErrorKind::Connection, &root_cause(error));
         let key = generate_key();
-        let token = Vec::from_iter(self.settings.bearer_token.iter().map(|token| ("token", token.expose())));
+        let token = match &self.settings.bearer_token {
+            Some(token) => Some(token.current(self.settings.timeout).await?),
+            None => None,
+        };
+        let token = Vec::from_iter(token.iter().map(|token| ("token", token.expose())));
         let request = self.pool.client()?.get(url.clone()).query(&token).version(http::Version::HTTP_11);
         let request = request
             .header(CONNECTION, "Upgrade")

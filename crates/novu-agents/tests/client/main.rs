@@ -7,6 +7,7 @@ mod example;
 mod never_twice;
 mod options;
 mod raw;
+mod release_3_19;
 mod requests;
 mod resend;
 mod responses;

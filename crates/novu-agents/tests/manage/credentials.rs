@@ -1,7 +1,7 @@
 use novu_agents::{ConnectorOptions, ErrorKind, NewAgent, Outcome};
 use serde_json::json;
 
-use crate::rig::{data, start};
+use crate::rig::{ENVIRONMENT, data, start};
 use crate::support::server::{Server, Step};
 use crate::support::{KEY, assert_mentions, builder, emulator_client, logs, verdict};
 
@@ -27,20 +27,29 @@ async fn a_dashboard_route_is_tried_with_the_key_and_does_not_blame_it() {
 
 #[tokio::test]
 async fn each_route_gets_its_own_credential() {
-    let server = Server::start(vec![data(json!({})); 3]).await;
-    let client = builder(&server.url).bearer_token(format!("Bearer {TOKEN}\n")).build().unwrap();
+    let server = Server::start(vec![data(json!({})); 4]).await;
+    let client = builder(&server.url)
+        .bearer_token(format!("Bearer {TOKEN}\n"))
+        .environment_id(ENVIRONMENT)
+        .build()
+        .unwrap();
     client.agents().get("a").await.unwrap();
     client.agents().demo_quota("a").await.unwrap();
-    client.conversations().get("conv_1").await.unwrap();
-    let sent =
-        Vec::from_iter(server.requests().iter().map(|request| request.headers["authorization"].clone()));
-    assert_eq!(sent, [format!("ApiKey {KEY}"), format!("Bearer {TOKEN}"), format!("Bearer {TOKEN}")]);
+    client.conversations().activities("conv_1").try_next().await.unwrap();
+    client.conversations().delete("conv_1").await.unwrap();
+    let sent = Vec::from_iter(server.requests().iter().map(|request| {
+        (request.headers["authorization"].clone(), request.headers.get("novu-environment-id").cloned())
+    }));
+    let (key, token) =
+        ((format!("ApiKey {KEY}"), None), (format!("Bearer {TOKEN}"), Some(ENVIRONMENT.into())));
+    assert_eq!(sent, [key.clone(), token.clone(), key, token]);
 }
 
 #[tokio::test]
 async fn idempotency_seen_with_the_key_does_not_resend_a_write_with_the_token() {
     let server = Server::start([data(json!({ "identifier": "a" })).echo(), Step::close()]).await;
-    let agents = builder(&server.url).bearer_token(TOKEN).build().unwrap().agents();
+    let agents =
+        builder(&server.url).bearer_token(TOKEN).environment_id(ENVIRONMENT).build().unwrap().agents();
     agents.create(NewAgent::new("A", "a")).await.unwrap();
     let error = agents.migrate_runtime("a", "c1").await.unwrap_err();
     assert_eq!((error.outcome(), server.requests().len()), (Outcome::Unknown, 2));

@@ -3,7 +3,7 @@
 use novu_agents::{Client, Result, bindings};
 use serde_json::{Value, json};
 
-use crate::rig::{broken, data};
+use crate::rig::{ENVIRONMENT, broken, data};
 use crate::support::server::{Server, Step};
 use crate::support::{assert_mentions, builder};
 
@@ -47,6 +47,8 @@ agents.conversationUsage   | ConversationUsage  | {"data":@}   | GET /v1/agents/
 skills.upload              | UploadedSkill      | {"data":{"skills":[@]}} | POST /v1/agents/skills {"integrationId":"c1","source":{"type":"github-repo","repo":"o/r","skills":["f"]}}
 conversations.list         | ConversationRecord | {"data":[@]} | GET /v1/conversations?limit=5&status=active
 conversations.get          | ConversationRecord | {"data":@}   | GET /v1/conversations/conv_1
+conversations.update       | ConversationRecord | {"data":@}   | PATCH /v1/conversations/conv_1 {"title":"t"}
+conversations.delete       |                    | {}           | DELETE /v1/conversations/conv_1
 conversations.activities   | Activity           | {"data":[@]} | GET /v1/conversations/conv_1/activities?limit=5&orderBy=createdAt&orderDirection=ASC
 "#;
 
@@ -69,7 +71,12 @@ impl Method {
             [is_connector.then(|| data(json!([]))), Some(answer), lacks_id.then(|| data(json!([])))]
         });
         let server = Server::start(script.flatten()).await;
-        let client = builder(&server.url).bearer_token("token").build().unwrap();
+        let client = builder(&server.url)
+            .secret_key("")
+            .bearer_token("token")
+            .environment_id(ENVIRONMENT)
+            .build()
+            .unwrap();
         let mut results = Vec::new();
         for response in responses {
             let result =
@@ -80,14 +87,18 @@ impl Method {
     }
 
     async fn call(&self, client: &Client) -> Result<Value> {
-        let is_runtime = self.name == "agents.updateRuntimeConfig";
+        let update = match self.name {
+            "agents.updateRuntimeConfig" => json!({ "model": "m" }),
+            "conversations.update" => json!({ "title": "t" }),
+            _ => json!({ "devBridgeActive": true }),
+        };
         let arguments = json!({
             "agentId": "a", "linkId": "l", "mcpId": "exa", "mcpIds": ["exa"], "subscriberId": "s",
             "conversationId": "c", "integrationId": "c1", "integrationIdentifier": "i", "providerId": "p",
             "identifier": "conv_1", "prompt": "Triage issues", "deleteFromProvider": true, "pageSize": 5,
             "provider": "anthropic", "name": "n", "apiKey": "sk-one", "region": "r", "workspaceId": "w",
             "environmentId": "e", "agent": { "name": "A", "identifier": "a" }, "filter": { "status": "active" },
-            "update": if is_runtime { json!({ "model": "m" }) } else { json!({ "devBridgeActive": true }) },
+            "update": update,
             "source": { "type": "github-repo", "repo": "o/r", "skills": ["f"] },
         });
         if !self.request.contains("limit=") {
@@ -106,6 +117,7 @@ async fn each_method_sends_its_arguments_to_its_route() {
         let (server, results) = method.answered(&[json!({ "_id": "1" })]).await;
         let request = server.requests().pop().unwrap();
         assert_eq!(format!("{} {}", request.line, request.body).trim_end(), method.request);
+        assert_eq!(request.headers["novu-environment-id"], ENVIRONMENT);
         assert_eq!(results[0].is_null(), method.schema.is_empty(), "{}", method.name);
     }
 }

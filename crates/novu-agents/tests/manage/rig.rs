@@ -1,11 +1,13 @@
 use futures_util::TryStreamExt;
-use novu_agents::{Client, ConnectorOptions, ManagedRuntimeSpec, NewAgent, NovuError, Paged};
+use novu_agents::{Client, ClientBuilder, ConnectorOptions, ManagedRuntimeSpec, NewAgent, NovuError, Paged};
 use novu_agents_emulator::Emulator;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::support::emulator_client;
 use crate::support::server::Step;
+
+pub const ENVIRONMENT: &str = "6b3338f125008528536c3762";
 
 /// An emulator, and a client that has only its secret key.
 pub async fn start() -> (Emulator, Client) {
@@ -16,6 +18,15 @@ pub async fn start() -> (Emulator, Client) {
 
 pub fn dashboard(novu: &Emulator) -> Client {
     emulator_client(novu).bearer_token(novu.dashboard_token()).build().unwrap()
+}
+
+/// The blank key keeps NOVU_SECRET_KEY out.
+pub fn token_only(novu: &Emulator) -> ClientBuilder {
+    emulator_client(novu).secret_key("").bearer_token(novu.dashboard_token())
+}
+
+pub fn paths(novu: &Emulator) -> Vec<String> {
+    novu.requests().iter().map(|request| request.path.clone()).collect()
 }
 
 pub async fn demo_runtime(client: &Client) -> ManagedRuntimeSpec {

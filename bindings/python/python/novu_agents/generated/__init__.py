@@ -56,6 +56,7 @@ if _typing.TYPE_CHECKING:
     from .management import GithubUrlSkill as GithubUrlSkill
     from .management import GithubRepoSkills as GithubRepoSkills
     from .management import ConversationFilter as ConversationFilter
+    from .management import ConversationUpdate as ConversationUpdate
     from .management import AgentRuntime as AgentRuntime
     from .management import ConnectorProvider as ConnectorProvider
     from .management import BuiltInTool as BuiltInTool
@@ -185,6 +186,7 @@ _MODULE_OF = {
     "GithubUrlSkill": "management",
     "GithubRepoSkills": "management",
     "ConversationFilter": "management",
+    "ConversationUpdate": "management",
     "AgentRuntime": "management",
     "ConnectorProvider": "management",
     "BuiltInTool": "management",

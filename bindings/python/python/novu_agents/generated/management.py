@@ -17,7 +17,7 @@ class NewAgent:
     name: str
     """What people see, up to 60 characters."""
     identifier: str
-    """Letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken."""
+    """Up to 60 letters and digits, in words joined by one `-`, `_` or `.`. Novu adds a suffix if it is taken."""
     description: str | None = dataclasses.field(default=None, kw_only=True)
     """What it is for."""
     active: bool | None = dataclasses.field(default=None, kw_only=True)
@@ -144,7 +144,7 @@ class BehaviorUpdate:
     subscriber_access: SubscriberAccess | None = dataclasses.field(default=None, kw_only=True)
     """Whether people who are not subscribers may write."""
     reply_policy: ReplyPolicy | None = dataclasses.field(default=None, kw_only=True)
-    """When it answers in a shared room."""
+    """When it answers in a shared room. Novu 3.19.0 lacks this setting."""
     access_rule: Mapping[str, Any] | None = dataclasses.field(default=None, kw_only=True)
     """For the access `rule`, a JSON Logic object."""
 
@@ -309,6 +309,27 @@ class ConversationFilter:
             ("identifier", "identifier", None),
             ("platforms", "platforms", None),
             ("created_after", "createdAfter", None),
+        ),
+    )
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class ConversationUpdate:
+    """Changes to a conversation. What is left out stays as it is."""
+
+    status: ConversationStatus | None = dataclasses.field(default=None, kw_only=True)
+    """Whether it is open."""
+    title: str | None = dataclasses.field(default=None, kw_only=True)
+    """What lists show for it."""
+    metadata: Mapping[str, Any] | None = dataclasses.field(default=None, kw_only=True)
+    """Its whole metadata, up to 64 KiB. Include the keys that should stay."""
+
+    _WIRE: ClassVar[Layout] = (
+        (),
+        (
+            ("status", "status", None),
+            ("title", "title", None),
+            ("metadata", "metadata", None),
         ),
     )
 

@@ -1,15 +1,20 @@
-//! Agents, their managed runtime, and skills.
+//! Agents, their managed runtime, skills, and changes to a conversation.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
 use super::{elements, text};
-use crate::limits::{AGENT_NAME_UNITS, DRAFT_PROMPT_UNITS, GITHUB_SKILLS, MCP_SERVERS, SKILL_UNITS};
+use crate::limits::{
+    AGENT_NAME_UNITS, DRAFT_PROMPT_UNITS, GITHUB_SKILLS, MCP_SERVERS, METADATA_BYTES, SKILL_UNITS,
+};
 use crate::management::BUILT_IN_TOOLS;
+use crate::rules::json::size_up_to;
 use crate::rules::report::{Path, Report};
 use crate::rules::shape::Object;
 use crate::text::{is_blank, is_web_url};
+
+const AGENT_IDENTIFIER_CHARS: usize = 60;
 
 /// JavaScript's length, counted no further than one past `limit`.
 fn units(text: &str, limit: usize) -> usize {
@@ -23,6 +28,8 @@ pub(crate) fn new_agent(agent: &mut Object, path: &Path, report: &mut Report) {
         let message =
             "must be ASCII letters and digits, in words joined by one `-`, `_` or `.` (as in `support-bot`)";
         report.add("agent-identifier", &path.member("identifier"), message);
+    } else if text(agent, "identifier").is_some_and(|id| id.len() > AGENT_IDENTIFIER_CHARS) {
+        report.add("agent-identifier", &path.member("identifier"), "is over 60 characters; shorten it");
     }
     match (agent.contains_key("managedRuntime"), text(agent, "runtime")) {
         (true, None) => drop(agent.entry("runtime").or_insert("managed".into())),
@@ -40,10 +47,22 @@ fn name(agent: &Object, path: &Path, report: &mut Report) {
     }
 }
 
-pub(crate) fn agent_update(update: &mut Object, path: &Path, report: &mut Report) {
+fn changes_something(update: &Object, path: &Path, report: &mut Report) {
     if update.is_empty() {
         report.add("no-action", path, "changes nothing; give at least one member");
     }
+}
+
+pub(crate) fn conversation_update(update: &mut Object, path: &Path, report: &mut Report) {
+    changes_something(update, path, report);
+    if update.get("metadata").is_some_and(|metadata| size_up_to(metadata, METADATA_BYTES) > METADATA_BYTES) {
+        let message = "is over 64 KiB; store the data elsewhere, and its id here";
+        report.add("metadata-size", &path.member("metadata"), message);
+    }
+}
+
+pub(crate) fn agent_update(update: &mut Object, path: &Path, report: &mut Report) {
+    changes_something(update, path, report);
     name(update, path, report);
     for member in ["bridgeUrl", "devBridgeUrl"] {
         if text(update, member).is_some_and(|url| !url.is_empty() && !is_web_url(url)) {
