@@ -36,7 +36,7 @@ enum Route {
 
 impl Route {
     fn find(head: &Parts) -> Self {
-        let manage = || manage::Endpoint::find(&head.method, &head.uri).map(Self::Manage);
+        let manage = || manage::Endpoint::of(head).map(Self::Manage);
         chat::Endpoint::find(head).map(Self::Chat).or_else(manage).unwrap_or(Self::Unknown)
     }
 

@@ -149,3 +149,25 @@ async fn dashboard_routes_refuse_the_secret_key() {
     }
     assert_eq!(send(novu.http.get(format!("{}/v1/agents", novu.emulator.url()))).await.status, 401);
 }
+
+#[tokio::test]
+async fn an_identifier_has_at_most_60_characters() {
+    let novu = Novu::start().await;
+    let create = async |length| {
+        novu.with_key("POST agents", json!({"name": "Long", "identifier": "a".repeat(length)})).await
+    };
+    assert_eq!(create(60).await.status, 201);
+    let messages = &create(61).await.body["errors"]["general"]["messages"];
+    assert_eq!(*messages, json!(["Identifier must be 60 characters or fewer."]));
+}
+
+#[tokio::test]
+async fn release_3_19_knows_no_reply_policy_and_no_access_rule() {
+    let novu = Novu::with(crate::support::release_3_19()).await;
+    let update = async |behavior| novu.with_key("PATCH agents/helpdesk", json!({"behavior": behavior})).await;
+    let alone = update(json!({"replyPolicy": "mention_only"})).await;
+    assert_eq!((alone.status, alone.message()), (400, "At least one field must be provided."));
+    let beside = update(json!({"replyPolicy": "mention_only", "subscriberAccess": "restricted"})).await;
+    assert_eq!(beside.body["data"]["behavior"], json!({"subscriberAccess": "restricted"}));
+    assert_eq!(update(json!({"subscriberAccess": "rule"})).await.status, 422);
+}

@@ -89,3 +89,27 @@ async fn the_community_edition_has_no_conversation_routes() {
     assert_eq!(novu.read("conversations").await["message"], "Cannot GET /v1/conversations");
     assert_eq!(novu.read("agents").await["totalCount"], 1);
 }
+
+#[tokio::test]
+async fn a_token_changes_and_deletes_a_conversation() {
+    let novu = Novu::start().await;
+    let [patch, delete] =
+        ["PATCH", "DELETE"].map(|method| format!("{method} conversations/conv_d6e7f8091a2b"));
+    let changes = json!({"status": "resolved", "title": "Refund", "metadata": {"order": 7}});
+    assert_eq!(novu.read("conversations?status=resolved").await["totalCount"], 0);
+    assert_eq!(novu.with_key(&patch, changes.clone()).await.status, 401);
+    assert_eq!(novu.as_dashboard(&patch, json!({"status": "closed"})).await.status, 422);
+    novu.as_dashboard(&patch, changes).await;
+    let row = &novu.as_dashboard(&patch, json!({})).await.body["data"];
+    assert_eq!(
+        json!([row["status"], row["title"], row["metadata"]]),
+        json!(["resolved", "Refund", {"order": 7}])
+    );
+    assert_eq!(novu.read("conversations?status=resolved").await["totalCount"], 1);
+
+    assert_eq!(novu.with_key(&delete, Value::Null).await.status, 401);
+    assert_eq!(novu.as_dashboard(&delete, Value::Null).await.status, 204);
+    assert_eq!(novu.as_dashboard(&delete, Value::Null).await.status, 404);
+    assert_eq!(novu.reply(json!({"reply": {"markdown": "Hello"}})).await.status, 404);
+    assert_eq!(novu.read("conversations").await["totalCount"], 0);
+}

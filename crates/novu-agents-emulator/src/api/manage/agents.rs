@@ -1,6 +1,5 @@
 //! Creating, reading, changing and deleting agents.
 
-use novu_agents_protocol::text::is_web_url;
 use serde_json::{Value, json};
 
 use super::runtime::{self, Detail};
@@ -13,14 +12,21 @@ use crate::api::paging::Paging;
 use crate::caller::Target;
 use crate::effects::may_be_public;
 use crate::json::{Loose, without_nulls};
+use crate::text::is_web_url;
 use crate::world::{Agent, Stamp, World, is_agent_identifier};
 
 const NAME_CHARS: usize = 60;
+const IDENTIFIER_CHARS: usize = 60;
 const URL_FIELDS: [&str; 2] = ["bridgeUrl", "devBridgeUrl"];
 const BRIDGE_FIELDS: [&str; 3] = ["bridgeUrl", "devBridgeUrl", "devBridgeActive"];
 const OTHER_FIELDS: [&str; 4] = ["name", "description", "active", "behavior"];
 const BEHAVIOR_FIELDS: [&str; 5] =
     ["acknowledgeOnReceived", "reactionOnResolved", "subscriberAccess", "replyPolicy", "accessRule"];
+
+/// Release 3.19.0 knows only the first three, and ignores the others.
+fn behavior_fields(world: &World) -> &'static [&'static str] {
+    if world.switches.is_3_19() { &BEHAVIOR_FIELDS[..3] } else { &BEHAVIOR_FIELDS }
+}
 
 pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
     let (body, is_managed) = (call.body, call.body["runtime"] == "managed");
@@ -35,6 +41,9 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
             is_slug,
             "must be letters and digits, joined by -, _ or .",
         );
+        if length(call.text("identifier")) > IDENTIFIER_CHARS {
+            problems.messages.push("Identifier must be 60 characters or fewer.".into());
+        }
         common_rules(problems, body);
         problems.one_of(&body.member("runtime"), &["self-hosted", "managed"]);
         if is_managed {
@@ -90,7 +99,9 @@ pub(super) fn update(world: &mut World, call: &Call) -> Outcome {
     call.check(|problems, body| {
         common_rules(problems, body);
         bridge_rules(problems, body);
-        problems.optional_object(&body.member("behavior"), behavior_rules);
+        problems.optional_object(&body.member("behavior"), |problems, behavior| {
+            behavior_rules(problems, behavior, world)
+        });
     })?;
     change(world, call, &[&OTHER_FIELDS[..], &BRIDGE_FIELDS].concat())
 }
@@ -107,9 +118,14 @@ pub(super) fn delete(world: &mut World, call: &Call) -> Outcome {
 fn change(world: &mut World, call: &Call, fields: &[&str]) -> Outcome {
     let may_be_cleared = |name: &str| name == "description" || URL_FIELDS.contains(&name);
     let given = fields.iter().filter_map(|name| Some((*name, call.body.get(name)?)));
-    let changes: Vec<_> = given.filter(|(name, value)| !value.is_null() || may_be_cleared(name)).collect();
+    let known = behavior_fields(world);
+    let is_change = |(name, value): &(&str, &Value)| match *name {
+        "behavior" => known.iter().any(|key| value.get(key).is_some()),
+        _ => !value.is_null() || may_be_cleared(name),
+    };
+    let changes: Vec<_> = given.filter(is_change).collect();
     if changes.is_empty() {
-        return Err(ApiError::new(400, "At least one field must be provided"));
+        return Err(ApiError::new(400, "At least one field must be provided."));
     }
     if changes.iter().any(|(name, _)| !matches!(*name, "active" | "bridgeUrl")) {
         refuse_in_production(world, "Only active and bridgeUrl can be changed")?;
@@ -119,12 +135,15 @@ fn change(world: &mut World, call: &Call, fields: &[&str]) -> Outcome {
     if let Some(name) =
         URL_FIELDS.iter().find(|name| call.body[name].as_str().is_some_and(|url| !is_allowed(url)))
     {
-        return Err(ApiError::new(400, format!("{name} must not point to a loopback or private address")));
+        return Err(ApiError::new(
+            400,
+            format!("{name}: Requests to private or reserved IP addresses are not allowed."),
+        ));
     }
     let agent = call.agent_mut(world)?;
     for (name, value) in changes {
         if name == "behavior" {
-            let given = BEHAVIOR_FIELDS.iter().filter_map(|key| Some((*key, value.get(key)?)));
+            let given = known.iter().filter_map(|key| Some((*key, value.get(key)?)));
             for (key, value) in given.filter(|(key, value)| !value.is_null() || *key == "reactionOnResolved")
             {
                 agent.settings[name][key] = value.clone();
@@ -158,10 +177,13 @@ fn bridge_rules(problems: &mut Problems, body: &Field) {
     problems.optional_boolean(&body.member("devBridgeActive"));
 }
 
-fn behavior_rules(problems: &mut Problems, behavior: &Field) {
+fn behavior_rules(problems: &mut Problems, behavior: &Field, world: &World) {
     problems.optional_boolean(&behavior.member("acknowledgeOnReceived"));
     let is_emoji = |value: &Value| emoji::names().any(|name| value == name);
     problems.optional(&behavior.member("reactionOnResolved"), is_emoji, "must be a known emoji name");
+    if world.switches.is_3_19() {
+        return problems.one_of(&behavior.member("subscriberAccess"), &["open", "restricted"]);
+    }
     problems.one_of(&behavior.member("subscriberAccess"), &["open", "restricted", "rule"]);
     problems.one_of(&behavior.member("replyPolicy"), &["mention_only", "auto_reply", "smart"]);
     problems.optional_object(&behavior.member("accessRule"), |_, _| {});
@@ -180,6 +202,13 @@ fn to_json(world: &World, identifier: &str, agent: &Agent, detail: Detail) -> Va
     });
     for name in OTHER_FIELDS.iter().chain(&BRIDGE_FIELDS) {
         row[name] = agent.settings[name].clone();
+    }
+    row["devBridgeActive"] = (agent.settings["devBridgeActive"] == true).into();
+    if let Some(bridge) = agent.bridge.as_ref().filter(|bridge| !bridge.is_function()) {
+        row["bridgeUrl"] = bridge.url.as_str().into();
+    }
+    if let Some(behavior) = row["behavior"].as_object_mut() {
+        behavior.retain(|key, _| behavior_fields(world).contains(&key.as_str()));
     }
     owned(row)
 }

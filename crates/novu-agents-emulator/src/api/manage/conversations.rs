@@ -1,4 +1,4 @@
-//! Listing and reading conversations.
+//! Listing, reading, changing and deleting conversations.
 
 use std::borrow::Cow;
 use std::time::SystemTime;
@@ -127,6 +127,33 @@ pub(super) fn get(world: &mut World, call: &Call) -> Outcome {
     data(to_json(world, find(world, call)?))
 }
 
+pub(super) fn update(world: &mut World, call: &Call) -> Outcome {
+    call.check(|problems, body| {
+        problems.one_of(&body.member("status"), &["active", "resolved"]);
+        problems.optional_strings(body, &["title"]);
+        problems.optional_object(&body.member("metadata"), |_, _| {});
+    })?;
+    let id = find(world, call)?.conversation.id.clone();
+    let thread = world.threads.get_mut(&id).ok_or_else(ApiError::internal)?;
+    if let Some(status) = call.body["status"].as_str() {
+        thread.conversation.status = if status == "active" { Status::Active } else { Status::Resolved };
+        world.ledger.status_changes += 1;
+    }
+    if let Some(title) = call.body["title"].as_str() {
+        thread.title = Some(title.to_owned());
+    }
+    if let Some(metadata) = call.body["metadata"].as_object() {
+        thread.conversation.metadata.clone_from(metadata);
+    }
+    get(world, call)
+}
+
+pub(super) fn delete(world: &mut World, call: &Call) -> Outcome {
+    let id = find(world, call)?.conversation.id.clone();
+    world.delete_conversation(&id);
+    Ok(Value::Null)
+}
+
 /// Paths name a conversation by its `identifier`, never by its database id.
 pub(super) fn find<'w>(world: &'w World, call: &Call) -> Result<&'w Thread, ApiError> {
     world.thread_named(&call.parameters[0]).ok_or_else(|| ApiError::new(404, "Conversation not found"))
@@ -157,7 +184,7 @@ fn to_json(world: &World, thread: &Thread) -> Value {
         "identifier": thread.identifier(),
         "_agentId": thread.agent_row_id,
         "status": conversation.status,
-        "title": thread.preview(&thread.first_message).unwrap_or_default(),
+        "title": thread.title.clone().or_else(|| thread.preview(&thread.first_message)).unwrap_or_default(),
         "metadata": conversation.metadata,
         "participants": [user, {"type": "agent", "id": thread.agent_row_id, "agent": agent}],
         "channels": [without_nulls(json!({

@@ -2,14 +2,25 @@
 
 use serde_json::{Value, json};
 
+use super::environments::{SECOND_ID, second_world};
 use super::{ApiError, Call, Outcome, data, owned, slug, with_random_suffix};
 use crate::json::Loose;
 use crate::world::{Integration, World};
 
 const CHANNELS: [&str; 6] = ["in_app", "email", "sms", "chat", "push", "tool"];
 
-pub(super) fn list(world: &mut World, _: &Call) -> Outcome {
-    data(world.integrations.values().map(to_json).collect())
+/// A token sees those of every environment.
+pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+    let mut rows = Vec::new();
+    if call.has_token && world.switches.second_environment {
+        for integration in second_world(world).integrations.values() {
+            let mut row = to_json(integration);
+            row["_environmentId"] = SECOND_ID.into();
+            rows.push(row);
+        }
+    }
+    rows.extend(world.integrations.values().map(to_json));
+    data(rows.into())
 }
 
 pub(super) fn create(world: &mut World, call: &Call) -> Outcome {

@@ -21,6 +21,9 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
             world.add_link(call.agent_id(), &id);
             id
         }
+        (None, Some(EMAIL_PROVIDER)) if world.switches.community_edition => {
+            return Err(ApiError::new(403, "Agent Novu Email is not available in this deployment."));
+        }
         (None, Some(EMAIL_PROVIDER)) if call.fault == Some(Fault::PlanLimit) => {
             return Err(ApiError::new(402, "The plan does not include email for agents"));
         }
@@ -29,7 +32,7 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
         (None, Some(_)) => {
             return Err(ApiError::new(
                 400,
-                format!("providerId must be {WEB_CHAT_PROVIDER} or {EMAIL_PROVIDER}"),
+                "integrationIdentifier is required when providerId is not NovuAgent.",
             ));
         }
         _ => return Err(ApiError::new(400, "Provide exactly one of integrationIdentifier and providerId")),

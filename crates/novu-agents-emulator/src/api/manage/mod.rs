@@ -1,9 +1,10 @@
-//! The routes that manage agents, integrations and skills, and read conversations.
+//! The routes that manage agents, integrations, skills and conversations.
 
 mod agents;
 mod connectors;
 mod conversations;
 mod emoji;
+mod environments;
 mod integrations;
 mod links;
 mod mcp;
@@ -37,6 +38,9 @@ struct Call<'a> {
     fault: Option<Fault>,
     api_url: &'a str,
     secret_key: &'a str,
+    has_token: bool,
+    /// None for a token that names no environment, on the few routes that allow it.
+    environment_id: Option<&'static str>,
 }
 
 impl Call<'_> {
@@ -53,7 +57,7 @@ impl Call<'_> {
     }
 
     fn no_agent(&self) -> ApiError {
-        ApiError::new(404, format!("Agent with identifier {:?} was not found", self.agent_id()))
+        ApiError::new(404, format!("Agent with identifier {:?} was not found.", self.agent_id()))
     }
 
     fn query(&self, name: &str) -> Option<&str> {

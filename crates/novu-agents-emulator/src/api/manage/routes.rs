@@ -1,11 +1,14 @@
 //! Which handler serves a route, and who may call it.
 
 use Access::{DashboardOnly, KeyOrDashboard};
+use http::Method;
+use http::request::Parts;
 use serde_json::Value;
 
+use super::environments::{self, Credential, SECOND_ID};
 use super::{
-    Call, Outcome, Query, agents, connectors, conversations, integrations, links, mcp, runtime, skills,
-    timeline, usage,
+    ApiError, Call, Outcome, Query, agents, connectors, conversations, integrations, links, mcp, runtime,
+    skills, timeline, usage,
 };
 use crate::Fault;
 use crate::world::World;
@@ -49,12 +52,19 @@ const ROUTES: &[(&str, u16, Access, Handler)] = &[
     ("GET agents/*/demo-quota", 200, DashboardOnly, usage::demo_quota),
     ("GET agents/*/usage", 200, DashboardOnly, usage::workflows),
     ("GET agents/*/web-chat-hash", 200, DashboardOnly, usage::web_chat_hash),
+    ("GET environments", 200, KeyOrDashboard, environments::list),
+    ("GET environments/me", 200, KeyOrDashboard, environments::current),
     ("GET integrations", 200, KeyOrDashboard, integrations::list),
     ("POST integrations", 201, KeyOrDashboard, integrations::create),
     ("GET conversations", 200, KeyOrDashboard, conversations::list),
     ("GET conversations/*", 200, DashboardOnly, conversations::get),
+    ("PATCH conversations/*", 200, DashboardOnly, conversations::update),
+    ("DELETE conversations/*", 204, DashboardOnly, conversations::delete),
     ("GET conversations/*/activities", 200, KeyOrDashboard, timeline::list),
 ];
+
+/// The routes that are about the whole organisation.
+const NEED_NO_ENVIRONMENT: [&str; 2] = ["environments", "agents/usage/conversations"];
 
 /// A request's route.
 pub(crate) struct Endpoint {
@@ -62,12 +72,16 @@ pub(crate) struct Endpoint {
     pub is_dashboard_only: bool,
     pub is_in_community_edition: bool,
     handler: Handler,
+    pattern: &'static str,
+    is_read: bool,
+    credential: Credential,
     parameters: Vec<String>,
     query: Query,
 }
 
 impl Endpoint {
-    pub fn find(method: &http::Method, uri: &http::Uri) -> Option<Self> {
+    pub fn of(head: &Parts) -> Option<Self> {
+        let Parts { method, uri, headers, .. } = head;
         let path = uri.path().strip_prefix("/v1/")?;
         let path = path.strip_suffix('/').unwrap_or(path);
         ROUTES.iter().find_map(|&(route, success_status, access, handler)| {
@@ -79,6 +93,9 @@ impl Endpoint {
                 is_dashboard_only: access == DashboardOnly,
                 is_in_community_edition: !pattern.starts_with("conversations"),
                 handler,
+                pattern,
+                is_read: method == Method::GET,
+                credential: Credential::of(headers),
             })
         })
     }
@@ -92,7 +109,20 @@ impl Endpoint {
         secret_key: &str,
     ) -> Outcome {
         let (parameters, query) = (&self.parameters, &self.query);
-        (self.handler)(world, &Call { parameters, query, body, fault, api_url, secret_key })
+        let has_token = matches!(self.credential, Credential::Token { .. });
+        let environment_id = self.credential.environment_id(world)?;
+        let call = Call { parameters, query, body, fault, api_url, secret_key, has_token, environment_id };
+        match environment_id {
+            None if !NEED_NO_ENVIRONMENT.contains(&self.pattern) => Err(environments::missing_id()),
+            Some(SECOND_ID) if !self.is_read => {
+                Err(ApiError::new(403, "The emulator's second environment is read-only"))
+            }
+            // A token's list of integrations is the same in every environment.
+            Some(SECOND_ID) if self.pattern != "integrations" => {
+                (self.handler)(&mut environments::second_world(world), &call)
+            }
+            _ => (self.handler)(world, &call),
+        }
     }
 }
 
