@@ -1,6 +1,7 @@
 //! `cargo xtask test` and `cargo xtask lint`: a suite for each language.
 
 mod browser;
+mod contract;
 mod kotlin;
 pub mod node;
 mod python;
@@ -15,8 +16,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-const SUITES: [Suite; 6] =
-    [rust::SUITE, python::SUITE, node::SUITE, browser::SUITE, swift::SUITE, kotlin::SUITE];
+const SUITES: [Suite; 7] =
+    [rust::SUITE, python::SUITE, node::SUITE, browser::SUITE, swift::SUITE, kotlin::SUITE, contract::SUITE];
 
 /// Starts in the checkout's top folder.
 pub type Step = fn(&Shell) -> Result<()>;
@@ -31,7 +32,7 @@ pub struct Suite {
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Only these suites
+    /// Only these suites. `contract` runs only when named, against the Novu at NOVU_API_URL if that is set
     #[arg(value_parser = SUITES.map(|suite| suite.name))]
     suites: Vec<String>,
     /// Fail if a suite is skipped for want of a system tool
@@ -40,8 +41,9 @@ pub struct Selection {
 }
 
 pub fn run(selection: &Selection, step: fn(&Suite) -> Step) -> Result<()> {
-    let is_selected = |suite: &&Suite| {
-        selection.suites.is_empty() || selection.suites.iter().any(|name| name == suite.name)
+    let is_selected = |suite: &&Suite| match selection.suites.as_slice() {
+        [] => suite.name != contract::SUITE.name,
+        names => names.iter().any(|name| name == suite.name),
     };
     let (mut summary, mut is_green) = (String::new(), true);
     for suite in SUITES.iter().filter(is_selected) {
@@ -58,7 +60,7 @@ pub fn run(selection: &Selection, step: fn(&Suite) -> Step) -> Result<()> {
         } else {
             format!("passed in {} s", started.elapsed().as_secs())
         };
-        summary += &format!("\n{:<8}{verdict}", suite.name);
+        summary += &format!("\n{:<10}{verdict}", suite.name);
     }
     println!("{summary}");
     ensure!(is_green, "not every suite passed");
