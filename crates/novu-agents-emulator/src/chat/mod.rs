@@ -1,6 +1,7 @@
 //! Web chat: who is signed in, the events that subscribers get, and the sockets that carry them.
 
 mod controls;
+mod events;
 mod feed;
 pub(crate) mod hash;
 mod sockets;
@@ -13,7 +14,7 @@ pub(crate) use feed::Feed;
 use serde_json::Value;
 use sockets::Sockets;
 
-use crate::Conversation;
+use crate::{Conversation, Release};
 
 /// A subscriber in a context. A token sees the conversations of its own viewer and no others.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -46,6 +47,14 @@ pub(crate) struct Session {
     pub context: Value,
 }
 
+impl Session {
+    /// As the web chat routes see it.
+    pub fn on(&self, release: Release) -> Self {
+        let context = context_on(release, &self.context);
+        Self { viewer: Viewer::new(&self.viewer.subscriber_id, context), context: context.clone() }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct WebChat {
     /// By subscriber id.
@@ -75,9 +84,26 @@ impl WebChat {
     }
 
     /// Makes a new conversation visible to its subscriber.
-    pub fn open_feed(&mut self, conversation: &Conversation, identifier: String, context: &Value) -> Feed {
-        let viewer = Viewer::new(&conversation.subscriber_id, context);
+    pub fn open_feed(
+        &mut self,
+        conversation: &Conversation,
+        identifier: String,
+        context: &Value,
+        release: Release,
+    ) -> Feed {
+        let viewer = Viewer::new(&conversation.subscriber_id, context_on(release, context));
         self.conversations.entry(viewer.clone()).or_default().push(conversation.id.clone());
-        Feed::new(conversation, identifier, viewer, self.sockets.clone())
+        Feed::new(conversation, identifier, viewer, self.sockets.clone(), release)
     }
+
+    pub fn forget_conversation(&mut self, id: &str) {
+        for ids in self.conversations.values_mut() {
+            ids.retain(|other| other != id);
+        }
+    }
+}
+
+/// The web chat of release 3.19 knows no contexts. Its sockets do, so one with a context hears nothing.
+fn context_on(release: Release, context: &Value) -> &Value {
+    if release == Release::V3_19 { &Value::Null } else { context }
 }

@@ -1,5 +1,6 @@
 //! The routes that a subscriber's device calls. None of them takes the secret key.
 
+mod cancel;
 mod post;
 mod read;
 mod sign_in;
@@ -23,6 +24,7 @@ enum Operation {
     List,
     Get(String),
     Events(String),
+    Cancel(String),
 }
 
 /// A request's route.
@@ -30,6 +32,7 @@ pub(super) struct Endpoint {
     operation: Operation,
     token: String,
     query: Query,
+    has_idempotency_key: bool,
 }
 
 impl Endpoint {
@@ -44,16 +47,29 @@ impl Endpoint {
             (&Method::GET, ["web-chat", "conversations", id, "events"]) => {
                 Operation::Events((*id).to_owned())
             }
+            (&Method::POST, ["web-chat", "conversations", id, "cancel"]) => {
+                Operation::Cancel((*id).to_owned())
+            }
             _ => return None,
         };
         let token =
             head.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-        Some(Self { operation, token: token.unwrap_or_default().to_owned(), query: Query::of(&head.uri) })
+        Some(Self {
+            operation,
+            token: token.unwrap_or_default().to_owned(),
+            query: Query::of(&head.uri),
+            has_idempotency_key: head.headers.get("idempotency-key").is_some_and(|key| !key.is_empty()),
+        })
     }
 
     pub fn admit(&self, world: &World) -> Result<(), ApiError> {
-        match self.operation {
+        match &self.operation {
             Operation::SignIn => Ok(()),
+            // Novu's idempotency wants a user, whom this route does not sign in until later.
+            Operation::Post if self.has_idempotency_key => Err(ApiError::internal()),
+            Operation::Cancel(id) if world.switches.is_3_19() => {
+                Err(ApiError::new(404, format!("Cannot POST /v1/web-chat/conversations/{id}/cancel")))
+            }
             _ => self.session(world).map(drop),
         }
     }
@@ -67,10 +83,11 @@ impl Endpoint {
     }
 
     pub fn handle(&self, state: &mut State, body: &Value, fault: Option<Fault>, secret_key: &str) -> Outcome {
-        let session = self.session(&state.world).cloned();
+        let session = self.session(&state.world).map(|session| session.on(state.world.switches.release));
         match &self.operation {
             Operation::SignIn => sign_in::handle(&mut state.world, body, secret_key),
             Operation::Post => post::handle(state, &session?, body, fault, secret_key),
+            Operation::Cancel(id) => cancel::handle(state, &session?.viewer, id, body),
             Operation::List => read::list(&state.world, &session?.viewer, &self.query),
             Operation::Get(id) => read::get(own_thread(&state.world, &session?.viewer, id)?),
             Operation::Events(id) => {
@@ -86,7 +103,8 @@ impl Endpoint {
 
 /// Someone else's conversation looks the same as one that does not exist.
 fn own_thread<'w>(world: &'w World, viewer: &Viewer, identifier: &str) -> Result<&'w Thread, ApiError> {
-    let is_own = |thread: &&Thread| thread.feed.as_ref().is_some_and(|feed| feed.viewer == *viewer);
+    let is_own =
+        |thread: &&Thread| thread.feed.as_ref().is_some_and(|feed| feed.viewer == *viewer && feed.is_found());
     world
         .thread_named(identifier)
         .filter(is_own)

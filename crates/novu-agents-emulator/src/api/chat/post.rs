@@ -1,17 +1,20 @@
 //! `POST /v1/web-chat/conversations`: a message, a click or an approval.
 
-use novu_agents_protocol::text::is_space;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{ApiError, Outcome, not_found, own_thread};
-use crate::chat::{Session, hash};
+use crate::chat::{Feed, Session, hash};
 use crate::json::{Loose, without_nulls};
 use crate::state::State;
+use crate::text::is_space;
 use crate::user::{self, ChatInput};
 use crate::world::{WEB_CHAT_PROVIDER, World};
 use crate::{Fault, NewConversation};
 
 const BODY_BYTES: usize = 100 * 1024;
+const METADATA_KEYS: usize = 20;
+const METADATA_KEY_LENGTH: usize = 64;
+const METADATA_STRING_LENGTH: usize = 512;
 const APPROVAL_PREFIXES: [&str; 3] = ["tool-approval:", "mcp-approval:", "direct-approval:"];
 
 struct Post<'a> {
@@ -29,9 +32,11 @@ pub(super) fn handle(
     fault: Option<Fault>,
     secret_key: &str,
 ) -> Outcome {
-    let (Post { agent_id, conversation, key, input }, world) = (parse(body)?, &mut state.world);
+    let (is_3_19, world) = (state.world.switches.is_3_19(), &mut state.world);
+    let own_id = is_3_19.then(|| format!("msg_{:012x}", world.ledger.next_number()));
+    let Post { agent_id, conversation, key, input } = parse(body, own_id.as_deref())?;
     check_agent(world, agent_id)?;
-    if world.switches.agent_hmac && body["agentHash"] != hash::of(secret_key, agent_id) {
+    if world.switches.agent_hmac && !is_3_19 && body["agentHash"] != hash::of(secret_key, agent_id) {
         return Err(refuse("Please provide a valid agentHash"));
     }
     let thread = conversation.map(|identifier| own_thread(world, &session.viewer, identifier)).transpose()?;
@@ -55,6 +60,9 @@ pub(super) fn handle(
     thread.subscriber = profile;
     let identifier = thread.identifier();
     let message_id = user::act_in_chat(state, &id, input);
+    if is_3_19 && conversation.is_none() {
+        state.world.threads[&id].feed.iter().for_each(Feed::hide_once);
+    }
     let receipt = json!({"data": without_nulls(json!({"identifier": identifier, "messageId": message_id}))});
     if let Some(key) = key {
         state.world.chat.receipts.insert(key.to_owned(), receipt.clone());
@@ -62,7 +70,9 @@ pub(super) fn handle(
     Ok(receipt)
 }
 
-fn parse(body: &Value) -> Result<Post<'_>, ApiError> {
+/// Release 3.19 gives a message `own_id`, and reads no id, key or metadata of the client's.
+fn parse<'a>(body: &'a Value, own_id: Option<&'a str>) -> Result<Post<'a>, ApiError> {
+    let is_3_19 = own_id.is_some();
     if body.to_string().len() > BODY_BYTES {
         return Err(ApiError::new(413, "request entity too large"));
     }
@@ -72,15 +82,19 @@ fn parse(body: &Value) -> Result<Post<'_>, ApiError> {
         (Value::String(text), Value::Null) => {
             let text = Some(text.trim_matches(is_space)).filter(|text| !text.is_empty());
             let text = text.ok_or_else(|| refuse("text must not be blank"))?;
-            if body["metadata"].given().is_some_and(|metadata| !metadata.is_object()) {
-                return Err(refuse("metadata must be an object"));
+            if is_3_19 {
+                (None, ChatInput::Message { text, id: own_id, metadata: None })
+            } else {
+                let id = id(body, "messageId", "msg_")?;
+                (id, ChatInput::Message { text, id, metadata: kept_metadata(&body["metadata"])? })
             }
-            let id = id(body, "messageId", "msg_")?;
-            (id, ChatInput::Message { text, id })
         }
         (Value::Null, Value::String(action_id)) if !action_id.is_empty() => {
-            conversation.ok_or_else(|| refuse("conversationIdentifier is required with an action"))?;
             let source = body["sourceMessageId"].non_blank();
+            if source.is_none() && is_3_19 {
+                return Err(refuse("sourceMessageId is required with actionId"));
+            }
+            conversation.ok_or_else(|| refuse("conversationIdentifier is required with an action"))?;
             if source.is_none() && !APPROVAL_PREFIXES.iter().any(|prefix| action_id.starts_with(prefix)) {
                 return Err(refuse("sourceMessageId is required with an action that is no approval"));
             }
@@ -88,11 +102,25 @@ fn parse(body: &Value) -> Result<Post<'_>, ApiError> {
                 return Err(refuse("value must be a string"));
             }
             let input = ChatInput::Action { action_id, value: body["value"].as_str(), source };
-            (id(body, "idempotencyKey", "idem_")?, input)
+            (if is_3_19 { None } else { id(body, "idempotencyKey", "idem_")? }, input)
         }
         _ => return Err(refuse("Provide exactly one of text and actionId, as a string")),
     };
     Ok(Post { agent_id, conversation, key, input })
+}
+
+/// Novu keeps the first few short, flat members, and drops the others without a word.
+fn kept_metadata(metadata: &Value) -> Result<Option<Value>, ApiError> {
+    let Some(metadata) = metadata.given() else { return Ok(None) };
+    let members = metadata.as_object().ok_or_else(|| refuse("metadata must be an object"))?;
+    let fits = |text: &str, length| text.encode_utf16().count() <= length;
+    let kept = members.iter().filter(|(key, value)| {
+        let is_flat = !value.is_array() && !value.is_object();
+        let is_short = value.as_str().is_none_or(|text| fits(text, METADATA_STRING_LENGTH));
+        is_flat && is_short && fits(key, METADATA_KEY_LENGTH) && *key != "__proto__"
+    });
+    let kept: Map<_, _> = kept.take(METADATA_KEYS).map(|(key, value)| (key.clone(), value.clone())).collect();
+    Ok((!kept.is_empty()).then_some(kept.into()))
 }
 
 /// An optional member that is `prefix` and twelve digits of base 36.

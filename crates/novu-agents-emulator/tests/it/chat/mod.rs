@@ -1,6 +1,7 @@
 //! Web chat, driven as a subscriber's device would.
 
 mod events;
+mod releases;
 mod routes;
 mod sign_in;
 mod sockets;
