@@ -5,63 +5,12 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use novu_agents::*;
-use novu_agents_emulator::{Emulator, Fault, Step};
-use serde_json::json;
+use novu_agents_emulator::{Fault, Step};
 use tokio::sync::Notify;
 
-use crate::support::{emulator_client, logs, verdict};
+use crate::rig::{Rig, echo, texts, until_said};
+use crate::support::{logs, verdict};
 use crate::{SOCKETS, until};
-
-/// An emulator that demands every hash, and the server that mints them.
-struct Rig {
-    novu: Emulator,
-    client: Client,
-    scheme: &'static str,
-}
-
-impl Rig {
-    async fn start(scheme: &'static str, agent: Agent) -> Self {
-        let novu = Emulator::start().await.unwrap();
-        novu.switch(|switches| (switches.subscriber_hmac, switches.agent_hmac) = (true, true));
-        let client = emulator_client(&novu).build().unwrap();
-        let bridge = Bridge::builder([agent]).client(client.clone()).build().unwrap();
-        let deliver = move |request| {
-            let bridge = bridge.clone();
-            async move { bridge.handle(request).await.map(|_| Default::default()) }
-        };
-        novu.set_bridge_fn("helpdesk", deliver).unwrap();
-        Self { novu, client, scheme }
-    }
-
-    fn builder(&self, agent_id: &str, subscriber: &str) -> ChatBuilder {
-        let context = json!({ "tenant": { "id": "acme", "data": { "seats": 3, "name": "A \"B\"\n\\ é" } }, "app": "ios" });
-        self.signing_in_with(self.client.chat_credentials(agent_id, subscriber, Some(context)).unwrap())
-    }
-
-    fn signing_in_with(&self, credentials: ChatCredentials) -> ChatBuilder {
-        let builder = Chat::builder(self.novu.application_identifier(), credentials).bypass_proxy();
-        builder.api_url(self.novu.url()).socket_url(self.novu.url().replace("http", self.scheme))
-    }
-
-    async fn chat(&self, agent_id: &str) -> Chat {
-        let chat = self.builder(agent_id, "ana").connect().await.unwrap();
-        self.novu.wait_for_chat_sockets(1).await;
-        chat
-    }
-}
-
-fn echo() -> Agent {
-    Agent::new("helpdesk").on_message(|ctx| async move { Ok(format!("Re {}", ctx.message().text)) })
-}
-
-fn texts(snapshot: &ChatSnapshot) -> Vec<&str> {
-    let parts = snapshot.messages.iter().flat_map(|message| &message.parts);
-    parts.filter_map(|part| if let ChatPart::Text(part) = part { Some(&*part.text) } else { None }).collect()
-}
-
-async fn until_said(chat: &Chat, text: &str) -> ChatSnapshot {
-    until(chat, |now| texts(now).contains(&text) && !now.is_running).await
-}
 
 /// Streams an answer whose end waits for `go_on`, offers a button, and asks before it refunds.
 fn refunds(go_on: Arc<Notify>) -> Agent {
@@ -176,7 +125,7 @@ async fn talk_through_fifty_cuts(scheme: &'static str) {
     let chat = rig.chat("helpdesk").await;
     for round in 0..50 {
         rig.novu.wait_for_chat_sockets(1).await;
-        if round % 7 == 0 {
+        if round % 7 == 1 {
             rig.novu.inject(Fault::DropResponse);
         }
         chat.send(&round.to_string()).await.unwrap();

@@ -1,7 +1,10 @@
-//! `Chat` against a scripted server, and in `emulated` against the emulator.
+//! `Chat` against a scripted server, and in the other modules against the emulator.
 
 mod emulated;
+mod generations;
 mod novu;
+mod resending;
+mod rig;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -83,15 +86,16 @@ async fn a_paused_chat_has_no_socket_and_catches_up_when_it_resumes() {
 async fn a_failed_message_is_retried_by_its_id_and_no_secret_shows() {
     let (novu, builder) = Novu::start("ws").await;
     let chat = builder.max_retries(1).connect().await.unwrap();
-    novu.seen.send_modify(|seen| seen.refusals = vec![503, 409]);
+    chat.send("Hi").await.unwrap();
+    novu.seen.send_modify(|seen| (seen.refusals, seen.posts) = (vec![503, 409], Vec::new()));
     let mut sending = Box::pin(chat.send("Hello"));
     assert!((&mut sending).now_or_never().is_none());
     assert_eq!(chat.snapshot().messages.last().unwrap().status, ChatMessageStatus::SENDING);
     let error = sending.await.unwrap_err();
-    let failed = chat.snapshot().messages.to_vec().remove(0);
+    let failed = chat.snapshot().messages.to_vec().remove(1);
     assert_eq!((failed.status, error.outcome()), (ChatMessageStatus::FAILED, Outcome::Unknown));
     assert_eq!(chat.retry(&failed.id).await.unwrap(), failed.id);
-    assert_eq!(Vec::from_iter(chat.snapshot().messages.iter().map(|sent| sent.status.as_str())), ["sent"]);
+    assert_eq!(Vec::from_iter(chat.snapshot().messages.iter().map(|sent| sent.status.as_str())), ["sent"; 2]);
     let posts = novu.seen.borrow().posts.clone();
     assert_eq!(posts, vec![posts[0].clone(); 3]);
     let shown = format!("{error:?} {chat:?} {:?} {}", chat.snapshot(), support::logs::take());
@@ -104,7 +108,10 @@ async fn two_clicks_are_two_and_a_resend_is_not() {
     let (novu, builder) = Novu::start("http").await;
     novu.emit(json!({ "type": "tool-approval-request", "approvalId": "ap", "denyActionId": "no" }));
     let chat = builder.conversation_id("conv_1").connect().await.unwrap();
-    novu.seen.send_modify(|seen| (seen.refusals, seen.token) = (vec![503], "expired".into()));
+    chat.send("Hi").await.unwrap();
+    novu.seen.send_modify(|seen| {
+        (seen.refusals, seen.token, seen.posts) = (vec![503], "expired".into(), Vec::new());
+    });
     for _ in 0..2 {
         chat.click("m", "pick", Some("blue")).await.unwrap();
     }
@@ -113,6 +120,31 @@ async fn two_clicks_are_two_and_a_resend_is_not() {
     let posts = &novu.seen.borrow().posts;
     assert_eq!((&posts[0], &posts[3]["actionId"], posts.len()), (&posts[1], &json!("no"), 4));
     assert_ne!(posts[1]["idempotencyKey"], posts[2]["idempotencyKey"]);
+}
+
+#[tokio::test]
+async fn a_post_waits_for_a_conversation_that_is_still_being_made() {
+    let (novu, builder) = Novu::start("ws").await;
+    let chat = builder.max_retries(0).connect().await.unwrap();
+    let first = chat.send("One").await.unwrap();
+    novu.seen.send_modify(|seen| seen.refusals = vec![404, 404]);
+    let second = chat.send("Two").await.unwrap();
+    assert_eq!(ids(&chat.snapshot()), [first, second]);
+    assert_eq!(novu.seen.borrow().posts.len(), 4);
+}
+
+#[tokio::test]
+async fn a_message_that_is_accepted_and_never_stored_fails_and_can_be_retried() {
+    let (novu, builder) = Novu::start("http").await;
+    novu.say("assistant", "welcome");
+    novu.seen.send_modify(|seen| seen.drops_messages = true);
+    let chat = builder.conversation_id("conv_1").connect().await.unwrap();
+    let accepted = chat.send("Hello").await.unwrap();
+    until(&chat, |now| now.messages.last().unwrap().status == ChatMessageStatus::FAILED).await;
+    novu.seen.send_modify(|seen| seen.drops_messages = false);
+    let stored = chat.retry(&accepted).await.unwrap();
+    assert_eq!(ids(&chat.snapshot()), ["welcome", &stored]);
+    assert_eq!(novu.seen.borrow().posts.len(), 2);
 }
 
 #[tokio::test]

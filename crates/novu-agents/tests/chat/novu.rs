@@ -24,6 +24,8 @@ pub struct Seen {
     pub open: usize,
     pub pings: usize,
     pub is_mute: bool,
+    /// Whether a message gets a receipt with an id of the server's, and is then forgotten.
+    pub drops_messages: bool,
     /// Answers to the next posts, in place of taking them.
     pub refusals: Vec<u16>,
 }
@@ -138,6 +140,10 @@ async fn answer(
         _ if authorization != Some(&format!("Bearer {}", novu.seen.borrow().token)) => {
             refusal = Some(401);
             Value::Null
+        }
+        ("POST", _) if novu.seen.borrow().drops_messages => {
+            novu.seen.send_modify(|seen| seen.posts.push(body.clone()));
+            json!({ "identifier": "conv_1", "messageId": "msg_serversownid" })
         }
         ("POST", _) => {
             novu.seen.send_modify(|seen| {
