@@ -28,3 +28,8 @@ fn message(message: &Message) -> String {
 pub fn spoken(speaker: &str, text: &str) -> String {
     format!("  {speaker:<8}{}", Vec::from_iter(text.lines()).join(INDENT))
 }
+
+/// More of what `spoken` began, whose own later lines are indented already.
+pub fn continued(text: &str) -> String {
+    format!("{}{text}", &INDENT[1..])
+}

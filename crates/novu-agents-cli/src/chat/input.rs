@@ -5,23 +5,26 @@ use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::StreamExt;
-use novu_agents::{Chat, ChatDecision, ChatPart, ChatRole, ChatSnapshot};
+use novu_agents::{Chat, ChatDecision, ChatPart, ChatRole, ChatSendOptions, ChatSnapshot};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
 
 use crate::{FAILURE, SUCCESS, card, output};
 
 /// How long to wait for an agent that does nothing.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(30);
+/// How long an answer must stand still to count as whole, where no run says so.
+const STILLNESS: Duration = Duration::from_secs(2);
 
 /// Ends when the input has, and the agent has answered its last line.
-pub async fn obey_all(chat: &Chat) -> u8 {
+pub async fn obey_all(chat: &Chat, sending: ChatSendOptions) -> u8 {
     // A read of standard input cannot be cancelled, so it gets a thread that the exit does not wait for.
     let (sender, mut lines) = mpsc::channel(1);
     std::thread::spawn(move || {
         std::io::stdin().lock().lines().try_for_each(|line| sender.blocking_send(line))
     });
-    let (mut code, mut user) = (SUCCESS, User { chat, unanswered: None });
+    let (mut code, mut user) = (SUCCESS, User { chat, sending, unanswered: None });
     while let Some(line) = lines.recv().await {
         let result = async { user.obey(line.context("cannot read the input as UTF-8")?.trim()).await };
         if let Err(error) = result.await {
@@ -35,6 +38,7 @@ pub async fn obey_all(chat: &Chat) -> u8 {
 
 struct User<'a> {
     chat: &'a Chat,
+    sending: ChatSendOptions,
     /// What the agent had said before the last thing that the user sent.
     unanswered: Option<Vec<Value>>,
 }
@@ -47,11 +51,19 @@ impl User<'_> {
             "/click" => self.click(argument.trim()).await,
             "/approve" => self.decide(ChatDecision::APPROVE).await,
             "/deny" => self.decide(ChatDecision::DENY).await,
+            "/stop" => {
+                anyhow::ensure!(
+                    self.chat.stop().await?,
+                    "the agent is taking no turn, so there is nothing to stop"
+                );
+                self.unanswered = None;
+                Ok(())
+            }
             "/older" => {
                 self.await_answer(|_| false).await;
                 Ok(self.chat.load_older().await?)
             }
-            _ => self.post(self.chat.send(line)).await,
+            _ => self.post(self.chat.send_with(line, self.sending.clone())).await,
         }
     }
 
@@ -65,8 +77,10 @@ impl User<'_> {
                 _ => None,
             })
         };
-        let (message_id, (action_id, value)) =
-            self.find(find).await.context("no card has such a button or option; give its label")?;
+        let (message_id, (action_id, value)) = self
+            .find(find)
+            .await
+            .context("no card has such a button or option; give its label (Novu 3.19.0 sends no buttons)")?;
         self.post(self.chat.click(&message_id, &action_id, value.as_deref())).await
     }
 
@@ -101,11 +115,23 @@ impl User<'_> {
                 && snapshot.messages.last().is_some_and(|last| last.role != ChatRole::USER)
                 && said_by_agent(snapshot) != before
         };
-        let mut snapshots = self.chat.snapshots();
-        while let Ok(Some(snapshot)) = tokio::time::timeout(ANSWER_PATIENCE, snapshots.next()).await
-            && !is_enough(&snapshot)
-            && !is_answered(&snapshot)
-        {}
+        let (mut snapshots, mut deadline) = (self.chat.snapshots(), Instant::now() + ANSWER_PATIENCE);
+        let (mut has_run, mut answered_at, mut last) = (false, None, None);
+        while let Ok(Some(snapshot)) = timeout_at(deadline, snapshots.next()).await {
+            if last.replace(snapshot.clone()).as_ref() == Some(&snapshot) {
+                continue;
+            }
+            has_run |= snapshot.is_running;
+            if is_enough(&snapshot) || (has_run && is_answered(&snapshot)) {
+                return;
+            }
+            // Release 3.19.0 has no runs, and a stream's edits come more slowly as it goes on.
+            let patience = match is_answered(&snapshot) && snapshot.typing.is_none() {
+                true => STILLNESS + answered_at.get_or_insert_with(Instant::now).elapsed() / 2,
+                false => ANSWER_PATIENCE,
+            };
+            deadline = Instant::now() + patience;
+        }
     }
 }
 

@@ -5,7 +5,8 @@ mod screen;
 
 use anyhow::Context;
 use futures_util::StreamExt;
-use novu_agents::{Chat, ChatCredentials, Client};
+use novu_agents::{Chat, ChatCredentials, ChatSendOptions, Client};
+use serde_json::Value;
 
 use crate::{FAILURE, SUCCESS, variable};
 use screen::Screen;
@@ -29,11 +30,15 @@ pub struct Options {
     /// Print a snapshot of the conversation on each line, as JSON
     #[arg(long)]
     json: bool,
+    /// A JSON object to send as each message's metadata. Novu 3.19.0 cannot pass it on
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    metadata: Option<Value>,
 }
 
 pub async fn run(options: Options) -> anyhow::Result<u8> {
     let chat = connect(&options).await?;
     let (mut snapshots, mut screen) = (chat.snapshots(), Screen::new(options.json));
+    let sending = options.metadata.into_iter().fold(ChatSendOptions::new(), ChatSendOptions::with_metadata);
     let showing = async {
         while let Some(snapshot) = snapshots.next().await {
             screen.show(&snapshot)?;
@@ -42,7 +47,7 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
     };
     let code = tokio::select! {
         code = showing => code?,
-        code = input::obey_all(&chat) => code,
+        code = input::obey_all(&chat, sending) => code,
         interrupted = tokio::signal::ctrl_c() => interrupted.map(|()| SUCCESS).context("cannot listen for Ctrl-C")?,
     };
     screen.show(&chat.snapshot())?;

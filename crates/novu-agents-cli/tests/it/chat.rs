@@ -1,5 +1,5 @@
-use novu_agents::{Agent, Bridge, Card, CardButton, Client, ToolCall};
-use novu_agents_emulator::Emulator;
+use novu_agents::{Agent, BoxError, Bridge, Card, CardButton, Client, ToolCall};
+use novu_agents_emulator::{Emulator, Release};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
@@ -8,7 +8,6 @@ use crate::support::{finish, novu_agents};
 
 /// An emulator whose agent offers a refund, and the command that chats with it.
 async fn helpdesk(more: &[&str]) -> (Emulator, Command) {
-    let novu = Emulator::start().await.unwrap();
     let agent = Agent::new("helpdesk")
         .on_message(|ctx| async move {
             Ok(Card::titled(format!("\u{1b}[2J{}", ctx.message().text))
@@ -18,6 +17,11 @@ async fn helpdesk(more: &[&str]) -> (Emulator, Command) {
             Ok(ctx.request_tool_approval(ToolCall::new("call-1", "refund"), None).await?)
         })
         .on_tool_approval(|ctx| async move { Ok(format!("Approved: {}", ctx.decision().approved)) });
+    chat_with(agent, more).await
+}
+
+async fn chat_with(agent: Agent, more: &[&str]) -> (Emulator, Command) {
+    let novu = Emulator::start().await.unwrap();
     let client = Client::builder().secret_key(novu.secret_key()).api_url(novu.url()).bypass_proxy();
     let bridge = Bridge::builder([agent]).client(client.build().unwrap()).build().unwrap();
     let deliver = move |request| {
@@ -79,4 +83,35 @@ async fn a_click_with_no_such_button_fails_and_says_why() {
     let finished = finish(&mut command, "/click Nothing\n").await;
     assert_eq!(finished.code, 1);
     assert!(finished.stderr.contains("no card has such a button"), "{}", finished.stderr);
+}
+
+#[tokio::test]
+async fn on_release_3_19_an_edited_answer_prints_once_and_a_tool_is_approved() {
+    let agent = Agent::new("helpdesk")
+        .on_message(|ctx| async move {
+            ctx.reply("Let me look.").await?.edit("Let me look. Found it.").await?;
+            Ok(ctx.request_tool_approval(ToolCall::new("call-1", "refund"), None).await?)
+        })
+        .on_tool_approval(|ctx| async move { Ok(format!("Refunded: {}", ctx.decision().approved)) });
+    let (novu, mut command) = chat_with(agent, &[]).await;
+    novu.switch(|switches| switches.release = Release::V3_19);
+    let finished = finish(&mut command, "Order 88\n/approve\n").await;
+    assert_eq!((finished.code, finished.stderr.as_str()), (0, ""));
+    for text in ["Order 88", "Let me look.", "Found it.", "Refunded: true"] {
+        assert_eq!(finished.stdout.matches(text).count(), 1, "{}", finished.stdout);
+    }
+}
+
+#[tokio::test]
+async fn metadata_and_stop_work_on_the_later_server_and_name_the_cause_on_3_19() {
+    let endless = || Agent::new("helpdesk").on_message(|_| std::future::pending::<Result<(), BoxError>>());
+    let metadata = ["--metadata", r#"{"page": "/cart"}"#];
+    let (novu, mut command) = chat_with(endless(), &metadata).await;
+    let finished = finish(&mut command, "Hi\n/stop\n").await;
+    assert_eq!((finished.code, finished.stderr.as_str()), (0, ""));
+    assert_eq!(novu.deliveries()[0].payload["message"]["metadata"], json!({"page": "/cart"}));
+
+    novu.switch(|switches| switches.release = Release::V3_19);
+    let finished = finish(&mut command, "Hi\n").await;
+    assert!(finished.code == 1 && finished.stderr.contains("release 3.19.0"), "{}", finished.stderr);
 }
