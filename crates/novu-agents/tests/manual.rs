@@ -194,6 +194,8 @@ mod only_compiled {
         while let Some(snapshot) = snapshots.next().await {
             draw(&snapshot);
         }
+        let options = ChatSendOptions::new().with_metadata(json!({ "page": "/shoes/42" }));
+        chat.send_with("Is this in stock?", options).await?;
         Ok(())
     }
 }
