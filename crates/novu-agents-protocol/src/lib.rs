@@ -16,6 +16,7 @@ mod lenient;
 pub mod limits;
 pub mod management;
 pub mod markdown;
+pub mod probe;
 pub mod replay;
 pub mod rules;
 pub mod signature;

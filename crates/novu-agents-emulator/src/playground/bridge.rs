@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use bytes::Bytes;
+use novu_agents_protocol::probe::{self, Answers, Verdict};
 use novu_agents_protocol::signature::sign;
 use serde::Serialize;
-use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 use url::Position;
 
 use crate::caller::{self, Target};
-use crate::json::{Loose, millis};
+use crate::json::millis;
 use crate::state::Shared;
 use crate::world::is_agent_identifier;
 use crate::{DeliveryFailure, NewConversation};
@@ -20,8 +20,6 @@ const PAUSE: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// Between these probes a healthy bridge only gets connections, which leave no line in its log.
 const PROBE_INTERVAL: Duration = Duration::from_secs(60);
-/// No bridge has this agent, so the event runs nothing.
-const KEY_CHECK_AGENT: &str = "novu-agents-key-check";
 
 /// Is told of each change in the bridge's status.
 pub(crate) type Report = Arc<dyn Fn(&str) + Send + Sync>;
@@ -61,51 +59,44 @@ pub(crate) async fn probe(target: &Target, secret_key: &str) -> BridgeStatus {
         };
         status(Health::Down, advice, Vec::new())
     };
-    let (code, body) = match ask(target, secret_key, &[("action", "discover")], None).await {
-        Ok(response) => {
-            (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap_or(Value::Null))
-        }
-        Err(failure) => return down(failure),
-    };
-    let agents = body["agents"].items().iter().filter_map(|agent| agent["agentId"].string());
-    let agents: Vec<_> = agents.filter(|id| is_agent_identifier(id)).collect();
-    if code != 401 && agents.is_empty() {
-        let advice = format!(
-            "{place} answers, but names no agent (status {code}). Check the path, and that the bridge has an agent."
-        );
-        return status(Health::NoAgents, advice, agents);
-    }
-    // A bridge may serve `discover` unsigned, so only an event shows whose key it has.
-    let query = [("action", "agent-event"), ("agentId", KEY_CHECK_AGENT), ("event", "onMessage")];
-    let event = Bytes::from(json!({"agentId": KEY_CHECK_AGENT}).to_string());
-    match ask(target, secret_key, &query, Some(&event)).await {
-        Ok(response) if code == 401 || response.status() == 401 => {
+    let Answers { mut agents, verdict, .. } =
+        match probe::probe(|request| ask(target, secret_key, request)).await {
+            Ok(answers) => answers,
+            Err(failure) => return down(failure),
+        };
+    agents.retain(|id| is_agent_identifier(id));
+    match verdict {
+        Verdict::Unauthorized(_) => {
             let advice = format!(
                 "The bridge at {place} has another key. Restart your agent with the NOVU_SECRET_KEY that \
                  `novu-agents dev` printed."
             );
             status(Health::OtherKey, advice, agents)
         }
-        Ok(_) if target.is_function() => {
-            status(Health::Ready, format!("Serving {}.", agents.join(", ")), agents)
+        _ if agents.is_empty() => {
+            let code = if let Verdict::NoAgents(code) = verdict { code } else { 200 };
+            let advice = format!(
+                "{place} answers, but names no agent (status {code}). Check the path, and that the bridge has an agent."
+            );
+            status(Health::NoAgents, advice, agents)
         }
-        Ok(_) => {
-            status(Health::Ready, format!("The bridge at {place} serves {}.", agents.join(", ")), agents)
-        }
-        Err(failure) => down(failure),
+        _ if target.is_function() => status(Health::Ready, format!("Serving {}.", agents.join(", ")), agents),
+        _ => status(Health::Ready, format!("The bridge at {place} serves {}.", agents.join(", ")), agents),
     }
 }
 
 async fn ask(
     target: &Target,
     secret_key: &str,
-    query: &[(&str, &str)],
-    body: Option<&Bytes>,
-) -> Result<http::Response<Bytes>, DeliveryFailure> {
+    request: probe::Request,
+) -> Result<(u16, Bytes), DeliveryFailure> {
+    let body = request.body.map(Bytes::from);
     // For a request with no body, Novu signs an empty object.
-    let signature = sign(secret_key, millis(SystemTime::now()), body.map_or(b"{}", |body| body));
-    let call = caller::call(target, query, signature, body);
-    timeout(TIMEOUT, call).await.unwrap_or(Err(DeliveryFailure::Timeout))
+    let signed = body.as_deref().unwrap_or(b"{}");
+    let signature = sign(request.key.unwrap_or(secret_key), millis(SystemTime::now()), signed);
+    let call = caller::call(target, request.query, signature, body.as_ref());
+    let response = timeout(TIMEOUT, call).await.unwrap_or(Err(DeliveryFailure::Timeout))?;
+    Ok((response.status().as_u16(), response.into_body()))
 }
 
 /// Keeps the status current until the future is dropped.
