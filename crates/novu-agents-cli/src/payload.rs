@@ -26,7 +26,22 @@ pub fn read(path: &Path) -> anyhow::Result<Result<Value, Violation>> {
         let message = format!("is not valid {} text; save it as UTF-8", encoding.name());
         return Ok(Err(Violation::new("json-syntax", "$", message)));
     }
-    Ok(parse_json(&text))
+    Ok(parse_json(&text).map_err(|mut violation| {
+        violation.message.push_str(pasting_advice(&text));
+        violation
+    }))
+}
+
+/// What comes along when JSON is copied from a chat or a manual. No line of JSON can start so.
+fn pasting_advice(text: &str) -> &'static str {
+    let has_line = |start| text.lines().any(|line| line.trim_start().starts_with(start));
+    if has_line("```") {
+        "; remove the lines of backticks, which are markdown's"
+    } else if has_line("//") || has_line("/*") || has_line("#") {
+        "; remove the comments, which JSON does not have"
+    } else {
+        ""
+    }
 }
 
 /// What to call the source in a message.

@@ -75,3 +75,11 @@ async fn quoted_text_cannot_steer_the_terminal() {
         );
     }
 }
+
+#[tokio::test]
+async fn what_was_pasted_along_with_the_json_is_named() {
+    for (text, cause) in [("```json\n{}\n```\n", "backticks"), ("{\n  // For Ann\n}", "comments")] {
+        let run = finish(&mut novu_agents(&["validate", "-"]), text).await;
+        assert!(run.code == 1 && run.stdout.contains(cause), "{}{}", run.stdout, run.stderr);
+    }
+}
