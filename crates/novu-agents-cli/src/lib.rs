@@ -4,6 +4,7 @@ mod card;
 mod chat;
 mod demo;
 mod dev;
+mod doctor;
 mod emulate;
 mod manage;
 mod output;
@@ -13,6 +14,7 @@ mod transcript;
 mod validate;
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
@@ -43,6 +45,8 @@ enum Command {
     Dev(emulate::Options),
     /// Talk to an agent over web chat, as a subscriber
     Chat(chat::Options),
+    /// Check that an agent could answer a user, and change nothing
+    Doctor(doctor::Options),
     #[command(flatten)]
     Manage(manage::Command),
 }
@@ -78,6 +82,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         Command::Validate(options) => validate::run(&options),
         Command::Reply(options) => runtime.block_on(reply::run(options)),
         Command::Chat(options) => runtime.block_on(chat::run(options)),
+        Command::Doctor(options) => runtime.block_on(doctor::run(options)),
         Command::Manage(command) => runtime.block_on(manage::run(command)),
         Command::Dev(options) => runtime.block_on(dev::run(options)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),
@@ -90,4 +95,9 @@ fn execute(command: Command) -> anyhow::Result<u8> {
 /// An environment variable that is not blank.
 fn variable(name: &str) -> Option<String> {
     Some(std::env::var_os(name)?.to_string_lossy().into_owned()).filter(|value| !value.trim().is_empty())
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 2.5")
 }

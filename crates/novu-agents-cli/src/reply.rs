@@ -6,7 +6,7 @@ use std::time::Duration;
 use novu_agents::{CallOptions, Client, SentMessage};
 use serde_json::{Value, json};
 
-use crate::{FAILURE, SUCCESS, output, payload, validate};
+use crate::{FAILURE, SUCCESS, output, parse_seconds, payload, validate};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -23,11 +23,6 @@ pub struct Options {
     /// How long one attempt may take [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
-}
-
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero, such as 2.5")
 }
 
 pub async fn run(options: Options) -> anyhow::Result<u8> {

@@ -12,6 +12,8 @@ use super::definition::Definition;
 use crate::payload;
 
 const MOST_BYTES: usize = 1024 * 1024;
+/// Added at the end of a file, one of these lands in its last table.
+const TOP_KEYS: [&str; 4] = ["description", "bridge_url", "subscriber_access", "links"];
 
 pub struct AgentFile {
     name: String,
@@ -51,6 +53,9 @@ impl AgentFile {
                 Some(key) if ["key", "token", "secret"].iter().any(|word| key.contains(word)) => {
                     let advice = "; keep keys out of this file, and put the provider's in NOVU_PROVIDER_KEY";
                     mistake("unknown-field", &error, advice)
+                }
+                Some(key) if TOP_KEYS.contains(&key.as_str()) && error.message().contains("`provider`") => {
+                    mistake("unknown-field", &error, "; move this key above [managed]")
                 }
                 Some(_) => mistake("unknown-field", &error, ""),
                 None if error.message().starts_with("missing field") => {

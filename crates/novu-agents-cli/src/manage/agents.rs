@@ -4,7 +4,7 @@ use novu_agents::{AgentLink, AgentRecord, AgentUpdate, BehaviorUpdate, BridgeUpd
 use serde_json::json;
 
 use super::definition::Definition;
-use super::{client, create, init, print};
+use super::{Common, apply, create, init, print};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -18,6 +18,8 @@ pub enum Command {
     Show(Agent),
     /// Create an agent from flags or an agent.toml. With a provider, Novu runs it
     Create(Box<create::Options>),
+    /// Create the agent of an agent.toml, or bring it up to date. It can be repeated
+    Apply(apply::Options),
     /// Write a starter agent.toml
     Init(init::Options),
     /// Have Novu propose an agent.toml. Nothing is stored
@@ -32,7 +34,7 @@ pub enum Command {
         #[command(flatten)]
         changes: Changes,
     },
-    /// Set where Novu calls an agent
+    /// Set where Novu calls an agent. Use this in place of `novu sync`, which deletes code-first workflows
     SetBridge {
         #[command(flatten)]
         agent: Agent,
@@ -51,7 +53,7 @@ pub enum Command {
     Link {
         #[command(flatten)]
         agent: Agent,
-        /// The identifier of an integration that exists
+        /// Its identifier, as `integrations list` shows it
         #[arg(required_unless_present = "provider", conflicts_with = "provider")]
         integration: Option<String>,
         /// novu-web-chat or novu-email-agent, which Novu sets up itself
@@ -131,8 +133,9 @@ impl From<Changes> for AgentUpdate {
     }
 }
 
-pub async fn run(command: Command, as_json: bool) -> anyhow::Result<()> {
-    let agents = || client().map(|client| client.agents());
+pub async fn run(command: Command, common: &Common) -> anyhow::Result<()> {
+    let as_json = common.json;
+    let agents = || common.client().map(|client| client.agents());
     let show = |agent: AgentRecord| print::result(as_json, &agent, &describe(&agent));
     match command {
         Command::List { identifier } => {
@@ -140,7 +143,8 @@ pub async fn run(command: Command, as_json: bool) -> anyhow::Result<()> {
             print::list(as_json, agents()?.list(identifier.as_deref()), headings, agent_cells).await
         }
         Command::Show(agent) => show(agents()?.get(&agent.id).await?),
-        Command::Create(options) => create::run(*options, as_json).await,
+        Command::Create(options) => create::run(*options, common).await,
+        Command::Apply(options) => apply::run(options, common).await,
         Command::Init(options) => init::run(&options, as_json),
         Command::Draft { description } => {
             let draft = agents()?.draft(&description).await?;

@@ -31,6 +31,10 @@ impl ConnectorFlags {
             .any(|flag| flag.is_some())
     }
 
+    pub fn name(&self) -> Option<&str> {
+        self.connector.as_deref()
+    }
+
     /// Finds the connector, or creates it. `name` yields to the flag.
     pub async fn find(
         &self,
@@ -67,6 +71,6 @@ impl ConnectorFlags {
 }
 
 /// Novu answered, and listed no such connector.
-fn is_absent(error: &novu_agents::NovuError) -> bool {
+pub fn is_absent(error: &novu_agents::NovuError) -> bool {
     error.kind() == ErrorKind::NotFound && error.status().is_none()
 }

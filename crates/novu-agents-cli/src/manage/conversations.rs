@@ -1,10 +1,10 @@
 //! `novu-agents conversations`.
 
-use novu_agents::{ConversationFilter, ConversationRecord, Participant};
-use serde_json::json;
+use novu_agents::{ConversationFilter, ConversationRecord, ConversationUpdate, Conversations, Participant};
+use serde_json::{Map, Value, json};
 
 use super::print::{self, one_line};
-use super::{client, timeline};
+use super::{Common, timeline};
 use crate::output::say;
 
 #[derive(clap::Subcommand)]
@@ -12,10 +12,52 @@ pub enum Command {
     /// List conversations, newest first
     List(Filter),
     /// Show a conversation and its timeline
-    Show {
-        /// Its conv_… identifier, as `list` shows it
-        conversation: String,
+    Show(Conversation),
+    /// Change a conversation, with NOVU_BEARER_TOKEN. What is left out stays as it is
+    Update {
+        #[command(flatten)]
+        conversation: Conversation,
+        #[command(flatten)]
+        changes: Changes,
     },
+    /// Delete a conversation, with NOVU_BEARER_TOKEN
+    Delete(Conversation),
+}
+
+#[derive(clap::Args)]
+pub struct Conversation {
+    /// Its conv_… identifier, as `list` shows it
+    #[arg(value_name = "CONVERSATION")]
+    id: String,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = true)]
+pub struct Changes {
+    /// Reopen it, or resolve it
+    #[arg(long, value_parser = ["active", "resolved"])]
+    status: Option<String>,
+    /// What lists call it
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Its whole metadata, with the keys that should stay, such as '{"plan": "pro"}'
+    #[arg(long, value_name = "JSON", value_parser = parse_object)]
+    metadata: Option<Map<String, Value>>,
+}
+
+fn parse_object(text: &str) -> Result<Map<String, Value>, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!(r#"{error}; give a JSON object, such as '{{"plan": "pro"}}'"#))
+}
+
+impl From<Changes> for ConversationUpdate {
+    fn from(changes: Changes) -> Self {
+        let mut update = Self::new();
+        update.status = changes.status.map(Into::into);
+        update.title = changes.title;
+        update.metadata = changes.metadata.map(Into::into);
+        update
+    }
 }
 
 #[derive(clap::Args)]
@@ -53,24 +95,29 @@ impl From<Filter> for ConversationFilter {
     }
 }
 
-pub async fn run(command: Command, as_json: bool) -> anyhow::Result<()> {
-    let conversations = client()?.conversations();
-    let identifier = match command {
-        Command::Show { conversation } => conversation,
+pub async fn run(command: Command, common: &Common) -> anyhow::Result<()> {
+    let (conversations, as_json) = (common.client()?.conversations(), common.json);
+    match command {
         Command::List(filter) => {
             let headings =
                 ["CONVERSATION", "STATUS", "AGENT", "PLATFORM", "SUBSCRIBER", "LAST ACTIVITY", "TITLE"];
-            return print::list(
-                as_json,
-                conversations.list(ConversationFilter::from(filter)),
-                headings,
-                cells,
-            )
-            .await;
+            print::list(as_json, conversations.list(ConversationFilter::from(filter)), headings, cells).await
         }
-    };
-    let conversation = conversations.get(&identifier).await?;
-    let mut activities = conversations.activities(&identifier);
+        Command::Show(Conversation { id }) => show(&conversations, &id, as_json).await,
+        Command::Update { conversation, changes } => {
+            let updated = conversations.update(&conversation.id, ConversationUpdate::from(changes)).await?;
+            print::result(as_json, &updated, &describe(&updated))
+        }
+        Command::Delete(Conversation { id }) => {
+            conversations.delete(&id).await?;
+            print::result(as_json, &json!({"deleted": id}), &format!("Deleted {id}."))
+        }
+    }
+}
+
+async fn show(conversations: &Conversations, identifier: &str, as_json: bool) -> anyhow::Result<()> {
+    let conversation = conversations.get(identifier).await?;
+    let mut activities = conversations.activities(identifier);
     if as_json {
         let before = format!(r#"{{"conversation":{},"activities":"#, json!(conversation));
         return print::json_array(&before, activities, "}").await;

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use novu_agents::Violation;
+use novu_agents::{AgentRecord, Client, Violation};
 
 use super::agent_file::AgentFile;
+use super::apply::{self, Progress};
 use super::connector::ConnectorFlags;
 use super::definition::{Definition, Managed};
-use super::{Mistakes, agents, client, print, warn};
+use super::{Common, Mistakes, agents, print, warn};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -63,66 +64,97 @@ impl AgentFlags {
             model: self.model,
             system_prompt: self.system_prompt,
             tools: (self.no_tools || !self.tools.is_empty()).then_some(self.tools),
-            mcp_servers: self.mcp_servers,
-            skills: self.skills,
+            mcp_servers: Some(self.mcp_servers),
+            skills: Some(self.skills),
         });
         Definition {
             name: self.name.unwrap_or_else(|| identifier.clone()),
             identifier,
             description: self.description,
             managed,
+            ..Definition::default()
         }
     }
 }
 
-pub async fn run(options: Options, as_json: bool) -> anyhow::Result<()> {
+pub async fn run(options: Options, common: &Common) -> anyhow::Result<()> {
     let Options { file, check, agent, connector } = options;
     let file = file.as_deref().map(AgentFile::read).transpose()?;
-    let mut definition = match &file {
+    let definition = match &file {
         Some(file) => file.parse()?,
         None => agent.into_definition(connector.provider.clone()),
     };
-    match (&mut definition.managed, &connector.provider) {
-        (Some(managed), Some(provider)) => managed.provider.clone_from(provider),
-        (None, _) if connector.is_given() => {
-            let message = "is for a managed agent; give --provider, or a file with a [managed] table";
-            return Err(Mistakes::one("agent-runtime", "A connector's flag", message).into());
-        }
-        _ => {}
-    }
-    // All is checked first, so that a mistake leaves no new connector behind.
-    let locate = |violations: Vec<Violation>| match &file {
-        Some(file) => file.locate(violations),
-        None => violations,
-    };
-    let violations = definition.violations();
-    if !violations.is_empty() {
-        return Err(Mistakes(locate(violations)).into());
-    }
-    for doubt in locate(definition.doubts()).iter().take(10) {
-        warn(&doubt.to_string());
-    }
+    let definition = checked(definition, file.as_ref(), &connector)?;
     if check {
         return print::result(
-            as_json,
+            common.json,
             &definition,
             &format!("`{}` is a valid agent.", definition.identifier),
         );
     }
 
-    let client = client()?;
-    let connector_id = match &definition.managed {
-        Some(managed) => connector.find(&client, &managed.provider, managed.connector.as_deref()).await?.id,
-        None => String::new(),
-    };
-    let created = client.agents().create(definition.request(&connector_id)).await?;
+    let client = common.client()?;
+    let mut created = send(&client, &definition, &connector).await?;
     if created.identifier != definition.identifier {
         warn(&format!(
-            "the identifier `{}` was taken, so Novu made `{}`",
+            "the identifier `{}` was taken, so Novu made `{}`. To change an agent that exists, use `agents apply` or `agents update`",
             definition.identifier, created.identifier
         ));
     } else if created.id.is_empty() {
         warn("Novu made the agent but did not describe it; check its identifier with `agents list`");
     }
-    print::result(as_json, &created, &format!("Created.\n\n{}", agents::describe(&created)))
+    if definition.bridge_url.is_some()
+        || definition.subscriber_access.is_some()
+        || !definition.links.is_empty()
+    {
+        let unfinished = "the agent was made, but not all of the file is applied. Go on with `agents apply`";
+        // With no description of the new agent, its identifier may be that of an older one.
+        anyhow::ensure!(!created.id.is_empty(), unfinished);
+        apply::settle(&client, &definition, &created, &mut Progress::default())
+            .await
+            .inspect_err(|_| warn(unfinished))?;
+        created = client.agents().get(&created.identifier).await?;
+    }
+    print::result(common.json, &created, &format!("Created.\n\n{}", agents::describe(&created)))
+}
+
+/// Applies the flags and checks everything, so that a mistake leaves no new connector behind.
+pub fn checked(
+    mut definition: Definition,
+    file: Option<&AgentFile>,
+    connector: &ConnectorFlags,
+) -> Result<Definition, Mistakes> {
+    match (&mut definition.managed, &connector.provider) {
+        (Some(managed), Some(provider)) => managed.provider.clone_from(provider),
+        (None, _) if connector.is_given() => {
+            let message = "is for a managed agent; give --provider, or a file with a [managed] table";
+            return Err(Mistakes::one("agent-runtime", "A connector's flag", message));
+        }
+        _ => {}
+    }
+    let locate = |violations: Vec<Violation>| match file {
+        Some(file) => file.locate(violations),
+        None => violations,
+    };
+    let violations = definition.violations();
+    if !violations.is_empty() {
+        return Err(Mistakes(locate(violations)));
+    }
+    for doubt in locate(definition.doubts()).iter().take(10) {
+        warn(&doubt.to_string());
+    }
+    Ok(definition)
+}
+
+/// Creates the agent, and first its connector if need be.
+pub async fn send(
+    client: &Client,
+    definition: &Definition,
+    connector: &ConnectorFlags,
+) -> novu_agents::Result<AgentRecord> {
+    let connector_id = match &definition.managed {
+        Some(managed) => connector.find(client, &managed.provider, managed.connector.as_deref()).await?.id,
+        None => String::new(),
+    };
+    client.agents().create(definition.request(&connector_id)).await
 }

@@ -3,14 +3,21 @@
 
 use novu_agents::{AgentDraft, ManagedRuntimeSpec, NewAgent, SkillRef, Violation};
 use novu_agents_protocol::management::{BUILT_IN_TOOLS, new_agent};
-use serde::{Deserialize, Serialize};
+use novu_agents_protocol::text::{is_blank, is_web_url};
+use serde::{Deserialize, Serialize, Serializer};
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Definition {
     pub name: String,
     pub identifier: String,
     pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bridge_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subscriber_access: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
     pub managed: Option<Managed>,
 }
 
@@ -22,10 +29,20 @@ pub struct Managed {
     pub model: Option<String>,
     pub system_prompt: Option<String>,
     pub tools: Option<Vec<String>>,
-    #[serde(default)]
-    pub mcp_servers: Vec<String>,
-    #[serde(default)]
-    pub skills: Vec<String>,
+    #[serde(serialize_with = "or_empty")]
+    pub mcp_servers: Option<Vec<String>>,
+    #[serde(serialize_with = "or_empty")]
+    pub skills: Option<Vec<String>>,
+}
+
+fn or_empty<S: Serializer>(list: &Option<Vec<String>>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(list.iter().flatten())
+}
+
+impl Managed {
+    pub fn skill_refs(&self) -> Option<Vec<SkillRef>> {
+        Some(self.skills.as_ref()?.iter().filter_map(|skill| parse_skill(skill)).collect())
+    }
 }
 
 impl Definition {
@@ -38,8 +55,8 @@ impl Definition {
             runtime.model.clone_from(&managed.model);
             runtime.system_prompt.clone_from(&managed.system_prompt);
             runtime.tools = managed.tools.clone().map(|tools| tools.into_iter().map(Into::into).collect());
-            runtime.mcp_servers.clone_from(&managed.mcp_servers);
-            runtime.skills = managed.skills.iter().filter_map(|skill| parse_skill(skill)).collect();
+            runtime.mcp_servers = managed.mcp_servers.clone().unwrap_or_default();
+            runtime.skills = managed.skill_refs().unwrap_or_default();
             runtime
         });
         agent
@@ -58,14 +75,44 @@ impl Definition {
             violation.path =
                 renames.iter().fold(violation.path.clone(), |path, (wire, key)| path.replace(wire, key));
         }
+        violations.extend(self.setting_violations());
         let Some(managed) = &self.managed else { return violations };
         if managed.provider.is_empty() {
             violations.push(Violation::new("required", "managed.provider", "is empty; give it a value"));
         }
-        for (index, _) in managed.skills.iter().enumerate().filter(|(_, skill)| parse_skill(skill).is_none())
+        for (index, _) in
+            managed.skills.iter().flatten().enumerate().filter(|(_, skill)| parse_skill(skill).is_none())
         {
             let message = "must be TYPE:ID or TYPE:ID@VERSION, as in `anthropic:pdf` or `custom:skill_01`";
             violations.push(Violation::new("skill-reference", format!("managed.skills[{index}]"), message));
+        }
+        violations
+    }
+
+    /// Of the keys that are sent only once the agent exists.
+    fn setting_violations(&self) -> Vec<Violation> {
+        let mut violations = Vec::new();
+        let bridge_url = self.bridge_url.as_deref().filter(|url| !url.is_empty());
+        if bridge_url.is_some() && self.managed.is_some() {
+            let message = "is of no use to a managed agent; remove it, or the [managed] table";
+            violations.push(Violation::new("agent-runtime", "bridge_url", message));
+        } else if bridge_url.is_some_and(|url| !is_web_url(url) || url.contains(char::is_whitespace)) {
+            let message = "must be a full URL with no spaces, as in https://example.com/api/novu";
+            violations.push(Violation::new("bridge-url", "bridge_url", message));
+        }
+        if self.subscriber_access.as_deref().is_some_and(|access| !matches!(access, "open" | "restricted")) {
+            violations.push(Violation::new(
+                "wrong-type",
+                "subscriber_access",
+                "must be `open` or `restricted`",
+            ));
+        }
+        for (index, _) in self.links.iter().enumerate().filter(|(_, link)| is_blank(link)) {
+            violations.push(Violation::new(
+                "required",
+                format!("links[{index}]"),
+                "is empty; give it a value",
+            ));
         }
         violations
     }
@@ -98,14 +145,14 @@ impl From<&AgentDraft> for Definition {
             model: None,
             system_prompt: Some(draft.system_prompt.clone()),
             tools: Some(draft.tools.iter().map(ToString::to_string).collect()),
-            mcp_servers: draft.mcp_servers.clone(),
-            skills: draft.skills.iter().map(|skill| format!("anthropic:{}", skill.skill_id)).collect(),
+            mcp_servers: Some(draft.mcp_servers.clone()),
+            skills: Some(draft.skills.iter().map(|skill| format!("anthropic:{}", skill.skill_id)).collect()),
         };
         Self {
             name: draft.name.clone(),
             identifier: draft.identifier.clone(),
-            description: None,
             managed: Some(managed),
+            ..Self::default()
         }
     }
 }

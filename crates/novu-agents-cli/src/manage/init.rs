@@ -47,6 +47,6 @@ pub fn run(options: &Options, as_json: bool) -> anyhow::Result<()> {
             Mistakes::one("file-unwritable", &name, message)
         },
     )?;
-    let next = format!("Wrote {name}. Edit it, and then run:\n\n  novu-agents agents create --file {name}");
+    let next = format!("Wrote {name}. Edit it, and then run:\n\n  novu-agents agents apply --file {name}");
     print::result(as_json, &json!({"file": name, "text": text}), &next)
 }

@@ -1,12 +1,14 @@
-//! `novu-agents agents`, `conversations` and `skills`.
+//! `novu-agents agents`, `integrations`, `conversations` and `skills`.
 
 mod agent_file;
 mod agents;
+mod apply;
 mod connector;
 mod conversations;
 mod create;
 mod definition;
 mod init;
+mod integrations;
 mod print;
 mod skills;
 mod timeline;
@@ -14,6 +16,7 @@ mod timeline;
 use novu_agents::{Client, NovuError, Violation};
 use serde_json::{Value, json};
 
+pub use self::integrations::{OWN_PROVIDERS, WEB_CHAT, carries_conversations};
 use crate::output::{self, error_json};
 use crate::{FAILURE, SUCCESS, variable};
 
@@ -23,7 +26,9 @@ const BEARER_TOKEN: &str = "NOVU_BEARER_TOKEN";
 pub enum Command {
     /// Create, change and link agents
     Agents(Group<agents::Command>),
-    /// Read conversations and their timelines
+    /// List the channels that an agent can be linked to
+    Integrations(Group<integrations::Command>),
+    /// Read, change and delete conversations
     Conversations(Group<conversations::Command>),
     /// Upload skills for managed agents, with NOVU_BEARER_TOKEN
     Skills(Group<skills::Command>),
@@ -33,16 +38,44 @@ pub enum Command {
 pub struct Group<Verb: clap::Subcommand> {
     #[command(subcommand)]
     verb: Verb,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// The flags of every management command.
+#[derive(clap::Args)]
+struct Common {
     /// Print the result, or {"error": {…}}, as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// The environment that NOVU_BEARER_TOKEN acts on [default: NOVU_ENVIRONMENT_ID, or the secret key's]
+    #[arg(long, global = true, value_name = "ID")]
+    environment_id: Option<String>,
+}
+
+impl Common {
+    fn client(&self) -> novu_agents::Result<Client> {
+        let mut builder = Client::builder();
+        if let Some(token) = variable(BEARER_TOKEN) {
+            builder = builder.bearer_token(token);
+        }
+        if let Some(id) = &self.environment_id {
+            builder = builder.environment_id(id);
+        }
+        builder.build()
+    }
 }
 
 pub async fn run(command: Command) -> anyhow::Result<u8> {
     let (as_json, result) = match command {
-        Command::Agents(Group { verb, json }) => (json, agents::run(verb, json).await),
-        Command::Conversations(Group { verb, json }) => (json, conversations::run(verb, json).await),
-        Command::Skills(Group { verb, json }) => (json, skills::run(verb, json).await),
+        Command::Agents(Group { verb, common }) => (common.json, agents::run(verb, &common).await),
+        Command::Integrations(Group { verb, common }) => {
+            (common.json, integrations::run(verb, &common).await)
+        }
+        Command::Conversations(Group { verb, common }) => {
+            (common.json, conversations::run(verb, &common).await)
+        }
+        Command::Skills(Group { verb, common }) => (common.json, skills::run(verb, &common).await),
     };
     let Err(error) = result else { return Ok(SUCCESS) };
     // Only these two kinds come before any output. Others go to standard error.
@@ -55,13 +88,6 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
         _ => return Err(error),
     }
     Ok(FAILURE)
-}
-
-fn client() -> novu_agents::Result<Client> {
-    variable(BEARER_TOKEN)
-        .into_iter()
-        .fold(Client::builder(), |builder, token| builder.bearer_token(token))
-        .build()
 }
 
 fn warn(text: &str) {

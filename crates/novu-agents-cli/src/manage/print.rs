@@ -13,6 +13,7 @@ use crate::output::{say, say_json};
 /// A table's columns are as wide as these first rows need.
 const MEASURED_ROWS: usize = 100;
 const CELL_CHARS: usize = 80;
+const NONE: &str = "There are none.";
 
 pub trait Row: DeserializeOwned + Serialize + Default + Unpin {}
 
@@ -83,11 +84,9 @@ pub async fn list<T: Row, const COLUMNS: usize>(
         first.push(cells(row));
     }
     if first.len() == 1 {
-        return say("There are none.");
+        return say(NONE);
     }
-    let widths = std::array::from_fn(|column| {
-        first.iter().map(|row| row[column].chars().count()).max().unwrap_or_default().min(CELL_CHARS)
-    });
+    let widths = widths(&first);
     for row in &first {
         if !item("", &table_line(row, widths))? {
             return Ok(());
@@ -99,6 +98,26 @@ pub async fn list<T: Row, const COLUMNS: usize>(
         }
     }
     Ok(())
+}
+
+/// A table of rows that came all at once.
+pub fn table<const COLUMNS: usize>(
+    headings: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> String {
+    let mut lines = vec![headings.map(String::from)];
+    lines.extend(rows.map(|row| row.map(|cell| one_line(&cell))));
+    if lines.len() == 1 {
+        return NONE.into();
+    }
+    let widths = widths(&lines);
+    Vec::from_iter(lines.iter().map(|line| table_line(line, widths))).join("\n")
+}
+
+fn widths<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> [usize; COLUMNS] {
+    std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default().min(CELL_CHARS)
+    })
 }
 
 /// Only the last cell is ever cut, because the others are ids to copy.

@@ -7,7 +7,7 @@ use novu_agents_protocol::management::skill_upload;
 use serde_json::json;
 
 use super::connector::ConnectorFlags;
-use super::{Mistakes, client, print, warn};
+use super::{Common, Mistakes, print, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -61,17 +61,21 @@ impl Source {
     }
 }
 
-pub async fn run(command: Command, as_json: bool) -> anyhow::Result<()> {
+pub async fn run(command: Command, common: &Common) -> anyhow::Result<()> {
     let Command::Upload { source, folders, check, connector } = command;
     let source = source.read(folders)?;
     if check {
-        return print::result(as_json, &source, "The skill is valid.");
+        return print::result(common.json, &source, "The skill is valid.");
     }
-    let client = client()?;
+    let client = common.client()?;
     let found = connector.find(&client, connector.provider.as_deref().unwrap_or("anthropic"), None).await?;
     let uploaded = client.skills().upload(&found.id, source).await?;
     let lines = String::from_iter(uploaded.iter().map(describe));
-    print::result(as_json, &uploaded, &format!("Uploaded. For --skill, or `skills` in agent.toml:\n{lines}"))
+    print::result(
+        common.json,
+        &uploaded,
+        &format!("Uploaded. For --skill, or `skills` in agent.toml:\n{lines}"),
+    )
 }
 
 fn describe(skill: &UploadedSkill) -> String {

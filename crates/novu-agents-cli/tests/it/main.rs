@@ -3,6 +3,7 @@
 mod chat;
 mod demo;
 mod dev;
+mod doctor;
 mod emulate;
 mod manage;
 mod reply;

@@ -1,7 +1,7 @@
 use novu_agents_emulator::{Emulator, Fault};
 use serde_json::json;
 
-use super::{assert_in_order, command, run, succeed};
+use super::{RELEASES, assert_in_order, command, run, succeed};
 use crate::support::finish;
 
 #[tokio::test]
@@ -96,5 +96,19 @@ async fn bad_usage_sends_nothing() {
         "skills upload --repo o/r",
     ] {
         assert_eq!((run(&novu, line).await.code, novu.request_count()), (2, 0), "{line}");
+    }
+}
+
+#[tokio::test]
+async fn a_token_acts_on_the_environment_that_the_flag_names() {
+    for release in RELEASES {
+        let novu = Emulator::builder().release(release).start().await.unwrap();
+        let own = succeed(&novu, "agents show helpdesk --json").await.json()["environmentId"].clone();
+        let (own, other) = (own.as_str().unwrap(), &*"f".repeat(24));
+        for (flag, variable, code) in [(own, other, 0), (other, own, 1)] {
+            let mut show = command(&novu, &format!("agents show helpdesk --environment-id {flag}"));
+            show.env_remove("NOVU_SECRET_KEY").env("NOVU_BEARER_TOKEN", novu.dashboard_token());
+            assert_eq!(finish(show.env("NOVU_ENVIRONMENT_ID", variable), "").await.code, code);
+        }
     }
 }

@@ -1,8 +1,9 @@
 use novu_agents::{Card, CardButton, Client, ConversationRef, NovuError, Turn};
-use novu_agents_emulator::{Emulator, Fault, NewConversation, Step};
+use novu_agents_emulator::{Emulator, Fault, NewConversation, Release, Step};
 use serde_json::json;
 
 use super::{assert_in_order, command, run, succeed};
+use crate::support::finish;
 
 async fn newest(novu: &Emulator) -> String {
     succeed(novu, "conversations list --json").await.json()[0]["identifier"].as_str().unwrap().into()
@@ -137,4 +138,31 @@ async fn the_community_edition_is_named() {
     assert_eq!((refused.code, refused.stdout.as_str()), (1, ""));
     assert_in_order(&refused.stderr, &["community edition"]);
     assert_eq!(run(&novu, "conversations list --json").await.json()["error"]["status"], 404);
+}
+
+#[tokio::test]
+async fn a_conversation_is_changed_and_deleted_with_a_token() {
+    let novu = Emulator::start().await.unwrap();
+    let identifier = newest(&novu).await;
+    let with_token = async |line: &str| {
+        finish(command(&novu, line).env("NOVU_BEARER_TOKEN", novu.dashboard_token()), "").await
+    };
+    let update = format!(
+        r#"conversations update {identifier} --status resolved --title Late+parcel --metadata {{"plan":"pro"}}"#
+    );
+    assert_in_order(&run(&novu, &update).await.stderr, &["NOVU_BEARER_TOKEN"]);
+    assert_in_order(
+        &with_token(&update).await.stdout,
+        &["title Late parcel", "status resolved", r#"plan = "pro""#],
+    );
+    assert_eq!(with_token(&format!("conversations update {identifier} --metadata [1]")).await.code, 2);
+
+    let deleted = with_token(&format!("conversations delete {identifier} --json")).await;
+    assert_eq!(deleted.json(), json!({"deleted": identifier}));
+    assert!(!succeed(&novu, "conversations list").await.stdout.contains(&identifier));
+
+    let old = Emulator::builder().release(Release::V3_19).start().await.unwrap();
+    let mut delete = command(&old, "conversations delete conv_1");
+    let refused = finish(delete.env("NOVU_BEARER_TOKEN", old.dashboard_token()), "").await;
+    assert_in_order(&refused.stderr, &["community edition"]);
 }
