@@ -3,6 +3,8 @@
 from novu_agents.testing import TestKit
 from support_agent import helpdesk
 
+APPROVE_AGAIN = {"type": "approve", "approvalId": "refund-88"}
+
 
 def test_it_asks_for_the_order() -> None:
     with TestKit(helpdesk) as kit:
@@ -21,11 +23,12 @@ def test_it_explains_the_delay_and_the_user_waits() -> None:
         assert kit.status == "resolved"
 
 
-def test_an_approved_refund_starts_the_workflow() -> None:
+def test_an_approved_refund_starts_the_workflow_once() -> None:
     with TestKit(helpdesk) as kit:
         kit.say("Where is order 88?")
         kit.click("Refund it")
         assert kit.approve()[-1].markdown == "Refunded."
+        assert kit.act(APPROVE_AGAIN) == []
         assert [(run.workflow_id, run.payload) for run in kit.triggers] == [
             ("refund-issued", {"order": "88"})
         ]
@@ -37,4 +40,5 @@ def test_a_denied_refund_starts_nothing() -> None:
         kit.say("Where is order 88?")
         kit.click("Refund it")
         assert kit.deny()[-1].markdown == "No refund, then."
+        assert kit.act(APPROVE_AGAIN) == []
         assert (kit.triggers, kit.status) == ([], "active")

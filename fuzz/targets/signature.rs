@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::delivery::Received;
 use novu_agents_protocol::signature::{sign, verify};
 
 const NOW: u64 = 1_767_225_600_000;
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let genuine = format!("{},{header}", sign("key", NOW, body.as_bytes()));
     assert_eq!(verify("key", Some(&genuine), body.as_bytes(), Some(NOW)), Ok(()));
 
-    if let Ok(payload) = BridgePayload::parse(body) {
+    if let Ok(Received { payload, .. }) = Received::parse(body) {
         let _ = (payload.llm_messages(), payload.tool_decision(), payload.conversation_ref());
     }
 });

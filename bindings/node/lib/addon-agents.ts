@@ -55,11 +55,12 @@ export interface CoreRequest {
   method: string;
   query: string;
   signature: string | undefined;
-  /** Left out if it is over `DELIVERY_BYTES`. */
+  /** Left out if it is over the bridge's limit. */
   body: Uint8Array | undefined;
 }
 
 export interface CoreBridge {
+  maxDeliveryBytes(): number;
   receive(request: CoreRequest): [BridgeResponse, Dispatch | null];
   accept(request: CoreRequest): [BridgeResponse, string | null];
   run(delivery: string, isFinalAttempt: boolean, cancellation?: Cancellation): Dispatch;
@@ -75,8 +76,7 @@ export interface CoreTestKit {
 
 export interface AgentExports {
   OwnTurn: new (client: CoreClient, conversation: string, key?: string) => CoreOwnTurn;
-  Bridge: new (client: CoreClient, agents: AgentOutline[], turnDeadlineMs?: number) => CoreBridge;
-  DELIVERY_BYTES: number;
+  Bridge: new (client: CoreClient, agents: AgentOutline[], turnDeadlineMs?: number, maxDeliveryBytes?: number) => CoreBridge;
   startTestKit(
     agents: AgentOutline[],
     options: string,

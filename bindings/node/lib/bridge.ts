@@ -18,6 +18,8 @@ export interface BridgeOptions extends SharedOptions {
   finishBeforeResponse?: boolean | undefined;
   /** Is given the end of each turn, for a host that stays awake for such a promise, as Next.js's `after` does. */
   waitUntil?: ((turn: Promise<void>) => unknown) | undefined;
+  /** The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats inline files in each one. */
+  maxDeliveryBytes?: number | undefined;
 }
 
 /** A verified event, to put on a queue whole, as JSON. It holds what users wrote, and no secret. */
@@ -67,6 +69,7 @@ const BRIDGE_OPTIONS: OptionTypes<BridgeOptions> = {
   turnDeadlineMs: "a number",
   finishBeforeResponse: "true or false",
   waitUntil: "a function",
+  maxDeliveryBytes: "a number",
   ...SHARED_OPTIONS,
 };
 const RUN_OPTIONS: OptionTypes<RunOptions> = { finalAttempt: "true or false", signal: "an AbortSignal" };
@@ -84,13 +87,13 @@ export class Bridge {
 
   /** @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong. */
   constructor(options: BridgeOptions) {
-    const { agents, turnDeadlineMs, finishBeforeResponse, waitUntil, ...forClient } = readOptions(
+    const { agents, turnDeadlineMs, finishBeforeResponse, waitUntil, maxDeliveryBytes, ...forClient } = readOptions(
       options,
       BRIDGE_OPTIONS,
     );
     const outlines = outline(agents);
     const client = openClient(forClient);
-    this.#core = call((core) => new core.Bridge(client, outlines, turnDeadlineMs));
+    this.#core = call((core) => new core.Bridge(client, outlines, turnDeadlineMs, maxDeliveryBytes));
     this.#agents = [...options.agents];
     this.#finishBeforeResponse = finishBeforeResponse ?? false;
     this.#waitUntil = waitUntil;
@@ -115,7 +118,7 @@ export class Bridge {
    * @throws {NovuError} Of kind `config`, if a body parser has taken the raw body.
    */
   async accept(request: NodeRequest | Request): Promise<Accepted> {
-    const read = await readRequest(request);
+    const read = await readRequest(request, this.#core.maxDeliveryBytes());
     const [response, delivery] = call(() => this.#core.accept(read));
     return { response, delivery: delivery === null ? undefined : JSON.parse(delivery) };
   }
@@ -146,7 +149,7 @@ export class Bridge {
 
   async #respond(request: NodeRequest | Request): Promise<BridgeResponse> {
     try {
-      const read = await readRequest(request);
+      const read = await readRequest(request, this.#core.maxDeliveryBytes());
       const [response, dispatch] = call(() => this.#core.receive(read));
       if (dispatch) {
         const turn = new Handling(this.#agents)

@@ -1,6 +1,5 @@
 // Reads the requests of `node:http` and of the Fetch API.
 
-import { addon } from "./addon.js";
 import type { CoreRequest } from "./addon-agents.js";
 import { configError } from "./errors.js";
 
@@ -35,7 +34,7 @@ const UNVERIFIABLE =
   "The request's body was read before the bridge got it, so its signature cannot be checked.";
 
 /** @throws {NovuError} Of kind `config`, if the raw body is gone. */
-export async function readRequest(request: NodeRequest | Request): Promise<CoreRequest> {
+export async function readRequest(request: NodeRequest | Request, limit: number): Promise<CoreRequest> {
   const isFetch = "bodyUsed" in request;
   const header = (name: string) => (isFetch ? request.headers.get(name) : request.headers[name])?.toString();
   const length = Number(header("content-length"));
@@ -43,19 +42,20 @@ export async function readRequest(request: NodeRequest | Request): Promise<CoreR
     method: request.method ?? "",
     query: /\?([^#]*)/.exec(request.url ?? "")?.[1] ?? "",
     signature: header("novu-signature"),
-    body: await (isFetch ? fetchBody(request, length) : nodeBody(request, length)),
+    body: await (isFetch ? fetchBody(request, length, limit) : nodeBody(request, length, limit)),
   };
 }
 
-async function fetchBody(request: Request, length: number): Promise<Uint8Array | undefined> {
+async function fetchBody(request: Request, length: number, limit: number): Promise<Uint8Array | undefined> {
   if (request.bodyUsed)
     throw configError(`${UNVERIFIABLE} Give the bridge \`request.clone()\`, made before reading it.`);
-  return request.body ? await collect(request.body, length) : new Uint8Array();
+  return request.body ? await collect(request.body, length, limit) : new Uint8Array();
 }
 
 async function nodeBody(
   request: NodeRequest & { rawBody?: unknown; body?: unknown },
   length: number,
+  limit: number,
 ): Promise<Uint8Array | undefined> {
   const kept = [request.rawBody, request.body].find(
     (body) => ArrayBuffer.isView(body) || typeof body === "string",
@@ -67,7 +67,7 @@ async function nodeBody(
         "In Next.js's Pages Router, set `bodyParser: false`.",
     );
   }
-  const body = await collect(request.iterator({ destroyOnReturn: false }), length);
+  const body = await collect(request.iterator({ destroyOnReturn: false }), length, limit);
   // The sender of too large a body reads the refusal only once the rest is off its hands.
   request.resume();
   return body;
@@ -77,15 +77,15 @@ async function nodeBody(
 async function collect(
   body: AsyncIterable<Uint8Array>,
   statedLength: number,
+  limit: number,
 ): Promise<Uint8Array | undefined> {
-  const { DELIVERY_BYTES } = addon();
-  if (statedLength > DELIVERY_BYTES) return undefined;
+  if (statedLength > limit) return undefined;
   const chunks: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of body) {
     chunks.push(chunk);
     length += chunk.length;
-    if (length > DELIVERY_BYTES) return undefined;
+    if (length > limit) return undefined;
   }
   return Buffer.concat(chunks);
 }

@@ -15,10 +15,6 @@ use crate::dispatch::Dispatch;
 use crate::error::to_js;
 use crate::handlers::{self, AgentOutline};
 
-/// The largest delivery.
-#[napi]
-pub const DELIVERY_BYTES: u32 = bindings::DELIVERY_BYTES as u32;
-
 /// All that the bridge reads of a request.
 #[napi(object, object_to_js = false)]
 #[expect(missing_docs, reason = "documented in TypeScript")]
@@ -59,15 +55,29 @@ pub struct Bridge {
 
 #[napi]
 impl Bridge {
-    /// Checks the agents and the deadline.
+    /// Checks the agents and the limits.
     #[napi(constructor, catch_unwind)]
-    pub fn new(client: &Client, agents: Vec<AgentOutline>, turn_deadline_ms: Option<f64>) -> Result<Self> {
+    pub fn new(
+        client: &Client,
+        agents: Vec<AgentOutline>,
+        turn_deadline_ms: Option<f64>,
+        max_delivery_bytes: Option<f64>,
+    ) -> Result<Self> {
         let agents = agents.into_iter().map(handlers::agent);
         let mut builder = novu_agents::Bridge::builder(agents).client(client.core.clone());
         if let Some(milliseconds) = turn_deadline_ms {
             builder = builder.turn_deadline(duration(milliseconds));
         }
+        if let Some(bytes) = max_delivery_bytes {
+            builder = builder.max_delivery_bytes(bytes as usize);
+        }
         Ok(Self { core: builder.build().map_err(to_js)? })
+    }
+
+    /// The largest delivery.
+    #[napi(catch_unwind)]
+    pub fn max_delivery_bytes(&self) -> f64 {
+        self.core.max_delivery_bytes() as f64
     }
 
     /// The response, and the turn if one is not over yet.

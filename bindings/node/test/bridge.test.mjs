@@ -55,7 +55,7 @@ test("node:http gets the core's answer to each sort of request", async (t) => {
 
 test("a body that is stated to be too large is refused before it has come", async (t) => {
   const bridge = bridgeOf(echo);
-  const options = { method: "POST", headers: { "content-length": String(16 * 2 ** 20 + 1) } };
+  const options = { method: "POST", headers: { "content-length": String(64 * 2 ** 20 + 1) } };
   const outgoing = httpRequest(await listen(t, bridge.nodeHandler), options);
   outgoing.flushHeaders();
   const [response] = await once(outgoing, "response");

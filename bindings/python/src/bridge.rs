@@ -39,14 +39,26 @@ pub struct Bridge(novu_agents::Bridge);
 #[pymethods]
 impl Bridge {
     #[new]
-    fn new(client: &Client, handlers: Handlers, turn_deadline: Option<f64>) -> Result<Self> {
+    fn new(
+        client: &Client,
+        handlers: Handlers,
+        turn_deadline: Option<f64>,
+        max_delivery_bytes: Option<f64>,
+    ) -> Result<Self> {
         catching_panics(|| {
             let mut builder = novu_agents::Bridge::builder(agents(handlers)?).client(client.0.clone());
             if let Some(seconds) = turn_deadline {
                 builder = builder.turn_deadline(duration(seconds));
             }
+            if let Some(bytes) = max_delivery_bytes {
+                builder = builder.max_delivery_bytes(bytes as usize);
+            }
             Ok(Self(builder.build()?))
         })
+    }
+
+    fn max_delivery_bytes(&self) -> usize {
+        self.0.max_delivery_bytes()
     }
 
     /// The response, and the steps of a turn that is not over yet.

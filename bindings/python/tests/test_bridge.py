@@ -171,7 +171,7 @@ async def call_asgi(app, request):
 
 
 def test_asgi_refuses_a_body_by_its_stated_length_or_by_its_size(agent, novu):
-    app, limit = Bridge([agent], **novu.options).asgi, 16 * 1024 * 1024
+    app, limit = Bridge([agent], max_delivery_bytes=2**20, **novu.options).asgi, 2**20
 
     def status(headers, body):
         return asyncio.run(call_asgi(app, BridgeRequest(headers=headers, body=body)))

@@ -44,7 +44,7 @@ def test_the_support_agent_holds_its_conversation(server, app, novu):
 
         entry = {"role": "subscriber", "type": "message", "content": "x" * 3_000_000, "createdAt": ""}
         assert post(port, event(novu, history=[entry])) == 200
-        assert post(port, BridgeRequest(headers={}, body=b" " * (16 * 1024 * 1024 + 1))) == 413
+        assert post(port, BridgeRequest(headers={}, body=b" " * (64 * 1024 * 1024 + 1))) == 413
 
 
 @pytest.mark.parametrize(("server", "app"), GATED)

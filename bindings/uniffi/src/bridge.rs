@@ -138,10 +138,16 @@ pub struct NativeBridge(Bridge);
 #[uniffi::export]
 impl NativeBridge {
     #[uniffi::constructor]
-    fn new(agents: Vec<NativeAgent>, client: &NativeClient, deadline_seconds: Option<f64>) -> Result<Self> {
+    fn new(
+        agents: Vec<NativeAgent>,
+        client: &NativeClient,
+        deadline_seconds: Option<f64>,
+        max_delivery_bytes: u32,
+    ) -> Result<Self> {
         let agents =
             agents.into_iter().map(|it| it.handlers.into_iter().fold(Agent::new(it.id), with_handler));
-        let mut builder = Bridge::builder(agents).client(client.0.clone());
+        let mut builder =
+            Bridge::builder(agents).client(client.0.clone()).max_delivery_bytes(max_delivery_bytes as usize);
         if let Some(seconds) = deadline_seconds {
             builder = builder.turn_deadline(duration(seconds));
         }

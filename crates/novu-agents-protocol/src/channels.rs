@@ -11,6 +11,21 @@ const UNLIMITED_UNITS: usize = 1_000_000;
 /// The longest draft that is sent at the full pace.
 const UNITS_PER_PACE: f64 = 16_000.0;
 
+/// Where edits are rows, each makes the next wait this much longer. A minute then costs 12 rows.
+const SLOWING: f64 = 1.35;
+const SLOWEST_PACE: Duration = Duration::from_secs(60);
+
+/// The generation of Novu's server. Only a delivery shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Generation {
+    /// Release 3.19.0, or one like it.
+    V3_19,
+    /// The source that followed it.
+    Later,
+    /// Either.
+    Unknown,
+}
+
 /// How to stream text into a conversation.
 #[derive(Clone, Copy, Debug)]
 pub struct Streaming {
@@ -20,11 +35,13 @@ pub struct Streaming {
     pub message_units: usize,
     /// Whether an edit that changes nothing fails with 400.
     pub refuses_unchanged_edit: bool,
+    /// Whether each edit may take one of the 50 rows that a history, or a page of web chat, holds.
+    pub edits_are_rows: bool,
 }
 
 impl Streaming {
     /// The paces are those at which Novu edits its own streamed messages.
-    pub fn of(conversation: &ConversationRef) -> Self {
+    pub fn of(conversation: &ConversationRef, generation: Generation) -> Self {
         let is_group = conversation.thread_id.as_deref().is_some_and(|thread| thread.contains(":-"));
         let (pace_millis, message_units) = match conversation.platform.as_ref().map(Platform::as_str) {
             Some("slack") => (Some(1000), 12_000 - FOOTER_UNITS),
@@ -36,15 +53,30 @@ impl Streaming {
             edit_pace: pace_millis.map(Duration::from_millis),
             message_units,
             refuses_unchanged_edit: conversation.platform == Some(Platform::TELEGRAM),
+            edits_are_rows: generation != Generation::Later
+                || conversation.platform == Some(Platform::WEB_CHAT),
         }
     }
 
-    /// The wait after a draft of `page`. Each draft repeats the whole text, so without longer waits
-    /// for longer pages, the cost of a stream would grow with the square of its length.
-    pub fn pause_after(&self, page: &str) -> Duration {
+    /// The wait after a draft of `page`, when the stream has sent this many posts and edits before. Each draft repeats
+    /// the whole text, so without longer waits for longer pages, the cost of a stream would grow with
+    /// the square of its length.
+    pub fn pause_after(&self, page: &str, rows: u32) -> Duration {
         let paces = page.encode_utf16().count() as f64 / UNITS_PER_PACE;
-        self.edit_pace.unwrap_or_default().mul_f64(paces.max(1.0))
+        let for_length = self.edit_pace.unwrap_or_default().mul_f64(paces.max(1.0));
+        let seconds = if self.edits_are_rows { SLOWING.powf(rows.into()) } else { 0.0 };
+        for_length.max(Duration::from_secs_f64(seconds.min(SLOWEST_PACE.as_secs_f64())))
     }
+}
+
+/// Whether a message can be edited.
+pub(crate) fn can_edit(platform: &Platform) -> bool {
+    matches!(platform.as_str(), "slack" | "teams" | "telegram" | "web_chat")
+}
+
+/// False where an approval is answered by writing yes or no.
+pub(crate) fn has_buttons(platform: &Platform) -> bool {
+    !matches!(platform.as_str(), "sendblue" | "photon_imessage")
 }
 
 /// False where a tool's start is known to show nothing.

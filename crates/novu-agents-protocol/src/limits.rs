@@ -28,6 +28,10 @@ pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
 pub const JSON_DEPTH: usize = 128;
 /// JSON text that is worth parsing. Ours: the body limit, with room for indentation and escapes.
 pub const JSON_TEXT_BYTES: usize = 8 * BODY_BYTES;
+/// The rows of history in a delivery.
+pub const HISTORY_ROWS: usize = 50;
+/// A delivery, unless the bridge says otherwise. Ours: it leaves room for the inline files in a history.
+pub const DELIVERY_BYTES: usize = 64 * 1024 * 1024;
 /// An agent's name, in UTF-16 code units as are those below.
 pub const AGENT_NAME_UNITS: usize = 60;
 /// The description that a draft starts from.

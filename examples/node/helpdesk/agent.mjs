@@ -28,7 +28,7 @@ export const helpdesk = agent("helpdesk", {
   async onToolApproval(ctx) {
     const { approved, toolCall } = ctx.decision;
     if (!approved) return "No refund, then.";
-    const order = ctx.metadata.get("order");
+    const { order } = toolCall.input;
     await ctx.toolResult({ toolCallId: toolCall.id, toolName: "refund", output: { refunded: true } });
     ctx.trigger("refund-issued", { payload: { order } });
     ctx.resolve(`Refunded order ${order}`);

@@ -17,6 +17,7 @@ async function askAboutOrder(t) {
 }
 
 const texts = (messages) => messages.map((message) => message.markdown);
+const approveAgain = { type: "approve", approvalId: "refund-88" };
 
 test("it explains the delay, and offers a choice", async (t) => {
   const { kit, replies } = await askAboutOrder(t);
@@ -42,10 +43,11 @@ test("a user who waits is thanked", async (t) => {
   assert.equal(kit.status, "resolved");
 });
 
-test("an approved refund is issued", async (t) => {
+test("an approved refund is issued once", async (t) => {
   const { kit } = await askAboutOrder(t);
   await kit.click("refund");
   assert.deepEqual(texts(await kit.approve()), ["Refunded."]);
+  assert.deepEqual(await kit.act(approveAgain), []);
   assert.deepEqual(
     kit.triggers.map(({ workflowId, payload }) => [workflowId, payload]),
     [["refund-issued", { order: "88" }]],
@@ -61,5 +63,6 @@ test("a denied refund is not", async (t) => {
   const { kit } = await askAboutOrder(t);
   await kit.click("refund");
   assert.deepEqual(texts(await kit.deny()), ["No refund, then."]);
+  assert.deepEqual(await kit.act(approveAgain), []);
   assert.deepEqual([kit.triggers, kit.status], [[], "active"]);
 });

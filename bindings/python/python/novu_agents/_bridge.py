@@ -63,6 +63,7 @@ class Bridge:
         max_retries: int | None = None,
         resend_when_unsure: bool = False,
         ca_file: str | PathLike[str] | None = None,
+        max_delivery_bytes: int | None = None,
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. The rest are `Client`'s.
 
@@ -71,6 +72,8 @@ class Bridge:
             after the response. Novu gives up after about 90 seconds.
         :param wait_until: Is given each turn's end: an `asyncio.Future` under ASGI, and else a
             `concurrent.futures.Future`. For a host that stays awake until such a future is done.
+        :param max_delivery_bytes: The largest delivery to take. The default is 64 MiB, since Novu 3.19.0
+            repeats a conversation's inline files in each of its deliveries.
         """
         self._agents = list(agents)
         if not all(isinstance(agent, Agent) for agent in self._agents):
@@ -79,14 +82,14 @@ class Bridge:
         self._client = _native.Client(
             secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, None
         )
-        self._turn_deadline = turn_deadline
+        self._limits = (turn_deadline, max_delivery_bytes)
         self._finish_before_response = finish_before_response
         self._wait_until = wait_until
         # By process id: a forked child must not wait for its parent's turns.
         self._cores: dict[int, _native.Bridge] = {}
         self._is_closed = False
         self._turns: set[asyncio.Task[Any]] = set()
-        self._new_core()
+        self._max_delivery_bytes = self._new_core().max_delivery_bytes()
         self.asgi = AsgiApp(self)
 
     def wsgi(self, environ: Mapping[str, Any], start_response: Callable[..., Any]) -> list[bytes]:
@@ -159,7 +162,7 @@ class Bridge:
 
     def _new_core(self) -> _native.Bridge:
         agents = [(agent.id, list(agent._handlers)) for agent in self._agents]
-        return _native.Bridge(self._client, agents, self._turn_deadline)
+        return _native.Bridge(self._client, agents, *self._limits)
 
     def _core(self) -> _native.Bridge:
         """Made at first use, so that handlers may be added below the line that makes the bridge."""

@@ -8,13 +8,10 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from ._native import DELIVERY_BYTES
-
 if TYPE_CHECKING:
     from ._bridge import Bridge
 
 _SIGNATURE = "novu-signature"
-_ENOUGH_TO_REFUSE = DELIVERY_BYTES + 1
 
 _Event: TypeAlias = MutableMapping[str, Any]
 _Receive: TypeAlias = Callable[[], Awaitable[_Event]]
@@ -78,16 +75,16 @@ class AsgiApp:
 
     async def _answer(self, scope: _Event, receive: _Receive, send: _Send) -> None:
         given = {name.lower(): value for name, value in scope["headers"]}
-        stated = given.get(b"content-length", b"")
+        stated, limit = given.get(b"content-length", b""), self._bridge._max_delivery_bytes
         # `int` raises on thousands of digits.
-        is_too_large = stated.isdigit() and float(stated) > DELIVERY_BYTES
+        is_too_large = stated.isdigit() and float(stated) > limit
         body, has_more = bytearray(), True
         while has_more and not is_too_large:
             event = await receive()
             if event["type"] == "http.disconnect":
                 return
             body += event.get("body", b"")
-            has_more, is_too_large = event.get("more_body", False), len(body) > DELIVERY_BYTES
+            has_more, is_too_large = event.get("more_body", False), len(body) > limit
         signature = given.get(_SIGNATURE.encode())
         request = (
             scope["method"],
@@ -124,7 +121,7 @@ def answer_wsgi(
         method=environ["REQUEST_METHOD"],
         query=environ.get("QUERY_STRING", ""),
         headers={} if signature is None else {_SIGNATURE: signature},
-        body=_read_wsgi_body(environ),
+        body=_read_wsgi_body(environ, bridge._max_delivery_bytes + 1),
     )
     response = bridge.handle(request)
     headers = _with_length(response.headers.items(), response.body)
@@ -132,13 +129,13 @@ def answer_wsgi(
     return [] if request.method == "HEAD" else [response.body]
 
 
-def _read_wsgi_body(environ: Mapping[str, Any]) -> bytes:
+def _read_wsgi_body(environ: Mapping[str, Any], enough_to_refuse: int) -> bytes:
     declared = str(environ.get("CONTENT_LENGTH", ""))
     if declared.isdecimal():
-        length = min(int(declared), _ENOUGH_TO_REFUSE)
+        length = min(int(declared), enough_to_refuse)
     else:
         # Unless the server marks the body's end, a read past it would wait for ever.
-        length = _ENOUGH_TO_REFUSE if environ.get("wsgi.input_terminated") else 0
+        length = enough_to_refuse if environ.get("wsgi.input_terminated") else 0
     body = bytearray()
     while len(body) < length and (piece := environ["wsgi.input"].read(length - len(body))):
         body += piece

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Value, json};
 
-use super::BridgePayload;
-use super::llm::speaker;
+use super::approval_cards::card;
+use super::llm::{current_entries, speaker};
+use super::{BridgePayload, edits};
 use crate::effect::Effect;
+use crate::limits::HISTORY_ROWS;
 use crate::types::{Content, HistoryEntry, HistoryEntryType, HistoryRole, Signal};
-
-/// As many as Novu's own history holds.
-const REPLIES: usize = 50;
 
 /// What the finished turns of one conversation did. Turns are numbered in the order that they ran.
 #[derive(Default)]
@@ -59,7 +58,7 @@ impl Carry {
                         earlier_lookalikes: 0,
                         is_deleted: false,
                     });
-                    self.replies.drain(..self.replies.len().saturating_sub(REPLIES));
+                    self.replies.drain(..self.replies.len().saturating_sub(HISTORY_ROWS));
                 }
                 Effect::Edit { id, message } => {
                     if let Some(reply) = self.replies.iter_mut().find(|reply| reply.id == id) {
@@ -73,9 +72,10 @@ impl Carry {
             }
         }
         let first_own = self.replies.partition_point(|reply| reply.turn < turn);
+        let history = edits::applied(&payload.history);
         for index in first_own..self.replies.len() {
             let own = self.replies.range(first_own..index).filter(|reply| !reply.is_deleted);
-            let earlier = payload.history.iter().chain(own.map(|reply| &reply.entry));
+            let earlier = history.iter().chain(own.map(|reply| &reply.entry));
             let count = earlier.filter(|entry| self.replies[index].looks_like(entry)).count();
             self.replies[index].earlier_lookalikes = count;
         }
@@ -97,6 +97,10 @@ impl Carry {
                 };
             }
         }
+        if !self.replies.is_empty() {
+            // An edit's row would otherwise put an older draft over the reply's last text.
+            payload.history = edits::applied(&payload.history).into_owned();
+        }
         for reply in &self.replies {
             let history = &payload.history;
             let mut lookalikes = (0..history.len()).filter(|index| reply.looks_like(&history[*index]));
@@ -107,7 +111,7 @@ impl Carry {
                 }
                 Some(_) => {}
                 None if reply.is_deleted => {}
-                None => payload.history.insert(payload.current_entries().start, reply.entry.clone()),
+                None => payload.history.insert(current_entries(payload, history).start, reply.entry.clone()),
             }
         }
     }
@@ -117,13 +121,15 @@ impl Reply {
     /// An edited message may have been caught at its first text, or part way through a stream.
     fn looks_like(&self, entry: &HistoryEntry) -> bool {
         let is_draft = || {
-            let written = entry.content.trim_end_matches(['*', '_', '~', '`', '\n', ' ']);
+            let written = edits::written(&entry.content);
             self.first_text != self.entry.content
                 && !written.is_empty()
                 && self.entry.content.starts_with(written)
         };
-        speaker(entry) == Some("assistant")
-            && (entry.content == self.entry.content || entry.content == self.first_text || is_draft())
+        // Servers differ in which of a card's texts they give as its content.
+        let is_same_card = card(entry).is_object() && card(entry) == card(&self.entry);
+        let is_same_text = entry.content == self.entry.content || entry.content == self.first_text;
+        speaker(entry) == Some("assistant") && (is_same_card || is_same_text || is_draft())
     }
 }
 

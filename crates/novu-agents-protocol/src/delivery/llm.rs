@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::BridgePayload;
+use super::approval_cards::is_outcome;
+use super::{BridgePayload, edits};
 use crate::text::is_blank;
 use crate::types::{HistoryEntry, HistoryEntryType, HistoryRole};
 
@@ -30,39 +31,41 @@ pub(super) fn speaker(entry: &HistoryEntry) -> Option<&'static str> {
 impl BridgePayload {
     /// What people and the agent wrote, oldest first. The message being delivered is there once, last.
     pub fn llm_messages(&self) -> Vec<LlmMessage> {
-        let current = self.current_entries();
-        let earlier = self.history.iter().enumerate().filter(|(index, _)| !current.contains(index));
+        let history = edits::applied(&self.history);
+        let current = current_entries(self, &history);
+        let earlier = history.iter().enumerate();
+        let earlier = earlier.filter(|(index, entry)| !current.contains(index) && !is_outcome(entry));
         let earlier = earlier.filter_map(|(_, entry)| Some((speaker(entry)?, &entry.content)));
         let delivered =
             self.message.iter().filter(|_| self.event == "onMessage").map(|message| ("user", &message.text));
         let messages = earlier.chain(delivered).filter(|(_, content)| !is_blank(content));
         messages.map(|(role, content)| LlmMessage { role, content: content.clone() }).collect()
     }
+}
 
-    /// Where the history holds the message being delivered, or else an empty range at its end.
-    ///
-    /// Entries have no ids, and a burst of messages is delivered as one, joined by blank lines.
-    pub(super) fn current_entries(&self) -> Range<usize> {
-        let absent = self.history.len()..self.history.len();
-        let Some(message) = self.message.as_ref().filter(|_| self.event == "onMessage") else {
-            return absent;
-        };
-        let mut is_answered = false;
-        for (last, entry) in self.history.iter().enumerate().rev() {
-            match speaker(entry) {
-                Some("assistant") => is_answered = true,
-                // The same words, written earlier and answered since, are another message.
-                Some(_) if is_answered && entry.created_at < message.timestamp => break,
-                Some(_) => {
-                    if let Some(count) = entries_that_spell(&message.text, &self.history[..=last]) {
-                        return last + 1 - count..last + 1;
-                    }
+/// Where the history holds the message being delivered, or else an empty range at its end.
+///
+/// Entries have no ids, and a burst of messages is delivered as one, joined by blank lines.
+pub(super) fn current_entries(payload: &BridgePayload, history: &[HistoryEntry]) -> Range<usize> {
+    let absent = history.len()..history.len();
+    let Some(message) = payload.message.as_ref().filter(|_| payload.event == "onMessage") else {
+        return absent;
+    };
+    let mut is_answered = false;
+    for (last, entry) in history.iter().enumerate().rev() {
+        match speaker(entry) {
+            Some("assistant") => is_answered = true,
+            // The same words, written earlier and answered since, are another message.
+            Some(_) if is_answered && entry.created_at < message.timestamp => break,
+            Some(_) => {
+                if let Some(count) = entries_that_spell(&message.text, &history[..=last]) {
+                    return last + 1 - count..last + 1;
                 }
-                None => {}
             }
+            None => {}
         }
-        absent
     }
+    absent
 }
 
 /// How many of the last entries are a user's messages that join up to `text`.

@@ -1,16 +1,21 @@
 //! What Novu posts to a bridge, and what a handler makes of it.
 
+mod approval_cards;
+mod approvals;
 mod carry;
+mod edits;
 mod llm;
+mod received;
 
 use serde::Serialize;
 
+pub use approvals::{Approvals, Ruling};
 pub use carry::Carry;
 pub use llm::LlmMessage;
+pub use received::{Received, without_inline_files};
 
 pub use crate::generated::bridge::BridgePayload;
-use crate::lenient;
-use crate::types::{ConversationRef, HistoryEntryType, ToolCall};
+use crate::types::{ConversationRef, HistoryEntry, HistoryEntryType, ToolCall};
 
 /// A user's decision on a tool call.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,20 +29,6 @@ pub struct ToolDecision {
 }
 
 impl BridgePayload {
-    /// Reads a body whose signature has been verified. The error says what is wrong with it.
-    pub fn parse(body: &str) -> Result<Self, String> {
-        let json = lenient::parse_response(body).map_err(|violation| violation.message)?;
-        if !json.is_object() {
-            return Err("is not a JSON object".into());
-        }
-        let mut payload: Self =
-            serde_json::from_value(json).map_err(|error| format!("is not an event: {error}"))?;
-        if payload.conversation.metadata.is_null() {
-            payload.conversation.metadata = lenient::empty_object();
-        }
-        Ok(payload)
-    }
-
     /// Names the conversation, for a later turn.
     pub fn conversation_ref(&self) -> ConversationRef {
         let present = |text: &str| !text.is_empty();
@@ -51,19 +42,18 @@ impl BridgePayload {
 
     /// The decision, if this is a click on a tool approval's button. It is no event of its own.
     pub fn tool_decision(&self) -> Option<ToolDecision> {
-        let action_id = self.action.as_ref()?.action_id.strip_prefix("tool-approval:")?;
-        let (decision @ ("approve" | "deny"), approval_id) = action_id.split_once(':')? else { return None };
-        let requests =
-            self.history.iter().filter(|entry| entry.type_ == HistoryEntryType::TOOL_APPROVAL_REQUEST);
+        let (approved, approval_id) = approval_cards::read_button(&self.action.as_ref()?.action_id)?;
         // Models reuse call ids, and a click is on the newest card.
-        let request = requests
-            .filter_map(|entry| entry.tool_data.as_ref())
-            .rfind(|tool| tool.approval_id.as_deref() == Some(approval_id))
-            .cloned()
-            .unwrap_or_default();
+        let request = self.history.iter().rfind(|row| is_request_for(row, approval_id));
+        let request = request.and_then(|row| row.tool_data.clone()).unwrap_or_default();
         let id = request.tool_call_id.unwrap_or_else(|| approval_id.into());
         let tool_call =
             ToolCall { input: request.input, ..ToolCall::new(id, request.tool_name.unwrap_or_default()) };
-        Some(ToolDecision { approved: decision == "approve", tool_call })
+        Some(ToolDecision { approved, tool_call })
     }
+}
+
+fn is_request_for(row: &HistoryEntry, approval_id: &str) -> bool {
+    row.type_ == HistoryEntryType::TOOL_APPROVAL_REQUEST
+        && row.tool_data.as_ref().is_some_and(|tool| tool.approval_id.as_deref() == Some(approval_id))
 }

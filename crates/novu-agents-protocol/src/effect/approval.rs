@@ -15,8 +15,7 @@ use crate::types::{ButtonStyle, Card, CardButton, Content, ToolApprovalCard, Too
 pub fn approval_card(call: &ToolCall, card: Value, is_reply_route: bool) -> Checked<Option<Draft>> {
     let is_content = |member: &str| card.get(member).is_some();
     let wording = match card {
-        Value::Null if !is_reply_route => return Ok(None),
-        Value::Null => ToolApprovalCard::new(),
+        Value::Null => return Ok(None),
         Value::Object(_)
             if card["type"] != "card" && !["markdown", "card", "children"].into_iter().any(is_content) =>
         {

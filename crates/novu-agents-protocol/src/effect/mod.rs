@@ -15,7 +15,7 @@ pub use verbs::{Checked, Draft, conversation, text_argument, tool_call};
 use serde_json::Value;
 
 use crate::replay::Repeat;
-use crate::types::{AddReaction, Resolve, Signal, ToolCall, ToolResult, Typing};
+use crate::types::{AddReaction, Platform, Resolve, Signal, ToolCall, ToolResult, Typing};
 
 /// One step of a turn. What a caller put into it has passed the rules.
 #[derive(Clone, Debug)]
@@ -61,6 +61,32 @@ impl Effect {
             | Self::ToolResult(_)
             | Self::ApprovalRequest { .. }
             | Self::RunError => Repeat::Doubles,
+        }
+    }
+
+    /// The size of the base64 in its files, if it is a message or an edit.
+    pub fn inline_bytes(&self) -> Option<usize> {
+        let (Self::Post { message, .. } | Self::Edit { message, .. }) = self else { return None };
+        Some(message.files.iter().flat_map(|file| &file.data).map(String::len).sum())
+    }
+
+    /// Whether it is a human request, which a server may refuse or lack.
+    pub fn is_human_request(&self) -> bool {
+        matches!(self, Self::Signal(Signal::Human(_)))
+    }
+
+    /// What Novu 3.19.0 answers 200 to, and leaves out of it.
+    pub fn lost_on_3_19(&self, platform: Option<&Platform>) -> Option<&'static str> {
+        match self {
+            Self::Post { message, .. }
+                if !message.files.is_empty() && platform == Some(&Platform::WHATSAPP) =>
+            {
+                Some("a WhatsApp message's files; put a link to them in the text")
+            }
+            Self::Post { quote: Some(_), .. } => Some("a message's quote"),
+            Self::Custom { .. } => Some("what `emit` sends"),
+            _ if self.is_human_request() => Some("human requests; ask with a card's buttons"),
+            _ => None,
         }
     }
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::Effect;
-use crate::types::{DeleteMessage, Edit, Reply, ReplyAction, ToolApprovalRequest, Typing};
+use crate::types::{
+    Content, DeleteMessage, Edit, Reply, ReplyAction, ToolApprovalCard, ToolApprovalRequest, Typing,
+};
 
 /// Gathers effects into one request.
 pub struct ReplyBuilder<'a> {
@@ -33,9 +35,7 @@ impl<'a> ReplyBuilder<'a> {
             |effect: &Effect| matches!(effect, Edit { .. } | Typing(_) | RunFinish { .. } | RunError);
         match previous {
             _ if stands_alone(previous) || stands_alone(effect) => false,
-            Post { .. } => matches!(effect, Resolve(_)),
-            // The route posts a request's message before its human requests.
-            Signal(crate::types::Signal::Human(_)) => matches!(effect, Resolve(_)),
+            Post { .. } | ApprovalRequest { posts_default_card: true, .. } => matches!(effect, Resolve(_)),
             Resolve(_) => false,
             _ => true,
         }
@@ -69,7 +69,10 @@ impl<'a> ReplyBuilder<'a> {
             Effect::Signal(signal) => reply.signals.push(signal),
             Effect::Resolve(resolve) => reply.resolve = Some(resolve),
             Effect::ToolResult(result) => reply.tool_results.push(result),
-            Effect::ApprovalRequest { call, .. } => {
+            Effect::ApprovalRequest { call, posts_default_card } => {
+                if posts_default_card {
+                    reply.content = Some(Content::ToolApprovalCard(ToolApprovalCard::new()));
+                }
                 let request = ToolApprovalRequest::new(&call.id, &call.id, call.name);
                 reply.tool_approval_request = Some(ToolApprovalRequest { input: call.input, ..request });
             }

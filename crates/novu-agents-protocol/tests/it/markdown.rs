@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use novu_agents_protocol::channels::Streaming;
+use novu_agents_protocol::channels::{Generation, Streaming};
 use novu_agents_protocol::markdown::{Pager, broken_off, preview};
 use novu_agents_protocol::types::ConversationRef;
 use proptest::collection::vec;
@@ -150,8 +150,9 @@ fn a_draft_of_a_full_page_fits_the_limit() {
 
 #[test]
 fn a_longer_draft_waits_longer() {
-    let web_chat = Streaming::of(&ConversationRef::new("a", "c").with_platform("web_chat"));
-    let pauses = [10, 16_000, 160_000].map(|length| web_chat.pause_after(&"a".repeat(length)));
+    let web_chat =
+        Streaming::of(&ConversationRef::new("a", "c").with_platform("web_chat"), Generation::Later);
+    let pauses = [10, 16_000, 160_000].map(|length| web_chat.pause_after(&"a".repeat(length), 0));
     assert_eq!(pauses, [1, 1, 10].map(Duration::from_secs));
 }
 

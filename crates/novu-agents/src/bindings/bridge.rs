@@ -8,7 +8,7 @@ use novu_agents_protocol::signature;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::bridge::{Done, Event, too_large};
+use crate::bridge::{Done, Event};
 use crate::{
     Accepted, Agent, Answer, Attachment, BoxError, Bridge, Context, Delivery, HandlerError, NovuError,
     ResponseBody, Result, Violation,
@@ -21,7 +21,7 @@ pub struct HostRequest<'a> {
     pub query: &'a str,
     /// The `novu-signature` header.
     pub signature: Option<&'a str>,
-    /// `None` if its stated length, or what has come of it, is over `DELIVERY_BYTES`.
+    /// `None` if its stated length, or what has come of it, is over the bridge's limit.
     pub body: Option<&'a [u8]>,
     /// Reaches the handler as `Context::extensions`, for the host's event loop or context variables.
     pub extensions: Extensions,
@@ -62,14 +62,14 @@ impl From<http::Response<ResponseBody>> for HostResponse {
 /// Answers a request without blocking, in a runtime's context. The host applies `wait_until` and
 /// `finish_before_response` to the turn's end.
 pub fn receive(bridge: &Bridge, request: HostRequest) -> (HostResponse, Option<Done>) {
-    let Some(request) = request.into_http() else { return (too_large().into(), None) };
+    let Some(request) = request.into_http() else { return (bridge.too_large().into(), None) };
     let (response, done) = bridge.receive(&request);
     (response.into(), done)
 }
 
 /// The response, and the delivery as JSON.
 pub fn accept(bridge: &Bridge, request: HostRequest) -> (HostResponse, Option<Value>) {
-    let Some(request) = request.into_http() else { return (too_large().into(), None) };
+    let Some(request) = request.into_http() else { return (bridge.too_large().into(), None) };
     let Accepted { response, delivery } = bridge.accept(&request);
     (response.into(), delivery.map(|delivery| json!(delivery)))
 }

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use http::Extensions;
-use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::channels::Generation;
+use novu_agents_protocol::delivery::{BridgePayload, Ruling};
 use novu_agents_protocol::effect::Effect;
 use tracing::Instrument;
 
 use super::agent::{AnswerKind, Event, Handled};
 use super::{Agent, Answer, Context, HandlerError};
-use crate::turn::new_run;
-use crate::turn::outbox::{Ended, Outbox, Route, RouteKind};
+use crate::turn::outbox::{Ended, Outbox, Route};
 use crate::{BoxError, Client, Turn, Typing};
 
 /// A verified delivery, and who is to handle it.
@@ -25,6 +25,8 @@ pub(super) struct Job {
     pub payload: Box<BridgePayload>,
     /// The same for a dispatch and its retries.
     pub key: uuid::Uuid,
+    pub generation: Generation,
+    /// The size of its body, without the inline files that were dropped.
     pub body_bytes: usize,
     pub extensions: Extensions,
     /// An earlier attempt leaves the user no notice, since another will follow.
@@ -48,13 +50,21 @@ impl Job {
     pub async fn run(
         self,
         client: &Client,
+        ruling: Ruling,
         deadline: Duration,
         cut_off: impl Future<Output = ()>,
     ) -> Finished {
         let turn = self.open_turn(client);
         let outbox = turn.outbox().clone();
+        outbox.end_with_outcomes(ruling.outcomes);
         let ctx = Context { turn, payload: self.payload.into(), extensions: self.extensions, subject: () };
-        let run = Run { agent: self.agent, event: self.event, is_final_attempt: self.is_final_attempt, ctx };
+        let run = Run {
+            agent: self.agent,
+            event: self.event,
+            refusal: ruling.refusal,
+            is_final_attempt: self.is_final_attempt,
+            ctx,
+        };
         let limited = async {
             tokio::select! {
                 biased;
@@ -75,30 +85,26 @@ impl Job {
 
     fn open_turn(&self, client: &Client) -> Turn {
         let payload = &self.payload;
-        let conversation = payload.conversation_ref();
         let (url, is_ingest) = answer_url(payload);
-        let kind = match is_ingest {
-            true => RouteKind::Ingest,
-            false => RouteKind::Reply {
-                integration_identifier: payload.integration_identifier.clone().unwrap_or_default(),
-                platform_ids: Default::default(),
-            },
-        };
         // A user's Stop finds the turn by its delivery's id.
-        let run = new_run(&conversation, payload.delivery_id.clone());
-        let url = url.filter(|_| !client.transport.settings.has_own_url).cloned();
-        let outbox = Outbox::new(Route { client: client.clone(), run, url, kind }, true);
+        let mut route =
+            Route::new(client, payload.conversation_ref(), payload.delivery_id.clone(), is_ingest);
+        route.url = url.filter(|_| !client.transport.settings.has_own_url).cloned();
+        route.generation = self.generation;
+        let outbox = Outbox::new(route, true);
         if self.event == Event::Resolve {
             outbox.ignore_resolve();
         }
         let metadata = payload.conversation.metadata.as_object().cloned().unwrap_or_default();
-        Turn::new(conversation, outbox, Some(&self.key.to_string()), metadata)
+        Turn::new(outbox, Some(&self.key.to_string()), metadata)
     }
 }
 
 struct Run {
     agent: Arc<Agent>,
     event: Event,
+    /// Why the handler must not run. The run still ends, which stops Novu's typing indicator.
+    refusal: Option<&'static str>,
     is_final_attempt: bool,
     ctx: Context,
 }
@@ -109,9 +115,13 @@ const ABORT: Effect = Effect::RunFinish { was_cut_short: true };
 impl Run {
     async fn converse(&self) -> Result<(), HandlerError> {
         let outbox = self.ctx.outbox();
-        let answer = match self.agent.handlers.get(&self.event) {
-            Some(handler) => guarded(|| handler(self.ctx.clone())).await,
-            None => {
+        let answer = match (self.refusal, self.agent.handlers.get(&self.event)) {
+            (Some(refusal), _) => {
+                tracing::warn!("a click on a tool approval runs nothing, because {refusal}");
+                Ok(().into())
+            }
+            (None, Some(handler)) => guarded(|| handler(self.ctx.clone())).await,
+            (None, None) => {
                 tracing::debug!("this agent has no handler for {}", self.ctx.payload.event);
                 Ok(().into())
             }

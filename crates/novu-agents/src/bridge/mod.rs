@@ -21,6 +21,7 @@ use http::{Request, StatusCode};
 use http_body::Body;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::limits;
 use novu_agents_protocol::text::excerpt;
 
 pub use agent::{Agent, Answer, HandlerError, SUPPRESS};
@@ -30,7 +31,7 @@ pub use response::ResponseBody;
 #[cfg(any(feature = "bindings", feature = "testing"))]
 pub use scheduler::Done;
 #[cfg(feature = "bindings")]
-pub use {agent::Event, intake::DELIVERY_BYTES};
+pub use {agent::Event, novu_agents_protocol::limits::DELIVERY_BYTES};
 
 use crate::options::checked_timeout;
 use crate::secret::Secret;
@@ -57,6 +58,7 @@ struct Inner {
     scheduler: Arc<Scheduler>,
     finish_before_response: bool,
     wait_until: Option<WaitUntil>,
+    max_delivery_bytes: usize,
 }
 
 /// Sets up a [`Bridge`].
@@ -67,6 +69,7 @@ pub struct BridgeBuilder {
     turn_deadline: Duration,
     finish_before_response: bool,
     wait_until: Option<WaitUntil>,
+    max_delivery_bytes: usize,
 }
 
 /// A delivery that was acknowledged, and whose turn [`Bridge::close`] had to cut off.
@@ -116,9 +119,19 @@ impl BridgeBuilder {
         Self { wait_until: Some(Box::new(hook)), ..self }
     }
 
+    /// The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's
+    /// inline files in each of its deliveries.
+    pub fn max_delivery_bytes(self, max_delivery_bytes: usize) -> Self {
+        Self { max_delivery_bytes, ..self }
+    }
+
     /// Checks the options.
     pub fn build(self) -> Result<Bridge> {
-        let Self { agents, client, turn_deadline, finish_before_response, wait_until } = self;
+        let Self { agents, client, turn_deadline, finish_before_response, wait_until, max_delivery_bytes } =
+            self;
+        if max_delivery_bytes == 0 {
+            return Err(NovuError::config("The largest delivery must be a number of bytes above zero."));
+        }
         for (index, agent) in agents.iter().enumerate() {
             let shown = excerpt(&agent.id, 100);
             check_id("id", &agent.id).map_err(|violation| {
@@ -142,6 +155,7 @@ impl BridgeBuilder {
             scheduler,
             finish_before_response,
             wait_until,
+            max_delivery_bytes,
         })))
     }
 }
@@ -160,6 +174,7 @@ impl Bridge {
             turn_deadline: DEFAULT_TURN_DEADLINE,
             finish_before_response: false,
             wait_until: None,
+            max_delivery_bytes: limits::DELIVERY_BYTES,
         }
     }
 
@@ -196,6 +211,17 @@ impl Bridge {
         )
     }
 
+    /// For a host that reads the body itself.
+    #[doc(hidden)]
+    pub fn max_delivery_bytes(&self) -> usize {
+        self.0.max_delivery_bytes
+    }
+
+    /// The answer to a body that is not worth reading.
+    pub(crate) fn too_large(&self) -> Response {
+        Rejection::too_large(self.0.max_delivery_bytes).into_response()
+    }
+
     /// Refuses new deliveries, and waits for the accepted ones. Any that outlast `timeout` are
     /// cancelled, their users get Novu's notice, and they are returned.
     pub fn close(&self, timeout: Option<Duration>) -> impl Future<Output = Vec<CutOff>> + use<> {
@@ -219,21 +245,17 @@ where
         let bridge = self.clone();
         let (head, body) = request.into_parts();
         Box::pin(async move {
-            if body.size_hint().lower() > intake::DELIVERY_BYTES as u64 {
-                return Ok(too_large());
+            let limit = bridge.max_delivery_bytes();
+            if body.size_hint().lower() > limit as u64 {
+                return Ok(bridge.too_large());
             }
-            Ok(match Limited::new(body, intake::DELIVERY_BYTES).collect().await {
+            Ok(match Limited::new(body, limit).collect().await {
                 Ok(body) => bridge.handle(Request::from_parts(head, body.to_bytes())).await,
-                Err(error) if error.is::<LengthLimitError>() => too_large(),
+                Err(error) if error.is::<LengthLimitError>() => bridge.too_large(),
                 Err(_) => Rejection::invalid_body("broke off").into_response(),
             })
         })
     }
-}
-
-/// The answer to a body that is not worth reading.
-pub(crate) fn too_large() -> Response {
-    Rejection::too_large().into_response()
 }
 
 impl fmt::Debug for Bridge {

@@ -4,9 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use http::{Extensions, Request};
+use novu_agents_protocol::delivery::without_inline_files;
+use novu_agents_protocol::signature;
 use serde::{Deserialize, Serialize};
 
-use super::intake::{Intake, acknowledgement, signature_of};
+use super::intake::{Intake, acknowledgement, now_millis, signature_of};
 use super::job::Job;
 use super::response::{self, Response};
 use super::{Bridge, HandlerError};
@@ -71,18 +73,30 @@ impl Bridge {
             Err(rejection) => (rejection.into_response(), None),
             Ok(Intake::Answered(json)) => (response::ok(&json), None),
             Ok(Intake::Event(job)) => {
+                let (signature, body) = self.to_store(request, &job);
                 let delivery = Delivery {
                     version: FORMAT_VERSION,
                     id: job.key.to_string(),
                     agent_id: job.payload.agent_id,
                     conversation_id: job.payload.conversation_id,
-                    signature: signature_of(request).unwrap_or_default().into(),
-                    body: String::from_utf8_lossy(request.body().as_ref()).into(),
+                    signature,
+                    body,
                 };
                 (response::ok(&acknowledgement()), Some(delivery))
             }
         };
         Accepted { response, delivery }
+    }
+
+    /// The signature and body as they came. A body that loses its inline files is signed again.
+    fn to_store(&self, request: &Request<impl AsRef<[u8]>>, job: &Job) -> (String, String) {
+        let body = String::from_utf8_lossy(request.body().as_ref());
+        match (job.body_bytes < body.len()).then(|| without_inline_files(&body)) {
+            Some(Ok(body)) => {
+                (signature::sign(self.0.secret_key.expose(), now_millis(), body.as_bytes()), body)
+            }
+            _ => (signature_of(request).unwrap_or_default().into(), body.into()),
+        }
     }
 
     /// Verifies a delivery again, its age aside, and runs its turn. A handler's failure comes back,

@@ -74,12 +74,15 @@ impl Rejection {
         Self::new(StatusCode::BAD_REQUEST, "InvalidBodyError", format!("The body {problem}."))
     }
 
-    pub fn too_large() -> Self {
-        Self::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            "BodyTooLargeError",
-            "The body is over 16 MiB, the most that a delivery may be.",
-        )
+    pub fn too_large(limit: usize) -> Self {
+        const MIB: usize = 1024 * 1024;
+        let limit =
+            if limit.is_multiple_of(MIB) { format!("{} MiB", limit / MIB) } else { format!("{limit} bytes") };
+        let message = format!(
+            "The body is over {limit}, the most that a delivery may be. If its conversation has inline files, \
+             raise the bridge's `max_delivery_bytes`, and send files by URL."
+        );
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "BodyTooLargeError", message)
     }
 
     pub fn into_response(self) -> Response {

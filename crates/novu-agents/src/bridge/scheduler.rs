@@ -1,10 +1,12 @@
 //! Runs each conversation's turns in arrival order, each delivery once, and no conversation behind another.
 
 use std::collections::{HashMap, VecDeque};
+use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use novu_agents_protocol::delivery::Carry;
+use lru::LruCache;
+use novu_agents_protocol::delivery::{Approvals, Carry};
 use tokio::sync::{oneshot, watch};
 use uuid::Uuid;
 
@@ -17,6 +19,8 @@ use crate::sync::lock;
 const WAITING_TURNS: usize = 10_000;
 /// The bodies of all unfinished turns together.
 const HELD_BYTES: usize = 256 * 1024 * 1024;
+/// Those whose approvals are remembered.
+const CONVERSATIONS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
 /// How long turns that were cut off get to tell their users.
 const CLOSING_GRACE: Duration = Duration::from_secs(5);
 
@@ -89,6 +93,8 @@ pub(super) struct Scheduler {
     client: Client,
     deadline: Duration,
     state: Mutex<State>,
+    /// By conversation. Its lane holds them while a turn runs.
+    approvals: Mutex<LruCache<String, Approvals>>,
     is_cutting_off: watch::Sender<bool>,
 }
 
@@ -98,6 +104,7 @@ impl Scheduler {
             client,
             deadline,
             state: Mutex::default(),
+            approvals: Mutex::new(LruCache::sparse(CONVERSATIONS)),
             is_cutting_off: watch::Sender::new(false),
         })
     }
@@ -158,7 +165,14 @@ impl Scheduler {
             carry.apply(first_awaited, &mut job.payload);
             let (key, body_bytes) = (job.key, job.body_bytes);
             let cut_off = self.cut_off(caller.as_mut());
-            let Finished { result, payload, journal } = job.run(&self.client, self.deadline, cut_off).await;
+            let mut approvals = lock(&self.approvals).pop(&conversation).unwrap_or_default();
+            let ruling = approvals.judge(&mut job.payload);
+            let Finished { result, payload, journal } =
+                job.run(&self.client, ruling, self.deadline, cut_off).await;
+            approvals.record(&payload, &journal);
+            if !approvals.is_empty() {
+                lock(&self.approvals).put(conversation.clone(), approvals);
+            }
             carry.record(
                 number,
                 &payload,

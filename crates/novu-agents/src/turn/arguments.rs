@@ -121,6 +121,7 @@ impl From<Value> for OutgoingMessage {
 #[must_use]
 pub struct TurnOptions {
     pub(crate) key: Option<String>,
+    pub(crate) allow_reply_route: bool,
 }
 
 impl TurnOptions {
@@ -132,6 +133,12 @@ impl TurnOptions {
     /// Names the piece of work, such as a job's id. A turn that runs again with the same key posts
     /// none of its messages twice.
     pub fn key(self, key: impl Into<String>) -> Self {
-        Self { key: Some(key.into()) }
+        Self { key: Some(key.into()), ..self }
+    }
+
+    /// Lets a turn with a key go on over the reply route where the server has no ingest route.
+    /// There, a second run posts its messages again. A turn without a key needs no such leave.
+    pub fn allow_reply_route(self, allow_reply_route: bool) -> Self {
+        Self { allow_reply_route, ..self }
     }
 }

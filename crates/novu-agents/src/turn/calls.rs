@@ -16,7 +16,7 @@ fn optional_text(name: &str, arguments: &mut Value) -> Result<Option<String>> {
 
 impl Turn {
     fn checked_message(&self, arguments: &mut Value) -> Result<Draft> {
-        let platform = self.0.conversation.platform.as_ref();
+        let platform = self.conversation_ref().platform.as_ref();
         Ok(Draft::check(arguments["content"].take(), arguments["files"].take(), platform)?)
     }
 

@@ -3,6 +3,7 @@
 mod arguments;
 pub(crate) mod calls;
 mod ids;
+pub(crate) mod inline_files;
 pub(crate) mod outbox;
 mod pending;
 mod presenter;
@@ -13,7 +14,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use novu_agents_protocol::channels::may_show_plan_card;
-use novu_agents_protocol::effect::{self, Run, text_argument};
+use novu_agents_protocol::effect::{self, text_argument};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
@@ -25,7 +26,7 @@ pub use verbs::{MessageHandle, Metadata};
 use crate::sync::lock;
 use crate::{Client, ConversationRef, NovuError, Result};
 use ids::MessageIds;
-use outbox::{Ended, Outbox, Route, RouteKind};
+use outbox::{Ended, Outbox, Route};
 use stream::{End, Feed};
 
 /// One stretch of speaking in a conversation. Its effects go out in the order of the calls.
@@ -35,7 +36,6 @@ use stream::{End, Feed};
 pub struct Turn(Arc<Inner>);
 
 struct Inner {
-    conversation: ConversationRef,
     outbox: Arc<Outbox>,
     is_keyed: bool,
     ids: Mutex<MessageIds>,
@@ -44,7 +44,7 @@ struct Inner {
 }
 
 impl Client {
-    /// Runs `body` as a turn in a conversation, over the ingest route.
+    /// Runs `body` as a turn in a conversation.
     ///
     /// When `body` returns, what it queued is sent, and an effect that failed unseen fails the
     /// turn. When `body` fails, what it queued is dropped, and the user is shown nothing.
@@ -63,7 +63,8 @@ impl Client {
         options: TurnOptions,
         body: impl FnOnce(Turn) -> Body,
     ) -> Result<T, E> {
-        let own = OwnTurn::open(self, json!(conversation), options.key.into())?;
+        let own =
+            OwnTurn::open_with(self, json!(conversation), options.key.into(), options.allow_reply_route)?;
         let result = body(own.turn().clone()).await;
         own.end_with(result).await
     }
@@ -78,16 +79,36 @@ pub struct OwnTurn {
 impl OwnTurn {
     /// Checks the reference and the key, which is a string or null. Needs a runtime's context.
     pub fn open(client: &Client, conversation: Value, key: Value) -> Result<Self> {
+        Self::open_with(client, conversation, key, false)
+    }
+
+    /// The same, with [`TurnOptions::allow_reply_route`].
+    pub fn open_with(
+        client: &Client,
+        conversation: Value,
+        key: Value,
+        allow_reply_route: bool,
+    ) -> Result<Self> {
         let conversation = effect::conversation(conversation)?;
         let key = Some(key).filter(|key| !key.is_null()).map(|key| text_argument("key", key)).transpose()?;
+        let shows_plan_card = may_show_plan_card(&conversation);
         // An invented turn id is one that no user's Stop applies to.
-        let run = new_run(&conversation, format!("turn_{}", Uuid::new_v4()));
-        let outbox =
-            Outbox::new(Route { client: client.clone(), run, url: None, kind: RouteKind::Ingest }, false);
-        if !may_show_plan_card(&conversation) {
+        let mut route = Route::new(client, conversation, format!("turn_{}", Uuid::new_v4()), true);
+        route.no_fallback = if route.conversation.integration_identifier.is_none() {
+            Some("To use the reply route, give the conversation's reference its integration identifier.")
+        } else if key.is_some() && !allow_reply_route {
+            Some(
+                "The reply route ignores a turn's key, so a second run would post again. \
+                 To accept that, give the turn the option `allow_reply_route`.",
+            )
+        } else {
+            None
+        };
+        let outbox = Outbox::new(route, false);
+        if !shows_plan_card {
             outbox.expect_no_plan_card();
         }
-        Ok(Self { turn: Turn::new(conversation, outbox, key.as_deref(), Map::new()), has_ended: false })
+        Ok(Self { turn: Turn::new(outbox, key.as_deref(), Map::new()), has_ended: false })
     }
 
     /// The turn to give to the caller's code.
@@ -135,25 +156,10 @@ impl Drop for OwnTurn {
     }
 }
 
-pub(crate) fn new_run(conversation: &ConversationRef, turn_id: String) -> Run {
-    Run {
-        agent_id: conversation.agent_id.clone(),
-        conversation_id: conversation.conversation_id.clone(),
-        run_id: format!("run_{}", Uuid::new_v4()),
-        turn_id,
-    }
-}
-
 impl Turn {
-    pub(crate) fn new(
-        conversation: ConversationRef,
-        outbox: Arc<Outbox>,
-        key: Option<&str>,
-        metadata: Map<String, Value>,
-    ) -> Self {
-        let ids = MessageIds::new(&conversation.conversation_id, key.unwrap_or(&outbox.route.run.run_id));
+    pub(crate) fn new(outbox: Arc<Outbox>, key: Option<&str>, metadata: Map<String, Value>) -> Self {
+        let ids = MessageIds::new(&outbox.route.run.conversation_id, key.unwrap_or(&outbox.route.run.run_id));
         Self(Arc::new(Inner {
-            conversation,
             outbox,
             is_keyed: key.is_some(),
             ids: Mutex::new(ids),
@@ -164,7 +170,7 @@ impl Turn {
 
     /// Names this conversation, for a later turn.
     pub fn conversation_ref(&self) -> &ConversationRef {
-        &self.0.conversation
+        &self.0.outbox.route.conversation
     }
 
     pub(crate) fn outbox(&self) -> &Arc<Outbox> {
@@ -196,6 +202,6 @@ impl Turn {
 
 impl fmt::Debug for Turn {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Turn").field("conversation", &self.0.conversation).finish_non_exhaustive()
+        formatter.debug_struct("Turn").field("conversation", self.conversation_ref()).finish_non_exhaustive()
     }
 }

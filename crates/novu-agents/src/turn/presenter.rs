@@ -24,15 +24,27 @@ pub(super) struct Presenter {
     /// What the message being written shows, once it is posted.
     shown: Option<String>,
     last_edit: Option<Instant>,
+    /// How many posts and edits Novu has been sent.
+    rows: u32,
 }
 
 impl Presenter {
     pub fn start(turn: Turn, first_id: String) -> Self {
-        let channel = Streaming::of(&turn.0.conversation);
+        let channel = Streaming::of(turn.conversation_ref(), turn.outbox().route.generation);
         let typing =
             channel.edit_pace.is_none().then(|| turn.start(Effect::Typing(Typing::Start)).ok()).flatten();
         let pager = Pager::new(channel.message_units);
-        Self { turn, pager, channel, typing, first_id, completed: (0, None), shown: None, last_edit: None }
+        Self {
+            turn,
+            pager,
+            channel,
+            typing,
+            first_id,
+            completed: (0, None),
+            shown: None,
+            last_edit: None,
+            rows: 0,
+        }
     }
 
     pub async fn present(mut self, feed: &Feed) -> Streamed {
@@ -61,13 +73,13 @@ impl Presenter {
         let page = self.pager.page();
         let pause = match preview(page).filter(|draft| self.shown.as_ref() != Some(draft)) {
             Some(draft) => {
-                let pause = self.channel.pause_after(page);
+                let pause = self.channel.pause_after(page, self.rows);
                 self.try_draft(draft).await?;
                 pause
             }
             // The first words are worth looking for often, but not at every token of a long page.
             None if self.shown.is_none() && page.len() < SHORT_PAGE_BYTES => return Ok(()),
-            None => self.channel.pause_after(page),
+            None => self.channel.pause_after(page, 0),
         };
         tokio::select! {
             () = tokio::time::sleep(pause) => {}
@@ -81,7 +93,8 @@ impl Presenter {
         let result = self.show(draft).await;
         // A later draft makes up for a lost edit, and for a post that a rate limit held back.
         let is_recoverable = result.as_ref().is_err_and(|(_, error)| {
-            let was_held_back = error.status() == Some(429) && error.outcome() == Outcome::NotApplied;
+            let was_held_back = (error.status() == Some(429) || error.retry_after().is_some())
+                && error.outcome() == Outcome::NotApplied;
             error.kind() != ErrorKind::TurnEnded && (!is_post || was_held_back)
         });
         if !is_recoverable {
@@ -142,6 +155,7 @@ impl Presenter {
         let effect =
             if is_edit { Effect::Edit { id, message } } else { Effect::Post { id, message, quote: None } };
         let result = self.turn.start(effect).map_err(|error| (0, error))?.peek().await;
+        self.rows += 1;
         self.last_edit = is_edit.then(Instant::now);
         match &result {
             Ok(()) => self.shown = Some(text),

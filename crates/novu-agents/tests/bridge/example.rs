@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use novu_agents_emulator::{ActivityKind, ControlError, Delivery, Emulator, Status};
+use novu_agents_emulator::{ActivityKind, ControlError, Delivery, Emulator, Status, UserAction};
 use serde_json::{Value, json};
 
 use crate::rig::{AGENT, Notes, texts};
@@ -61,6 +61,10 @@ impl Drop for Example {
     }
 }
 
+fn approve_again() -> UserAction {
+    UserAction::Approve { approval_id: Some("refund-88".into()) }
+}
+
 #[tokio::test]
 async fn it_refunds_an_order_once_that_is_approved() {
     let example = Example::start().await;
@@ -76,6 +80,7 @@ async fn it_refunds_an_order_once_that_is_approved() {
         json!(["refund-88", "refund", { "order": "88" }])
     );
     assert_eq!(example.answer(user.approve()).await, ["Refunded."]);
+    assert!(example.answer(user.act(approve_again())).await.is_empty());
 
     let end = user.conversation().unwrap();
     assert_eq!(example.history("toolResult")[0]["toolCallId"], "refund-88");
@@ -95,6 +100,7 @@ async fn it_takes_a_denial_and_thanks_a_user_who_waits() {
     example.ask_about_order().await;
     example.answer(user.click("refund")).await;
     assert_eq!(example.answer(user.deny()).await, ["No refund, then."]);
+    assert!(example.answer(user.act(approve_again())).await.is_empty());
     assert_eq!(user.conversation().unwrap().status, Status::Active);
     assert_eq!(example.answer(user.click("wait")).await, ["Thank you for your patience."]);
     let end = user.conversation().unwrap();

@@ -120,27 +120,24 @@ async fn a_body_that_is_no_event_gets_400_and_a_log_line() {
 }
 
 #[tokio::test]
-async fn a_delivery_may_take_16_mib_and_no_more() {
-    let rig = Rig::start(echo()).await;
+async fn a_delivery_may_take_its_limit_and_no_more() {
+    let rig = Rig::with(echo(), |builder| builder.max_delivery_bytes(MIB)).await;
     let body = message("big").to_string();
     let padded = |bytes: usize| body.clone() + &" ".repeat(bytes - body.len());
-    assert_eq!(
-        read(rig.bridge.handle(Request::post("/").body(padded(16 * MIB + 1)).unwrap()).await).await.0,
-        413
-    );
-    rig.deliver(padded(16 * MIB)).await;
+    assert_eq!(read(rig.bridge.handle(Request::post("/").body(padded(MIB + 1)).unwrap()).await).await.0, 413);
+    rig.deliver(padded(MIB)).await;
     assert_eq!(rig.drain().await, ["You said big"]);
 }
 
 #[tokio::test]
 async fn a_body_with_no_end_is_refused_at_the_limit() {
     let mut rig = Rig::start(echo()).await;
-    let chunks = stream::repeat(Bytes::from(vec![b' '; MIB])).take(17).chain(stream::pending());
+    let chunks = stream::repeat(Bytes::from(vec![b' '; MIB])).take(65).chain(stream::pending());
     let body = StreamBody::new(chunks.map(|chunk| Ok::<_, Infallible>(Frame::data(chunk))));
     let Ok(response) = eventually(rig.bridge.call(Request::post("/").body(body).unwrap())).await;
     let (status, refusal) = read(response).await;
     assert_eq!(status, 413);
-    assert_mentions(refusal, "16 MiB");
+    assert_mentions(refusal, "64 MiB");
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! A delivery outlives a change in any member that does not identify it.
 
-use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::delivery::Received;
 use serde_json::{Value, json};
 
 use crate::rig::{Rig, changed, echo, message};
@@ -55,7 +55,7 @@ fn pointers(json: &Value, above: &str) -> Vec<String> {
 }
 
 fn parse(payload: &Value) -> Result<Value, String> {
-    BridgePayload::parse(&payload.to_string()).map(|payload| json!(payload))
+    Received::parse(&payload.to_string()).map(|received| json!(received.payload))
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! The history as a language model's messages.
 
+use novu_agents::ToolCall;
 use novu_agents::testing::TestKit;
-use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents::testing::emulator::Release;
+use novu_agents_protocol::delivery::Received;
 use serde_json::{Value, json};
 
 use crate::rig::{Notes, agent, changed, entry, message, with};
 
 fn contents(payload: Value, history: Value) -> Vec<String> {
-    let payload = BridgePayload::parse(&changed(payload, json!({ "history": history })).to_string()).unwrap();
+    let payload =
+        Received::parse(&changed(payload, json!({ "history": history })).to_string()).unwrap().payload;
     payload.llm_messages().into_iter().map(|said| format!("{}: {}", said.role, said.content)).collect()
 }
 
@@ -51,4 +54,88 @@ fn entries_that_are_blank_or_no_messages_are_left_out() {
         json!([entry("platform_user", "a"), user(" "), signal, entry("system", "s"), entry("agent", "b")]);
     let click = changed(message("click"), json!({ "event": "onAction", "message": null }));
     assert_eq!(contents(click, history), ["user: a", "assistant: b"]);
+}
+
+fn said(text: &str) -> Value {
+    entry("agent", text)
+}
+
+fn edit(text: &str) -> Value {
+    changed(said(text), json!({ "type": "edit" }))
+}
+
+fn delete() -> Value {
+    changed(said(""), json!({ "type": "delete" }))
+}
+
+fn before_hi(history: Value) -> Vec<String> {
+    let mut messages = contents(message("hi"), history);
+    assert_eq!(messages.pop().unwrap(), "user: hi");
+    messages
+}
+
+#[test]
+fn edit_and_delete_rows_are_applied() {
+    assert_eq!(before_hi(json!([said("w0"), edit("w0 w1"), edit("w0 w1 w2")])), ["assistant: w0 w1 w2"]);
+    assert_eq!(
+        before_hi(json!([said("A"), said("First draft"), edit("Final")])),
+        ["assistant: A", "assistant: Final"]
+    );
+    assert_eq!(before_hi(json!([said("A"), said("Oops"), delete()])), ["assistant: A"]);
+    assert_eq!(before_hi(json!([user("q"), delete()])), ["user: q"]);
+}
+
+#[test]
+fn a_stream_is_one_message_wherever_its_rows_fall() {
+    assert_eq!(
+        before_hi(json!([said("It is **very**"), user("q"), edit("It is **very late**")])),
+        ["assistant: It is **very late**", "user: q"]
+    );
+    assert_eq!(before_hi(json!([edit("w0 w1"), edit("w0 w1 w2"), user("hi")])), ["assistant: w0 w1 w2"]);
+    assert_eq!(
+        before_hi(json!([said("One"), said("Aside"), edit("One two")])),
+        ["assistant: One two", "assistant: Aside"]
+    );
+    assert_eq!(
+        before_hi(json!([said("OK"), user("q"), said("Thinking"), edit("OK, here")])),
+        ["assistant: OK", "user: q", "assistant: OK, here"]
+    );
+}
+
+/// The texts that a model gets after a streamed answer and an approval.
+async fn after_an_approval(release: Release, edits_card: bool) -> Vec<String> {
+    let seen = Notes::<Vec<String>>::new();
+    let agent = agent()
+        .on_message(with!(seen => |ctx| {
+            seen.add(Vec::from_iter(ctx.llm_messages().into_iter().map(|said| said.content)));
+            let writer = ctx.stream_writer()?;
+            writer.push("It is")?;
+            ctx.flush().await?;
+            writer.push(" late.")?;
+            writer.finish().await?;
+            Ok(ctx.request_tool_approval(ToolCall::new("call", "refund"), None).await?)
+        }))
+        .on_tool_approval(move |ctx| async move {
+            ctx.reply("Refunded.").await?;
+            if edits_card {
+                ctx.approval_message().unwrap().edit("Approved").await?;
+            }
+            Ok(())
+        });
+    let kit = TestKit::builder([agent]).release(release).ingest(true).start().await.unwrap();
+    kit.say("Where?").await.unwrap();
+    kit.approve().await.unwrap();
+    kit.say("Thanks").await.unwrap();
+    seen.all()[1].clone()
+}
+
+#[tokio::test]
+async fn both_generations_give_a_model_the_same_conversation() {
+    for release in [Release::V3_19, Release::Later] {
+        assert_eq!(after_an_approval(release, false).await, ["Where?", "It is late.", "Refunded.", "Thanks"]);
+        assert_eq!(
+            after_an_approval(release, true).await,
+            ["Where?", "It is late.", "Approved", "Refunded.", "Thanks"]
+        );
+    }
 }

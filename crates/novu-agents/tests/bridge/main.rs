@@ -1,5 +1,6 @@
 //! The bridge and the test kit, against the emulator and a scripted server.
 
+mod approvals;
 mod attachments;
 mod carry;
 mod closing;
@@ -8,6 +9,7 @@ mod example;
 mod failures;
 mod handlers;
 mod hosts;
+mod inline_files;
 mod intake;
 mod kit;
 mod leniency;

@@ -59,7 +59,7 @@ async fn resolve_goes_after_every_post_even_when_flushed() {
     })
     .await
     .unwrap();
-    assert_eq!(rig.batches(), ["metadata", "message", "human resolve"]);
+    assert_eq!(rig.batches(), ["metadata", "message", "human", "resolve"]);
     assert_eq!(rig.events()[3], json!({ "type": "resolve", "summary": "Done at last" }));
     assert_eq!((rig.seen().status, rig.seen().counted_as), (Status::Resolved, 1));
 }

@@ -137,10 +137,13 @@ async fn an_oversized_metadata_write_does_not_cost_the_reply_behind_it() {
 #[tokio::test]
 async fn an_unsafe_batch_that_fails_midway_is_not_resent() {
     let rig = Rig::on("slack").await;
-    rig.novu.switch(|switches| switches.human_interactions = true);
     rig.novu.inject(Fault::PlanLimit);
-    let error =
-        rig.turn(async |turn| turn.trigger(Trigger::new("w")).and(turn.ask("Why?"))).await.unwrap_err();
+    let error = rig.turn(async |turn| {
+        turn.trigger(Trigger::new("w"))?;
+        drop(turn.request_tool_approval(ToolCall::new("call", "refund"), None));
+        Ok(())
+    });
+    let error = error.await.unwrap_err();
     assert_eq!((verdict(&error), failed(&error).len()), ((ErrorKind::PlanLimit, Outcome::Unknown), 2));
     assert_eq!((rig.novu.request_count(), rig.seen().triggers.len()), (1, 1));
 }
@@ -168,15 +171,15 @@ async fn a_failed_verb_also_lists_the_queued_effects_that_failed_before_it() {
 }
 
 #[tokio::test]
-async fn a_server_without_ingest_points_to_send_reply_and_a_missing_conversation_does_not() {
+async fn a_server_without_ingest_is_told_apart_from_a_missing_conversation() {
     let mut rig = Rig::on("slack").await;
     rig.conversation.conversation_id = "0".repeat(24);
     let error = rig.turn(async |turn| turn.reply("Hello").await).await.unwrap_err();
-    assert!(error.kind() == ErrorKind::NotFound && !error.to_string().contains("send_reply"), "{error}");
+    assert!(error.kind() == ErrorKind::NotFound && !error.to_string().contains("ingest"), "{error}");
 
     rig.novu.switch(|switches| switches.ingest = false);
     let error = rig.turn(async |turn| turn.reply("Hello").await).await.unwrap_err();
     assert_eq!(verdict(&error), (ErrorKind::NotFound, Outcome::NotApplied));
-    assert_mentions(error, "`send_reply`");
-    assert_mentions(rig.turn(async |turn| turn.resolve(None)).await.unwrap_err(), "`send_reply`");
+    assert_mentions(error, "no ingest route");
+    assert_mentions(rig.turn(async |turn| turn.resolve(None)).await.unwrap_err(), "no ingest route");
 }

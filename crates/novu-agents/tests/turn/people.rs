@@ -83,7 +83,7 @@ async fn human_requests_carry_both_shapes_and_arrive_only_with_the_flag_on() {
             ])
         });
         let ids = ids.await.unwrap();
-        assert_eq!(rig.batches(), ["human human human human"]);
+        assert_eq!(rig.batches(), ["human"; 4]);
         let ask = json!({
             "type": "human", "kind": "ask", "requestId": ids[0], "card": { "title": "Why?" }, "prompt": "Why?",
             "from": "Depot", "ttlSeconds": 90, "to": ["ann", "bo"],

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use futures_util::stream::{self, StreamExt};
-use novu_agents::{BoxError, ErrorKind, Outcome};
+use novu_agents::{BoxError, ConversationRef, ErrorKind, Outcome};
 use novu_agents_emulator::{Fault, RandomFaults};
+use novu_agents_protocol::channels::{Generation, Streaming};
 
 use crate::rig::Rig;
 use crate::support::verdict;
@@ -210,4 +211,44 @@ async fn a_first_post_that_may_have_arrived_is_not_repeated_and_stops_the_produc
     rig.novu.inject(Fault::PostedThenFailed);
     let error = rig.turn(async |turn| turn.stream(stream::repeat("a ")).await).await.unwrap_err();
     assert_eq!((verdict(&error), rig.novu.request_count()), ((ErrorKind::Delivery, Outcome::Unknown), 1));
+}
+
+#[test]
+fn where_edits_are_rows_a_minute_costs_few_of_them_and_ten_minutes_leave_half_the_history() {
+    let rows = |platform: &str, generation, seconds| {
+        let channel = Streaming::of(&ConversationRef::new("a", "c").with_platform(platform), generation);
+        let mut elapsed = Duration::ZERO;
+        let drafts = (0..).take_while(|&sent| {
+            let is_running = elapsed.as_secs() < seconds;
+            elapsed += channel.pause_after("Some words", sent);
+            is_running
+        });
+        drafts.count() + 1
+    };
+    for (platform, generation) in
+        [("slack", Generation::V3_19), ("telegram", Generation::Unknown), ("web_chat", Generation::Later)]
+    {
+        assert!((10..=12).contains(&rows(platform, generation, 60)));
+        assert!(rows(platform, generation, 600) <= 25);
+    }
+    assert_eq!(rows("slack", Generation::Later, 60), 61);
+}
+
+#[tokio::test]
+#[ignore = "takes a minute"]
+async fn a_minute_s_answer_costs_at_most_fifteen_rows_also_over_several_messages() {
+    let minute = async |platform| {
+        let rig = Rig::on(platform).await;
+        let started = tokio::time::Instant::now();
+        // Forty tokens a second.
+        let model = stream::iter(0..2400).then(async |number| {
+            tokio::time::sleep_until(started + Duration::from_millis(25 * number)).await;
+            "word "
+        });
+        rig.keyed("job", async |turn| turn.stream(model).await).await.unwrap();
+        assert_eq!((bodies(&rig)[0].as_str(), rig.texts().concat().matches("word").count()), ("word", 2400));
+        println!("{platform}: {} rows, {} messages", bodies(&rig).len(), rig.texts().len());
+        assert!(bodies(&rig).len() <= 15);
+    };
+    tokio::join!(minute("slack"), minute("telegram"), minute("web_chat"));
 }

@@ -12,7 +12,7 @@ pub(super) struct Ledger {
     /// Failures that no caller has been told of, by ticket.
     unreported: BTreeMap<u64, (FailedEffect, NovuError)>,
     has_applied: bool,
-    /// Applied changes to the messages and metadata, for the turns that wait behind this one.
+    /// Applied changes to the messages, metadata and approvals, for the turns that wait behind this one.
     pub journal: Option<Vec<Effect>>,
 }
 
@@ -23,6 +23,7 @@ impl Ledger {
         match &mut effect {
             Effect::Post { message, .. } | Effect::Edit { message, .. } => message.files.clear(),
             Effect::Delete { .. }
+            | Effect::ApprovalRequest { .. }
             | Effect::Signal(Signal::SetMetadata(_) | Signal::DeleteMetadata(_) | Signal::ClearMetadata(_)) =>
                 {}
             _ => return,
@@ -34,6 +35,14 @@ impl Ledger {
             journal.pop();
         }
         journal.push(effect);
+    }
+
+    /// Whether the turn has edited or deleted this message.
+    pub fn has_changed(&self, message_id: &str) -> bool {
+        let mut journal = self.journal.iter().flatten();
+        journal.any(
+            |effect| matches!(effect, Effect::Edit { id, .. } | Effect::Delete { id } if id == message_id),
+        )
     }
 
     pub fn failed(&mut self, ticket: u64, effect: &Effect, error: &NovuError) {

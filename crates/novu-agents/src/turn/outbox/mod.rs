@@ -7,12 +7,12 @@ mod settle;
 
 use std::sync::{Arc, Mutex};
 
-use novu_agents_protocol::effect::{Effect, ReplyBuilder};
+use novu_agents_protocol::effect::Effect;
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 use tracing::{Instrument, Span};
 
-pub(crate) use route::{Route, RouteKind};
+pub(crate) use route::Route;
 
 use crate::sync::lock;
 use crate::{ErrorKind, NovuError, Outcome, Result, Typing};
@@ -66,6 +66,8 @@ struct State {
     has_plan_card: bool,
     lacks_plan_cards: bool,
     ignores_resolve: bool,
+    /// Edits to end the turn with, of messages that the turn itself leaves alone.
+    outcomes: Vec<Effect>,
 }
 
 /// The right to learn how an effect ended.
@@ -80,8 +82,7 @@ impl Receipt {
 
 impl State {
     fn push(&mut self, route: &Route, effect: Effect) -> Option<&mut Entry> {
-        if !route.is_ingest() && !ReplyBuilder::can_carry(&effect) {
-            tracing::warn!("this server has only the reply route, which cannot carry `{}`", effect.label().0);
+        if !route.carries(&effect) {
             return None;
         }
         match &effect {
@@ -146,6 +147,11 @@ impl Outbox {
         lock(&self.state).ignores_resolve = true;
     }
 
+    /// For approval cards. These edits go after the turn's last message, and cannot fail it.
+    pub fn end_with_outcomes(&self, outcomes: Vec<Effect>) {
+        lock(&self.state).outcomes = outcomes;
+    }
+
     /// For a channel that shows no plan card: a run's end would close nothing but another turn's run.
     pub fn expect_no_plan_card(&self) {
         lock(&self.state).lacks_plan_cards = true;
@@ -192,6 +198,9 @@ impl Outbox {
         state.ended.get_or_insert(Ended::Returned);
         let (message, receipt) =
             last_message.map(|message| state.push_awaited(&self.route, vec![message])).unzip();
+        for outcome in state.outcomes.clone() {
+            state.queue.push_outcome(outcome);
+        }
         // A human request that was queued after `resolve` is a post too.
         state.queue.release();
         for effect in closing {
@@ -251,8 +260,15 @@ impl Outbox {
         lock(&self.state).ledger.take_report().map_or(Ok(()), Err)
     }
 
+    /// What the turn applied. Its messages have the ids by which a later turn can name them.
     pub fn take_journal(&self) -> Vec<Effect> {
-        lock(&self.state).ledger.journal.take().unwrap_or_default()
+        let mut journal = lock(&self.state).ledger.journal.take().unwrap_or_default();
+        for effect in &mut journal {
+            if let Effect::Post { id, .. } | Effect::Edit { id, .. } | Effect::Delete { id } = effect {
+                *id = self.route.lasting_id(id);
+            }
+        }
+        journal
     }
 
     fn wake(self: &Arc<Self>, state: &mut State) {
@@ -273,7 +289,8 @@ impl Outbox {
     }
 
     fn next_batch(&self) -> Option<(Vec<Entry>, oneshot::Receiver<()>)> {
-        let mut state = lock(&self.state);
+        let state = &mut *lock(&self.state);
+        state.queue.skip_outcomes(|id| state.ledger.has_changed(id));
         let batch = state.queue.take_batch(|batch, effect| self.route.may_join(batch, effect));
         if batch.is_empty() {
             state.is_sending = false;

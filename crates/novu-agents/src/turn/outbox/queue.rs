@@ -24,6 +24,23 @@ pub(super) struct Entry {
     pub earlier_outcome: Option<Outcome>,
     /// If it fails, so do the entries after it, up to this ticket.
     pub gates_through: u64,
+    /// It retires an approval card, which no caller asked for.
+    pub is_outcome: bool,
+}
+
+impl Entry {
+    fn new(ticket: u64, effect: Effect) -> Self {
+        Self {
+            ticket,
+            effect,
+            waiters: Vec::new(),
+            sequence: None,
+            is_alone: false,
+            earlier_outcome: None,
+            gates_through: ticket,
+            is_outcome: false,
+        }
+    }
 }
 
 /// Effects of one subject, of which only the newest matters.
@@ -60,15 +77,24 @@ impl Queue {
             .and_then(|subject| self.newest.insert(subject, ticket))
             .filter(|older| !self.entries.get(older).is_some_and(has_files));
         let waiters = superseded.and_then(|older| self.entries.remove(&older)).map(|older| older.waiters);
-        self.entries.entry(ticket).or_insert(Entry {
-            ticket,
-            effect,
-            waiters: waiters.unwrap_or_default(),
-            sequence: None,
-            is_alone: false,
-            earlier_outcome: None,
-            gates_through: ticket,
-        })
+        let entry = Entry { waiters: waiters.unwrap_or_default(), ..Entry::new(ticket, effect) };
+        self.entries.entry(ticket).or_insert(entry)
+    }
+
+    /// Adds an edit that supersedes nothing, and waits until all before it has settled.
+    pub fn push_outcome(&mut self, edit: Effect) {
+        self.last_ticket += 1;
+        self.put_back(Entry { is_alone: true, is_outcome: true, ..Entry::new(self.last_ticket, edit) });
+    }
+
+    /// Drops the outcomes at the front whose messages have been changed already.
+    pub fn skip_outcomes(&mut self, is_changed: impl Fn(&str) -> bool) {
+        while let Some(next) = self.entries.first_entry()
+            && next.get().is_outcome
+            && is_changed(next.get().effect.label().1)
+        {
+            next.remove();
+        }
     }
 
     /// Makes everything due but `resolve`, which moves to the back: a post after it would count as
@@ -122,6 +148,11 @@ impl Queue {
 
     pub fn put_back(&mut self, entry: Entry) {
         self.entries.insert(entry.ticket, entry);
+    }
+
+    /// Takes the entries that `is_unwanted` picks, wherever they are.
+    pub fn take_if(&mut self, is_unwanted: impl Fn(&Effect) -> bool) -> Vec<Entry> {
+        self.entries.extract_if(.., |_, entry| is_unwanted(&entry.effect)).map(|(_, entry)| entry).collect()
     }
 
     pub fn take(&mut self, ticket: u64) -> Option<Entry> {

@@ -2,35 +2,43 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use http::Method;
+use novu_agents_protocol::channels::Generation;
 use novu_agents_protocol::effect::{Effect, ReplyBuilder, Run};
 use novu_agents_protocol::replay::{Footprint, Repeat};
 use novu_agents_protocol::rules::{CheckedJson, check_reply};
 use serde_json::Value;
+use uuid::Uuid;
 
 use super::queue::Entry;
 use crate::sync::lock;
-use crate::{CallOptions, Client, ErrorKind, NovuError, ReplyRequest, Result, routes};
+use crate::{
+    CallOptions, Client, ConversationRef, ErrorKind, NovuError, Outcome, ReplyRequest, Result, routes,
+};
 
 pub(crate) struct Route {
     pub client: Client,
     pub run: Run,
+    pub conversation: ConversationRef,
     /// The route's whole URL, where a delivery named it.
     pub url: Option<String>,
-    pub kind: RouteKind,
-}
-
-pub(crate) enum RouteKind {
-    Ingest,
-    Reply { integration_identifier: String, platform_ids: Mutex<HashMap<String, String>> },
+    pub generation: Generation,
+    /// Why a turn that finds no ingest route may not go on over the reply route.
+    pub no_fallback: Option<&'static str>,
+    is_ingest: AtomicBool,
+    /// What the reply route knows the turn's own messages by.
+    platform_ids: Mutex<HashMap<String, String>>,
 }
 
 pub(super) enum Answer {
     Applied,
     /// The user stopped the turn, and Novu dropped the batch.
     Stopped,
+    /// The server has no ingest route, so this batch and the rest are for the reply route.
+    NoIngest,
 }
 
 fn is_unsafe(effect: &Effect) -> bool {
@@ -38,11 +46,58 @@ fn is_unsafe(effect: &Effect) -> bool {
 }
 
 impl Route {
+    /// A run of a turn, at the client's own URL.
+    pub fn new(client: &Client, conversation: ConversationRef, turn_id: String, is_ingest: bool) -> Self {
+        let run = Run {
+            agent_id: conversation.agent_id.clone(),
+            conversation_id: conversation.conversation_id.clone(),
+            run_id: format!("run_{}", Uuid::new_v4()),
+            turn_id,
+        };
+        Self {
+            client: client.clone(),
+            run,
+            conversation,
+            url: None,
+            generation: Generation::Unknown,
+            no_fallback: Some("Check that the API URL is the one of the server that sent the delivery."),
+            is_ingest: is_ingest.into(),
+            platform_ids: Mutex::default(),
+        }
+    }
+
     pub fn is_ingest(&self) -> bool {
-        matches!(self.kind, RouteKind::Ingest)
+        self.is_ingest.load(Ordering::Relaxed)
+    }
+
+    /// The id by which a later turn on this route can name one of this turn's messages.
+    pub fn lasting_id(&self, id: &str) -> String {
+        lock(&self.platform_ids).get(id).map_or(id, String::as_str).into()
+    }
+
+    /// Whether the route has a form for `effect`. Warns of all that will not reach the user.
+    pub(super) fn carries(&self, effect: &Effect) -> bool {
+        if !self.is_ingest() && !ReplyBuilder::can_carry(effect) {
+            tracing::warn!("this server has only the reply route, which cannot carry `{}`", effect.label().0);
+            return false;
+        }
+        if let Some(lost) = effect.lost_on_3_19(self.conversation.platform.as_ref()) {
+            match self.generation {
+                Generation::V3_19 => tracing::warn!("this server, like Novu 3.19.0, drops {lost}"),
+                Generation::Unknown if effect.inline_bytes().is_some() => {
+                    tracing::warn!("Novu 3.19.0 drops {lost}")
+                }
+                _ => {}
+            }
+        }
+        true
     }
 
     pub(super) fn may_join(&self, batch: &[Entry], effect: &Effect) -> bool {
+        // A server that refuses a human request drops whatever came with it.
+        if effect.is_human_request() || batch[0].effect.is_human_request() {
+            return false;
+        }
         let mut earlier = batch.iter().map(|entry| &entry.effect);
         if !self.is_ingest() {
             return earlier.next_back().is_none_or(|previous| ReplyBuilder::may_follow(previous, effect));
@@ -65,12 +120,15 @@ impl Route {
     }
 
     pub(super) async fn send(&self, batch: &[Entry]) -> Result<Answer> {
-        match &self.kind {
-            RouteKind::Ingest => self.ingest(batch).await,
-            RouteKind::Reply { integration_identifier, platform_ids } => {
-                self.reply(batch, integration_identifier, platform_ids).await
-            }
+        let (files, conversation_id) = (&self.client.inline_files, &self.run.conversation_id);
+        let messages = || batch.iter().filter_map(|entry| entry.effect.inline_bytes());
+        // Only a server of the generation that repeats files can lack ingest.
+        files.check(conversation_id, messages().sum(), !self.is_ingest())?;
+        let answer = if self.is_ingest() { self.ingest(batch).await } else { self.reply(batch).await }?;
+        if matches!(answer, Answer::Applied) {
+            messages().for_each(|bytes| files.sent(conversation_id, bytes));
         }
+        Ok(answer)
     }
 
     async fn ingest(&self, batch: &[Entry]) -> Result<Answer> {
@@ -86,18 +144,31 @@ impl Route {
         } else {
             Footprint::single(repeat)
         };
-        let response = self.post(footprint, &body).await.map_err(explain_missing_route)?;
-        Ok(if Run::was_stopped(&response) { Answer::Stopped } else { Answer::Applied })
+        match self.post(footprint, &body).await {
+            Ok(response) if Run::was_stopped(&response) => Ok(Answer::Stopped),
+            Ok(_) => Ok(Answer::Applied),
+            Err(error) if is_missing_route(&error) => self.fall_back(error),
+            Err(error) => Err(error),
+        }
     }
 
-    async fn reply(
-        &self,
-        batch: &[Entry],
-        integration: &str,
-        platform_ids: &Mutex<HashMap<String, String>>,
-    ) -> Result<Answer> {
+    fn fall_back(&self, mut error: NovuError) -> Result<Answer> {
+        if let Some(advice) = self.no_fallback {
+            error.0.message = format!(
+                "Novu answered 404: this server has no ingest route, which is off in Novu 3.19.0 unless \
+                 IS_AGENT_EVENT_PROTOCOL_ENABLED is true. {advice}"
+            );
+            return Err(error);
+        }
+        tracing::debug!("this server has no ingest route, so the turn uses the reply route");
+        self.is_ingest.store(false, Ordering::Relaxed);
+        Ok(Answer::NoIngest)
+    }
+
+    async fn reply(&self, batch: &[Entry]) -> Result<Answer> {
+        let integration = self.conversation.integration_identifier.as_deref().unwrap_or_default();
         let action = {
-            let platform_ids = lock(platform_ids);
+            let platform_ids = lock(&self.platform_ids);
             let mut builder = ReplyBuilder::new(&platform_ids);
             batch.iter().for_each(|entry| builder.add(&entry.effect));
             builder.finish()
@@ -109,7 +180,8 @@ impl Route {
             Effect::Post { id, .. } | Effect::Edit { id, .. } => Some(id.clone()),
             _ => None,
         });
-        lock(platform_ids).extend(message_id.zip(response["data"]["messageId"].as_str().map(String::from)));
+        lock(&self.platform_ids)
+            .extend(message_id.zip(response["data"]["messageId"].as_str().map(String::from)));
         Ok(Answer::Applied)
     }
 
@@ -132,10 +204,8 @@ pub(super) fn is_about_an_effect(error: &NovuError) -> bool {
     error.kind() == ErrorKind::Delivery || matches!(error.status(), Some(400 | 402 | 413 | 422))
 }
 
-/// An older server answers a bare 404.
-fn explain_missing_route(mut error: NovuError) -> NovuError {
-    if error.kind() == ErrorKind::NotFound && !error.0.message.contains("Conversation not found") {
-        error.0.message += " If this server has no ingest route, it cannot run turns: use `send_reply`.";
-    }
-    error
+/// A server without the route answers a bare 404.
+fn is_missing_route(error: &NovuError) -> bool {
+    (error.kind(), error.outcome()) == (ErrorKind::NotFound, Outcome::NotApplied)
+        && !error.0.message.contains("Conversation not found")
 }

@@ -1,6 +1,6 @@
 //! What a request's result means for each effect that it held.
 
-use novu_agents_protocol::effect::Effect;
+use novu_agents_protocol::effect::{Effect, ReplyBuilder};
 
 use super::queue::Entry;
 use super::route::{Answer, is_about_an_effect};
@@ -14,6 +14,15 @@ impl Outbox {
         let was_abandoned = state.in_flight.take().is_none();
         match answer {
             Ok(Answer::Applied) => batch.into_iter().for_each(|entry| state.succeed(entry)),
+            Ok(Answer::NoIngest) if was_abandoned => state.fail_all(batch, &Ended::Cancelled.error()),
+            Ok(Answer::NoIngest) => {
+                batch.into_iter().for_each(|entry| state.queue.put_back(entry));
+                let is_left_out =
+                    |effect: &Effect| !ReplyBuilder::can_carry(effect) && !self.route.carries(effect);
+                for waiter in state.queue.take_if(is_left_out).into_iter().flat_map(|entry| entry.waiters) {
+                    let _ = waiter.send(Ok(()));
+                }
+            }
             Ok(Answer::Stopped) => {
                 // A stop that lands while a run's first batch is being applied gets the same answer.
                 let has_start = matches!(batch[0].effect, Effect::RunStart);
@@ -83,6 +92,9 @@ impl State {
         };
         let error = error.with_outcome(outcome);
         let (verb, _) = entry.effect.label();
+        if entry.is_outcome {
+            return tracing::info!("an approval card keeps its buttons: {}", error.0.message);
+        }
         if error.kind() != ErrorKind::TurnEnded {
             tracing::warn!(outcome = outcome.as_str(), "a turn's `{verb}` failed: {}", error.0.message);
         }

@@ -26,6 +26,7 @@ import kotlinx.coroutines.runBlocking
 import kotlinx.io.readByteArray
 import kotlinx.serialization.json.JsonPrimitive
 import kotlinx.serialization.json.buildJsonObject
+import kotlinx.serialization.json.jsonObject
 import kotlinx.serialization.json.jsonPrimitive
 import kotlinx.serialization.json.put
 import kotlin.time.Duration.Companion.seconds
@@ -66,8 +67,8 @@ val helpdesk = agent("helpdesk") {
 
     onToolApproval { ctx ->
         if (!ctx.decision.approved) return@onToolApproval "No refund, then."
-        val order = ctx.metadata["order"]?.jsonPrimitive?.content
         val call = ctx.decision.toolCall
+        val order = call.input?.jsonObject?.get("order")?.jsonPrimitive?.content
         ctx.toolResult(ToolResult(call.id, call.name, output = JsonPrimitive("refunded")))
         ctx.trigger("refund-issued", payload = call.input)
         ctx.resolve("Refunded order $order")

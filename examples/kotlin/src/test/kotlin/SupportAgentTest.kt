@@ -42,14 +42,15 @@ class SupportAgentTest {
     }
 
     @Test
-    fun `an approved refund is issued`() {
+    fun `an approved refund is issued once`() {
         serveAt("/api/novu")
         assertEquals("Which order is it about?", act("""{"type": "say", "text": "Hello"}""").lastText)
         askAboutOrder()
         val requested = act("""{"type": "click", "target": "refund"}""").entry("toolApprovalRequest")
         for (part in listOf("\"refund-88\"", "\"refund\"", ORDER)) assertContains(requested, part)
 
-        val state = act("""{"type": "approve"}""")
+        act("""{"type": "approve"}""")
+        val state = act("""{"type": "approve", "approvalId": "refund-88"}""")
         val trigger = state["triggers"].jsonArray.single()
         assertEquals("refund-issued $ORDER", "${trigger["workflowId"].text} ${trigger["payload"]}")
         assertContains(state.entry("toolResult"), "refund-88")
@@ -63,6 +64,7 @@ class SupportAgentTest {
         askAboutOrder()
         act("""{"type": "click", "target": "Refund it"}""")
         assertEquals("No refund, then.", act("""{"type": "deny"}""").lastText)
+        act("""{"type": "approve", "approvalId": "refund-88"}""")
         val state = act("""{"type": "click", "target": "I can wait"}""")
         assertEquals("Thank you for your patience." to "resolved", state.lastText to state["status"].text)
         assertEquals(0, state["triggers"].jsonArray.size)

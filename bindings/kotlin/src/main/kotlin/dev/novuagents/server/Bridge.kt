@@ -24,6 +24,8 @@ import kotlin.time.DurationUnit
  * @param waitUntil Is given a job that completes with each turn, for a host that stays awake until then.
  * @param handlerContext Added to each handler's coroutine context. Without a dispatcher that dispatches,
  *   handlers run on `Dispatchers.IO`. A job in it is ignored.
+ * @param maxDeliveryBytes The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a
+ *   conversation's inline files in each of its deliveries. Read up to one byte more of a request.
  */
 class BridgeOptions(
     internal val client: ClientOptions = ClientOptions(),
@@ -31,6 +33,7 @@ class BridgeOptions(
     internal val finishBeforeResponse: Boolean = false,
     internal val waitUntil: ((turn: Job) -> Unit)? = null,
     internal val handlerContext: CoroutineContext = EmptyCoroutineContext,
+    internal val maxDeliveryBytes: Int = BridgeRequest.READ_LIMIT - 1,
 )
 
 /**
@@ -44,13 +47,14 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
     private val agentsById = agents.associateBy(Agent::id)
     private val native = options.client.connect().use { client ->
         val described = agents.map { NativeAgent(it.id, it.handlers.keys.toList()) }
-        callNative { NativeBridge(described, client, options.turnDeadline?.toDouble(DurationUnit.SECONDS)) }
+        val deadline = options.turnDeadline?.toDouble(DurationUnit.SECONDS)
+        callNative { NativeBridge(described, client, deadline, maxOf(options.maxDeliveryBytes, 0).toUInt()) }
     }
 
     /** Answers a request. An event's turn goes on after the response, and after the caller is cancelled. */
     suspend fun handle(request: BridgeRequest): BridgeResponse {
         val host = newHost()
-        val (response, end) = callNative { native.receive(request.toNative(), host) }
+        val (response, end) = callNative { native.receive(request.toNative(options.maxDeliveryBytes), host) }
         if (end != null && (options.finishBeforeResponse || options.waitUntil != null)) {
             val turn = CoroutineScope(Dispatchers.Default).launch { end.use { it.join() } }
             options.waitUntil?.invoke(turn)
@@ -63,7 +67,7 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
 
     /** Verifies a request, and neither runs nor remembers it. Put its delivery on a queue, for [run]. */
     fun accept(request: BridgeRequest): Accepted {
-        val (response, delivery) = callNative { native.accept(request.toNative()) }
+        val (response, delivery) = callNative { native.accept(request.toNative(options.maxDeliveryBytes)) }
         return Accepted(BridgeResponse(response), delivery?.let(::Delivery))
     }
 

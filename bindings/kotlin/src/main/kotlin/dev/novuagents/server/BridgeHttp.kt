@@ -20,11 +20,11 @@ class BridgeRequest(
     private val signature: String?,
     private val body: ByteArray,
 ) {
-    internal fun toNative() = HttpRequest(
+    internal fun toNative(limit: Int) = HttpRequest(
         method.wellFormed(),
         query.wellFormed(),
         signature?.wellFormed(),
-        body.cutJustPast(READ_LIMIT - 1),
+        body.cutJustPast(limit),
     )
 
     /** What a web framework needs to make one. */
@@ -32,7 +32,7 @@ class BridgeRequest(
         /** The name of the header that holds the signature. */
         const val SIGNATURE_HEADER: String = "novu-signature"
 
-        /** One byte more than the longest delivery, so enough for a longer body to be refused. */
+        /** One byte more than a bridge's default limit, so enough for a longer body to be refused. */
         val READ_LIMIT: Int = deliveryLimit().toInt() + 1
     }
 }

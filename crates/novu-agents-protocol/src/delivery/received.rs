@@ -1,0 +1,56 @@
+//! Reading the body of a delivery.
+
+use serde_json::Value;
+
+use super::BridgePayload;
+use crate::channels::Generation;
+use crate::lenient;
+
+/// A delivery, and what its body showed beside its members.
+pub struct Received {
+    /// The delivery, without the data of the inline files in its history.
+    pub payload: BridgePayload,
+    /// The server that sent it.
+    pub generation: Generation,
+    /// How much of the body that data was.
+    pub inline_bytes: usize,
+}
+
+impl Received {
+    /// Reads a body whose signature has been verified. The error says what is wrong with it.
+    pub fn parse(body: &str) -> Result<Self, String> {
+        let mut json = parse_object(body)?;
+        let inline_bytes = drop_inline_files(&mut json);
+        // The server that began to apply edits to the history also began to send this member, if only as null.
+        let is_later = json.get("previousMessage").is_some();
+        let mut payload: BridgePayload =
+            serde_json::from_value(json).map_err(|error| format!("is not an event: {error}"))?;
+        if payload.conversation.metadata.is_null() {
+            payload.conversation.metadata = lenient::empty_object();
+        }
+        let generation = if is_later { Generation::Later } else { Generation::V3_19 };
+        Ok(Self { payload, generation, inline_bytes })
+    }
+}
+
+/// The same body without the data of the inline files in its history.
+pub fn without_inline_files(body: &str) -> Result<String, String> {
+    let mut json = parse_object(body)?;
+    drop_inline_files(&mut json);
+    Ok(json.to_string())
+}
+
+/// The bridge has its own limit on the size, which may be above the one for responses.
+fn parse_object(body: &str) -> Result<Value, String> {
+    let json = serde_json::from_str(body).or_else(|_| lenient::parse_response(body));
+    let json: Value = json.map_err(|violation| violation.message)?;
+    if json.is_object() { Ok(json) } else { Err("is not a JSON object".into()) }
+}
+
+/// Novu 3.19.0 repeats each file that the agent sent inline, in every delivery. Returns their size.
+fn drop_inline_files(json: &mut Value) -> usize {
+    let rows = json.get_mut("history").and_then(Value::as_array_mut).into_iter().flatten();
+    let files = rows.filter_map(|row| row.pointer_mut("/richContent/files")?.as_array_mut()).flatten();
+    let data = files.filter_map(|file| file.as_object_mut()?.shift_remove("data"));
+    data.map(|data| data.as_str().map_or(0, str::len)).sum()
+}
