@@ -117,3 +117,16 @@ test("the kit's client speaks in its conversation", async (t) => {
   await kit.client.turn(kit.conversationRef, (turn) => turn.reply("Your report"));
   assert.deepEqual(texts(kit.messages), ["Your report"]);
 });
+
+test("release 3.19 answers over the reply route, unless ingest is chosen", async (t) => {
+  for (const [options, route] of [
+    [{ release: "3.19" }, "reply"],
+    [{ ingest: true, release: "3.19" }, "ingest"],
+  ]) {
+    const kit = await kitOf(t, { onMessage: () => "Hello" }, options);
+    assert.deepEqual(texts(await kit.say("Hi")), ["Hello"]);
+    const { requests } = await kit.control("GET", "/requests");
+    assert.deepEqual(new Set(requests.map(({ path }) => path.split("/").pop())), new Set([route]));
+  }
+  await assert.rejects(kitOf(t, {}, { release: "4" }), { kind: "config", message: /`3.19` or `later`/ });
+});

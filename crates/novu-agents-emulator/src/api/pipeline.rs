@@ -105,7 +105,7 @@ struct Call {
 enum Progress {
     Answered(Response),
     Hung,
-    Stalled(Call, Value, oneshot::Receiver<()>),
+    Stalled(Box<Call>, Value, oneshot::Receiver<()>),
 }
 
 impl Call {
@@ -121,7 +121,7 @@ impl Call {
                     Ok(Some(rest)) => {
                         let (release, released) = oneshot::channel();
                         state.stalled.push(release);
-                        return Progress::Stalled(self, rest, released);
+                        return Progress::Stalled(Box::new(self), rest, released);
                     }
                     Ok(None) => self.handle(state, &body),
                     Err(error) => self.conclude(state, Err(error)),

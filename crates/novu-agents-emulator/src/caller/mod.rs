@@ -17,7 +17,7 @@ use log::DeliveryLog;
 pub(crate) use payload::{Event, platform_context, wire_message};
 pub use record::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
 use send::Job;
-pub(crate) use send::{Patience, call, send_all};
+pub(crate) use send::{Patience, call, send_all, sign};
 use serde_json::json;
 pub(crate) use target::Target;
 use tokio::sync::mpsc;

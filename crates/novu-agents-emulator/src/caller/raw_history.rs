@@ -41,7 +41,21 @@ pub(super) fn latest(thread: &Thread, uploads: &Uploads, agent_name: &Value) -> 
             Some(entry(thread, row, name.filter(|_| is_signed), created_at))
         }
     });
-    entries.collect()
+    let mut entries: Vec<_> = entries.collect();
+    entries.iter_mut().for_each(drop_empty_objects);
+    entries
+}
+
+/// Novu's database layer leaves out a member that is an empty object, at any depth.
+fn drop_empty_objects(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_objects),
+        Value::Object(members) => members.retain(|_, member| {
+            drop_empty_objects(member);
+            member.as_object().is_none_or(|object| !object.is_empty())
+        }),
+        _ => {}
+    }
 }
 
 fn set_content(row: &mut Row, markdown: &Option<String>, card: &Option<Value>, files: &[Value]) {

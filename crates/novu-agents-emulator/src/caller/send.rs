@@ -117,7 +117,7 @@ impl Job {
     }
 }
 
-fn sign(secret_key: &str, body: &[u8]) -> String {
+pub(crate) fn sign(secret_key: &str, body: &[u8]) -> String {
     let time = millis(SystemTime::now());
     let mac = Hmac::<Sha256>::new_from_slice(secret_key.as_bytes()).expect("HMAC takes a key of any length");
     let digest = mac.chain_update(format!("{time}.")).chain_update(body).finalize().into_bytes();

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Effects;
 use crate::api::ApiError;
-use crate::json::{Loose, without_nulls};
+use crate::json::Loose;
 use crate::text::is_metadata_key;
 use crate::{ActivityKind, Trigger};
 
@@ -49,10 +49,8 @@ impl Effects<'_> {
             return Err(ApiError::new(400, "Conversation metadata exceeds 64KB limit"));
         }
         let changes: Vec<_> = signals.iter().map(|signal| describe_change(signal)).collect();
-        let data = json!({"type": "metadata", "payload": (!metadata.is_empty()).then_some(&metadata)});
-        self.thread
-            .raw_rows
-            .add_signal(format!("Metadata updated: {}", changes.join(", ")), without_nulls(data));
+        let data = json!({"type": "metadata", "payload": metadata});
+        self.thread.raw_rows.add_signal(format!("Metadata updated: {}", changes.join(", ")), data);
         self.thread.conversation.metadata = metadata;
         entries.into_iter().for_each(|entry| self.thread.record(entry));
         Ok(())

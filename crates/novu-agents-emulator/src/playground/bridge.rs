@@ -1,17 +1,15 @@
 //! Watches the bridge: whether it is up, which agents it serves, and whether it has the emulator's key.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use novu_agents_protocol::probe::{self, Answers, Verdict};
-use novu_agents_protocol::signature::sign;
 use serde::Serialize;
 use tokio::time::{sleep, timeout};
 use url::Position;
 
 use crate::caller::{self, Target};
-use crate::json::millis;
 use crate::state::Shared;
 use crate::world::is_agent_identifier;
 use crate::{DeliveryFailure, NewConversation};
@@ -93,7 +91,7 @@ async fn ask(
     let body = request.body.map(Bytes::from);
     // For a request with no body, Novu signs an empty object.
     let signed = body.as_deref().unwrap_or(b"{}");
-    let signature = sign(request.key.unwrap_or(secret_key), millis(SystemTime::now()), signed);
+    let signature = caller::sign(request.key.unwrap_or(secret_key), signed);
     let call = caller::call(target, request.query, signature, body.as_ref());
     let response = timeout(TIMEOUT, call).await.unwrap_or(Err(DeliveryFailure::Timeout))?;
     Ok((response.status().as_u16(), response.into_body()))

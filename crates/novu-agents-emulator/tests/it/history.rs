@@ -176,3 +176,14 @@ async fn a_tool_call_takes_one_row_with_a_plan_card_and_two_without() {
         assert_eq!(next_history(&novu), expected);
     }
 }
+
+#[tokio::test]
+async fn a_row_loses_its_empty_objects_and_the_metadata_itself_does_not() {
+    let (novu, _bridge) = bridged(release_3_19()).await;
+    let nested = json!({"a": [1, null], "empty": {}});
+    novu.ingest(&[signal(json!({"type": "metadata", "action": "set", "key": "nested", "value": nested}))])
+        .await;
+    let delivered = payload(novu.emulator.user().say("clear"));
+    assert_eq!(delivered["history"][0]["signalData"]["payload"], json!({"nested": {"a": [1, null]}}));
+    assert_eq!(delivered["conversation"]["metadata"]["nested"], nested);
+}
