@@ -55,5 +55,9 @@ fn main() -> Result<ExitCode> {
     });
     // After Ctrl-C the tests' thread is still waiting.
     std::mem::forget(runtime);
-    cleaned.and(verdict)
+    if let Err(error) = cleaned {
+        eprintln!("Error: {error}");
+        return verdict.map(|_| ExitCode::FAILURE);
+    }
+    verdict
 }

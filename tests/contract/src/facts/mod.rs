@@ -57,7 +57,7 @@ impl Fact {
 
 /// Why a fact cannot be checked on this server.
 #[derive(Debug)]
-pub(crate) struct Skipped(&'static str);
+pub(crate) struct Skipped(pub &'static str);
 
 impl fmt::Display for Skipped {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -75,7 +75,9 @@ impl Novu {
     /// Finds out what the server is, and changes nothing on it.
     pub async fn probe(settings: Settings) -> Result<Self> {
         let client = settings.client().build()?;
-        let environment = client.raw_request("GET", "/v1/environments/me", None).await?;
+        let environment = client.raw_request("GET", "/v1/environments/me", None).await;
+        let environment =
+            environment.context("check NOVU_SECRET_KEY, and that NOVU_API_URL is Novu's API")?;
         let member = |name: &str| {
             let value = environment["data"][name].as_str().map(String::from);
             value.with_context(|| format!("the key's environment has no `{name}`; is this Novu's API?"))

@@ -8,6 +8,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::Novu;
+use crate::facts::Skipped;
 
 /// The API paths to delete. Each is noted before it is made, since a lost response may have made it.
 pub(super) struct Scratch(Mutex<Option<Vec<String>>>);
@@ -18,7 +19,8 @@ impl Scratch {
     }
 
     fn note(&self, path: String) -> Result<()> {
-        self.0.lock().expect("no holder panics").as_mut().context("the run has ended")?.push(path);
+        let mut paths = self.0.lock().expect("no holder panics");
+        paths.as_mut().context(Skipped("the run was interrupted"))?.push(path);
         Ok(())
     }
 }
