@@ -66,13 +66,18 @@ impl Screen {
     }
 }
 
-/// What was added at the end of the text, or before a last line that stays, such as Novu's branding.
+/// What was added at the end of the text.
 fn insertion<'a>(before: &str, after: &'a str) -> Option<&'a str> {
-    let above_last_line = || {
-        let (body, last_line) = before.split_at(before.rfind('\n')?);
-        after.strip_prefix(body)?.strip_suffix(last_line)
-    };
-    after.strip_prefix(before).or_else(above_last_line).map(str::trim).filter(|added| !added.is_empty())
+    let added = unbranded(after).strip_prefix(unbranded(before))?;
+    Some(added.trim()).filter(|added| !added.is_empty())
+}
+
+/// Novu's branding is in a live edit and not in a stored one, and either may come first.
+fn unbranded(text: &str) -> &str {
+    match text.rsplit_once('\n') {
+        Some((body, last_line)) if last_line.trim_start().starts_with("Powered by [Novu]") => body,
+        _ => text,
+    }
 }
 
 fn render(message: &ChatMessage) -> String {
@@ -110,7 +115,8 @@ mod tests {
     #[test]
     fn only_text_that_grew_is_continued() {
         assert_eq!(insertion("One", "One two"), Some("two"));
-        assert_eq!(insertion("One\nPowered by Novu", "One two\nPowered by Novu"), Some("two"));
+        assert_eq!(insertion("One\n  Powered by [Novu](url)", "One two"), Some("two"));
+        assert_eq!(insertion("One", "One two\n  Powered by [Novu](url)"), Some("two"));
         assert_eq!((insertion("One", "One"), insertion("One two", "Three")), (None, None));
     }
 }

@@ -186,7 +186,7 @@ async fn stop_says_that_release_3_19_cannot() {
     chat.send("Hi").await.unwrap();
     let error = chat.stop().await.unwrap_err();
     assert_eq!(verdict(&error), (ErrorKind::NotFound, Outcome::NotApplied));
-    assert_mentions(&error.to_string(), "Stop needs a later Novu than release 3.19.0");
+    assert_mentions(error.to_string(), "Stop needs a later Novu than release 3.19.0");
 }
 
 fn with(metadata: Value) -> ChatSendOptions {
@@ -228,7 +228,7 @@ async fn metadata_that_novu_would_drop_is_refused_with_the_cause() {
     ] {
         let error = chat.send_with("Hi", with(metadata)).await.unwrap_err();
         assert_eq!(verdict(&error), (ErrorKind::Validation, Outcome::NotApplied));
-        assert_mentions(&error.to_string(), cause);
+        assert_mentions(error.to_string(), cause);
     }
     assert!(chat.snapshot().messages.is_empty() && rig.heard().is_empty());
 }
@@ -239,7 +239,7 @@ async fn release_3_19_refuses_metadata_even_with_the_first_message() {
     let chat = rig.plain_chat().await;
     let error = chat.send_with("Hi", with(json!({"page": "/cart"}))).await.unwrap_err();
     assert_eq!(verdict(&error), (ErrorKind::Validation, Outcome::NotApplied));
-    assert_mentions(&error.to_string(), "release 3.19.0");
+    assert_mentions(error.to_string(), "release 3.19.0");
     assert!(chat.snapshot().messages.is_empty() && rig.heard().is_empty());
     chat.send_with("Hi", with(json!({}))).await.unwrap();
 }
