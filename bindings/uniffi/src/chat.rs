@@ -5,7 +5,8 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use novu_agents::bindings::{ClientOptions, duration, parse_json};
 use novu_agents::{
-    Chat, ChatBuilder, ChatConversationPage, ChatCredentials, ChatDecision, ChatSnapshot, Violation,
+    Chat, ChatBuilder, ChatConversationPage, ChatCredentials, ChatDecision, ChatSendOptions, ChatSnapshot,
+    Violation,
 };
 use serde_json::json;
 
@@ -80,9 +81,16 @@ impl NativeChat {
         NativeSnapshots(Reader::new(self.0.snapshots().map(Ok)))
     }
 
-    async fn send(&self, text: String, cancellation: Option<Arc<Cancellation>>) -> Result<String> {
-        let chat = self.0.clone();
-        run(cancellation, async move { Ok(chat.send(&text).await?) }).await
+    /// `metadata` is JSON text.
+    async fn send(
+        &self,
+        text: String,
+        metadata: Option<String>,
+        cancellation: Option<Arc<Cancellation>>,
+    ) -> Result<String> {
+        let (chat, mut options) = (self.0.clone(), ChatSendOptions::new());
+        options.metadata = metadata.as_deref().map(parse_json).transpose()?;
+        run(cancellation, async move { Ok(chat.send_with(&text, options).await?) }).await
     }
 
     async fn retry(&self, message_id: String, cancellation: Option<Arc<Cancellation>>) -> Result<String> {
@@ -110,6 +118,11 @@ impl NativeChat {
     ) -> Result<()> {
         let chat = self.0.clone();
         run(cancellation, async move { Ok(chat.answer_approval(&approval_id, decision).await?) }).await
+    }
+
+    async fn stop(&self, cancellation: Option<Arc<Cancellation>>) -> Result<bool> {
+        let chat = self.0.clone();
+        run(cancellation, async move { Ok(chat.stop().await?) }).await
     }
 
     async fn load_older(&self, cancellation: Option<Arc<Cancellation>>) -> Result<()> {

@@ -62,10 +62,19 @@ public struct Chat: Sendable {
     @discardableResult
     public func send(_ text: String) async throws -> String {
         let text = try Walk.checked(text, as: "text")
-        return try await awaitNative { try await native.send(text: text, cancellation: $0) }
+        return try await awaitNative { try await native.send(text: text, metadata: nil, cancellation: $0) }
     }
 
-    /// Sends a failed message again and returns its id. If it had arrived after all, nothing doubles.
+    /// Sends a message with an object that the agent gets as its `metadata`. Metadata that Novu would drop
+    /// is refused, as any is on Novu 3.19.0, and then nothing is sent.
+    @discardableResult
+    public func send(_ text: String, metadata: JSONValue) async throws -> String {
+        let text = try Walk.checked(text, as: "text")
+        let json = try Walk.checked(metadata, as: "metadata").text
+        return try await awaitNative { try await native.send(text: text, metadata: json, cancellation: $0) }
+    }
+
+    /// Sends a failed message again and returns its id. If it had arrived after all, it is not sent twice.
     @discardableResult
     public func retry(messageId: String) async throws -> String {
         try await awaitNative { try await native.retry(messageId: messageId, cancellation: $0) }
@@ -85,7 +94,13 @@ public struct Chat: Sendable {
         }
     }
 
-    /// Loads the page before the oldest message, if a snapshot says that there is more.
+    /// Stops the turn that the agent is taking, and returns whether there was one. It fails on Novu 3.19.0.
+    @discardableResult
+    public func stop() async throws -> Bool {
+        try await awaitNative { try await native.stop(cancellation: $0) }
+    }
+
+    /// Loads the messages before the oldest one, if a snapshot says that there are more.
     public func loadOlder() async throws {
         try await awaitNative { try await native.loadOlder(cancellation: $0) }
     }

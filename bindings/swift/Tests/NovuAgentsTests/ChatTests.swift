@@ -121,7 +121,69 @@ import Testing
     }
 }
 
+@Test(.timeLimit(.minutes(2))) func metadataReachesTheAgentAndStopEndsItsTurn() async throws {
+    try await withStalledAgent(release: "later") { novu in
+        let chat = try await novu.chat()
+        let nested = try await failure { try await chat.send("Hello", metadata: ["cart": ["items": 2]]) }
+        #expect(nested.violations.places == ["chat-metadata $.metadata.cart"])
+        try await chat.send("Hello", metadata: ["page": "/cart", "items": 2])
+        #expect(try await novu.payload()["message"]?["metadata"] == ["page": "/cart", "items": 2])
+        #expect(try await chat.stop())
+        #expect(try await !chat.stop())
+    }
+}
+
+@Test(.timeLimit(.minutes(2))) func theOlderReleaseRefusesMetadataAndStop() async throws {
+    try await withStalledAgent(release: "3.19") { novu in
+        let chat = try await novu.chat()
+        let refused = try await failure { try await chat.send("Hello", metadata: ["page": "/cart"]) }
+        #expect(refused.kind == .validation && refused.message.contains("3.19.0"))
+        try await chat.send("Hello")
+        let unstopped = try await failure { try await chat.stop() }
+        #expect(unstopped.kind == .notFound && unstopped.message.contains("3.19.0"))
+    }
+}
+
+@Test(.timeLimit(.minutes(2)), arguments: ["3.19", "later"])
+func anApprovalShowsAndIsAnswered(release: String) async throws {
+    try await withStalledAgent(release: release) { novu in
+        let chat = try await novu.chat()
+        try await chat.send("Refund")
+        let said = try await novu.payload()
+        let request: JSONValue = [
+            "conversationId": .string(try said.text("conversationId")),
+            "integrationIdentifier": .string(try said.text("integrationIdentifier")),
+            "toolApprovalRequest": ["approvalId": "a", "toolCallId": "t", "name": "refund"],
+            "reply": ["toolApprovalCard": [:]],
+        ]
+        _ = try await novu.client().sendReply(agentId: agent, json: request)
+        _ = try await chat.snapshots.first { !$0.pendingActions.isEmpty }
+        try await chat.answerApproval("a", .approve)
+        _ = try await chat.snapshots.first { $0.pendingActions.isEmpty }
+        #expect(try await novu.payload()["action"]?.text("id") == "tool-approval:approve:a")
+    }
+}
+
+/// The agent's bridge is another emulator, which never answers, so its turns go on.
+private func withStalledAgent(release: String, _ body: (Emulator) async throws -> Void) async throws {
+    try await withEmulator { bridge in
+        for _ in 0..<2 { try await bridge.inject(["type": "hang"]) }
+        try await withEmulator { novu in
+            try await novu.control("switches", post: ["release": .string(release)], method: "PATCH")
+            try await novu.control(
+                "agents/\(agent)/bridge", post: ["url": .string("\(bridge.url)/api/novu")], method: "PUT")
+            try await body(novu)
+        }
+    }
+}
+
 extension Emulator {
+    /// What the agent was last sent.
+    fileprivate func payload() async throws -> JSONValue {
+        let deliveries = try await elements(parse(control("deliveries").text)["deliveries"])
+        return try #require(deliveries.last?["payload"])
+    }
+
     fileprivate var socketURL: String { "ws" + url.dropFirst("http".count) }
 
     fileprivate func chat(conversationId: String? = nil) async throws -> Chat {

@@ -42,11 +42,13 @@ final class Emulator: Sendable {
     }
 
     @discardableResult
-    func control(_ path: String, post body: JSONValue? = .none) async throws -> (status: Int, text: String) {
+    func control(
+        _ path: String, post body: JSONValue? = .none, method: String = "POST"
+    ) async throws -> (status: Int, text: String) {
         var request = URLRequest(url: try #require(URL(string: "\(url)/_emulator/\(path)")))
         request.setValue("ApiKey \(secretKey)", forHTTPHeaderField: "Authorization")
         if let body {
-            request.httpMethod = "POST"
+            request.httpMethod = method
             request.setValue("application/json", forHTTPHeaderField: "Content-Type")
             request.httpBody = try JSONEncoder().encode(body)
         }

@@ -9,6 +9,7 @@ import kotlinx.coroutines.flow.StateFlow
 import kotlinx.coroutines.flow.asStateFlow
 import kotlinx.coroutines.flow.update
 import kotlinx.coroutines.launch
+import kotlinx.serialization.json.JsonElement
 
 /**
  * One subscriber's chat with one agent, for an app. It never holds the secret key.
@@ -34,9 +35,16 @@ class Chat private constructor(private val native: NativeChat) : AutoCloseable {
      * Sends a message and returns its id. It shows at once as `SENDING`, and then as `SENT`, or as `FAILED`
      * if this call fails or is cancelled.
      */
-    suspend fun send(text: String): String = awaitNative { native.send(text.checked("text"), null) }
+    suspend fun send(text: String): String = awaitNative { native.send(text.checked("text"), null, null) }
 
-    /** Sends a failed message again and returns its id. If it had arrived after all, nothing doubles. */
+    /**
+     * Sends a message with an object that the agent gets as its `metadata`. Metadata that Novu would drop is
+     * refused, as any is on Novu 3.19.0, and then nothing is sent.
+     */
+    suspend fun send(text: String, metadata: JsonElement): String =
+        awaitNative { native.send(text.checked("text"), metadata.toCheckedText("$.metadata"), null) }
+
+    /** Sends a failed message again and returns its id. If it had arrived after all, it is not sent twice. */
     suspend fun retry(messageId: String): String =
         awaitNative { native.retry(messageId.checked("messageId"), null) }
 
@@ -56,7 +64,10 @@ class Chat private constructor(private val native: NativeChat) : AutoCloseable {
         awaitNative { native.answerApproval(approvalId.checked("approvalId"), decision, null) }
     }
 
-    /** Loads the page before the oldest message, if a snapshot says that there is more. */
+    /** Stops the turn that the agent is taking, and returns whether there was one. It fails on Novu 3.19.0. */
+    suspend fun stop(): Boolean = awaitNative { native.stop(null) }
+
+    /** Loads the messages before the oldest one, if a snapshot says that there are more. */
     suspend fun loadOlder(): Unit = awaitNative { native.loadOlder(null) }
 
     /** A page of the subscriber's conversations with this agent. [after] is an earlier page's `next`. */

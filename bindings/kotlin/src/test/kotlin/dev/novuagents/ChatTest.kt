@@ -11,7 +11,9 @@ import kotlinx.coroutines.flow.onEach
 import kotlinx.coroutines.flow.take
 import kotlinx.coroutines.flow.toList
 import kotlinx.coroutines.launch
+import kotlinx.coroutines.withTimeout
 import kotlinx.coroutines.yield
+import kotlinx.serialization.json.jsonArray
 import kotlin.test.Test
 import kotlin.test.assertContains
 import kotlin.test.assertEquals
@@ -126,7 +128,58 @@ class ChatTest {
         chat.until { it.connection == ChatConnection.CLOSED }
         assertEquals(ErrorKind.CONFIG, failure { chat.send("Hello") }.kind)
     }
+
+    @Test
+    fun `metadata reaches the agent, and Stop ends its turn`() = withStalledAgent("later") { novu, chat ->
+        val nested = failure { chat.send("Hello", parse("""{"cart": {"items": 2}}""")) }
+        assertEquals(listOf("chat-metadata $.metadata.cart"), nested.violations.places)
+        val metadata = parse("""{"page": "/cart", "items": 2}""")
+        chat.send("Hello", metadata)
+        assertEquals(metadata, novu.payload()["message"]["metadata"])
+        assertEquals(listOf(true, false), listOf(chat.stop(), chat.stop()))
+    }
+
+    @Test
+    fun `the older release refuses metadata and Stop`() = withStalledAgent("3.19") { _, chat ->
+        assertContains(failure { chat.send("Hello", parse("""{"page": "/cart"}""")) }.message, "3.19.0")
+        chat.send("Hello")
+        assertContains(failure { chat.stop() }.message, "3.19.0")
+    }
+
+    @Test
+    fun `an approval shows and is answered on both releases`() = listOf("3.19", "later").forEach { release ->
+        withStalledAgent(release) { novu, chat ->
+            chat.send("Refund")
+            val said = novu.payload()
+            val request = """{
+                "conversationId": ${said["conversationId"]},
+                "integrationIdentifier": ${said["integrationIdentifier"]},
+                "toolApprovalRequest": {"approvalId": "a", "toolCallId": "t", "name": "refund"},
+                "reply": {"toolApprovalCard": {}}
+            }"""
+            novu.client.sendReply(AGENT, parse(request))
+            chat.until { it.pendingActions.isNotEmpty() }
+            chat.answerApproval("a", ChatDecision.APPROVE)
+            chat.until { it.pendingActions.isEmpty() }
+            assertEquals("tool-approval:approve:a", novu.payload()["action"]["id"].text)
+        }
+    }
 }
+
+/** The agent's bridge is another emulator, which never answers, so its turns go on. */
+private fun withStalledAgent(release: String, body: suspend (Emulator, Chat) -> Unit) {
+    withEmulator { bridge ->
+        repeat(2) { bridge.inject("""{"type": "hang"}""") }
+        withEmulator { novu ->
+            novu.control("switches", """{"release": "$release"}""", "PATCH")
+            novu.control("agents/$AGENT/bridge", """{"url": "${bridge.url}/api/novu"}""", "PUT")
+            novu.chat().use { withTimeout(60.seconds) { body(novu, it) } }
+        }
+    }
+}
+
+/** What the agent was last sent. */
+private fun Emulator.payload() = parse(control("deliveries").body())["deliveries"].jsonArray.last()["payload"]
 
 private val Emulator.socketUrl get() = url.replaceFirst("http", "ws")
 
