@@ -75,8 +75,18 @@ export interface CoreTestKit {
 }
 
 export interface AgentExports {
-  OwnTurn: new (client: CoreClient, conversation: string, key?: string) => CoreOwnTurn;
-  Bridge: new (client: CoreClient, agents: AgentOutline[], turnDeadlineMs?: number, maxDeliveryBytes?: number) => CoreBridge;
+  OwnTurn: new (
+    client: CoreClient,
+    conversation: string,
+    key: string | undefined,
+    allowReplyRoute: boolean,
+  ) => CoreOwnTurn;
+  Bridge: new (
+    client: CoreClient,
+    agents: AgentOutline[],
+    turnDeadlineMs?: number,
+    maxDeliveryBytes?: number,
+  ) => CoreBridge;
   startTestKit(
     agents: AgentOutline[],
     options: string,

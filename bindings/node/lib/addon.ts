@@ -12,6 +12,9 @@ export interface Cancellation {
   cancel(): void;
 }
 
+/** The token, or why there is none. */
+export type TokenAnswer = [isToken: boolean, text: string];
+
 export interface CoreClient {
   apiUrl(): string;
   sendReply(
@@ -34,7 +37,7 @@ export interface CoreClient {
 export type CoreFile = [file: string, data: string | null];
 
 export interface Addon extends AgentExports, ManageExports {
-  Client: new (options: ClientOptions, host: string) => CoreClient;
+  Client: new (options: ClientOptions, host: string, provider?: () => Promise<TokenAnswer>) => CoreClient;
   Cancellation: new () => Cancellation;
   JSON_DEPTH: number;
   BODY_BYTES: number;

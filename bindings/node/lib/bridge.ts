@@ -87,10 +87,8 @@ export class Bridge {
 
   /** @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong. */
   constructor(options: BridgeOptions) {
-    const { agents, turnDeadlineMs, finishBeforeResponse, waitUntil, maxDeliveryBytes, ...forClient } = readOptions(
-      options,
-      BRIDGE_OPTIONS,
-    );
+    const { agents, turnDeadlineMs, finishBeforeResponse, waitUntil, maxDeliveryBytes, ...forClient } =
+      readOptions(options, BRIDGE_OPTIONS);
     const outlines = outline(agents);
     const client = openClient(forClient);
     this.#core = call((core) => new core.Bridge(client, outlines, turnDeadlineMs, maxDeliveryBytes));

@@ -1,4 +1,4 @@
-import type { CoreClient } from "./addon.js";
+import type { CoreClient, TokenAnswer } from "./addon.js";
 import { call, callAsync } from "./call.js";
 import type { ChatCredentials, ChatCredentialsOptions } from "./chat.js";
 import type { ConversationRef, SentMessage } from "./generated/index.js";
@@ -15,9 +15,26 @@ import type { Turn } from "./turn.js";
 /** Checks a client's options, and makes the core's client of them. */
 export function openClient(options: ClientOptions): CoreClient {
   const checked = readClientOptions(options);
-  const client = call((core) => new core.Client(checked, `node/${process.versions.node}`));
+  const { bearerToken, ...others } = checked;
+  const host = `node/${process.versions.node}`;
+  const client = call((core) =>
+    typeof bearerToken === "function"
+      ? new core.Client(others, host, askFor.bind(undefined, bearerToken))
+      : new core.Client(checked, host),
+  );
   logTo(checked.logger);
   return client;
+}
+
+async function askFor(provider: () => unknown): Promise<TokenAnswer> {
+  try {
+    const token = await provider();
+    if (typeof token === "string") return [true, token];
+    return [false, `it returned ${token === null ? "null" : typeof token}, and not a string`];
+  } catch (thrown) {
+    const message = (thrown as Error | undefined)?.message ?? thrown;
+    return [false, typeof message === "string" ? message : "it threw something other than an error"];
+  }
 }
 
 /** Loads on first use, which keeps a program's start quick. */
@@ -49,7 +66,7 @@ export class Client {
     return this.#agents;
   }
 
-  /** Reads conversations and their timelines. */
+  /** Reads, changes and deletes conversations. */
   get conversations(): Conversations {
     this.#conversations ??= new (management().Conversations)(this.#core);
     return this.#conversations;
@@ -74,7 +91,7 @@ export class Client {
   }
 
   /**
-   * Runs `body` as a turn in a conversation, over the ingest route.
+   * Runs `body` as a turn in a conversation.
    *
    * When `body` returns, what it queued is sent. When it throws, what it queued is dropped, and the
    * user is shown nothing.

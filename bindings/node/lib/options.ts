@@ -22,8 +22,16 @@ export interface ClientOptions {
    * log, so the logger that was given last gets every line.
    */
   logger?: Logger | undefined;
-  /** A dashboard user's token, for the routes that refuse a secret key. */
-  bearerToken?: string | undefined;
+  /**
+   * A dashboard user's token, for the routes that refuse a secret key. A function is called for a
+   * fresh one before each attempt.
+   */
+  bearerToken?: string | (() => string | PromiseLike<string>) | undefined;
+  /**
+   * The environment that the token acts in. The default is `NOVU_ENVIRONMENT_ID`, or else the secret
+   * key's environment, or else the only one that the token sees.
+   */
+  environmentId?: string | undefined;
 }
 
 /** The options of one call. */
@@ -41,6 +49,7 @@ const IS = {
   "a number": (value: unknown) => typeof value === "number",
   "true or false": (value: unknown) => typeof value === "boolean",
   "a function": (value: unknown) => typeof value === "function",
+  "a string or a function": (value: unknown) => typeof value === "string" || typeof value === "function",
   "an array": Array.isArray,
   "an object": (value: unknown) => typeof value === "object",
   "an object with `error` and `warn`": (value: unknown) =>
@@ -53,7 +62,7 @@ const IS = {
 export type OptionTypes<Options> = Record<keyof Options & string, keyof typeof IS>;
 
 /** What a client and a bridge both take. */
-export type SharedOptions = Omit<ClientOptions, "bearerToken">;
+export type SharedOptions = Omit<ClientOptions, "bearerToken" | "environmentId">;
 
 export const SHARED_OPTIONS: OptionTypes<SharedOptions> = {
   secretKey: "a string",
@@ -66,7 +75,11 @@ export const SHARED_OPTIONS: OptionTypes<SharedOptions> = {
   logger: "an object with `error` and `warn`",
 };
 
-const CLIENT_OPTIONS: OptionTypes<ClientOptions> = { ...SHARED_OPTIONS, bearerToken: "a string" };
+const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
+  ...SHARED_OPTIONS,
+  bearerToken: "a string or a function",
+  environmentId: "a string",
+};
 
 const CALL_OPTIONS: OptionTypes<CallOptions> = {
   idempotencyKey: "a string",
@@ -79,6 +92,7 @@ export function readClientOptions(given: ClientOptions): ClientOptions {
   const options = readOptions(given, CLIENT_OPTIONS);
   // In a worker or under Jest, `process.env` is a copy that the core cannot see.
   options.secretKey ??= process.env.NOVU_SECRET_KEY?.trim() || undefined;
+  options.environmentId ??= process.env.NOVU_ENVIRONMENT_ID?.trim() || undefined;
   if (options.region === undefined) options.apiUrl ??= process.env.NOVU_API_URL?.trim() || undefined;
   return options;
 }

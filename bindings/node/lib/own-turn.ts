@@ -12,9 +12,18 @@ export interface TurnOptions {
   key?: string | undefined;
   /** Cancels the turn, which rejects with the signal's reason. What has not left yet is dropped. */
   signal?: AbortSignal | undefined;
+  /**
+   * Lets a turn with a key go on over the reply route where the server has no ingest route.
+   * There, a second run posts its messages again.
+   */
+  allowReplyRoute?: boolean | undefined;
 }
 
-const TURN_OPTIONS: OptionTypes<TurnOptions> = { key: "a string", signal: "an AbortSignal" };
+const TURN_OPTIONS: OptionTypes<TurnOptions> = {
+  key: "a string",
+  signal: "an AbortSignal",
+  allowReplyRoute: "true or false",
+};
 
 export async function runOwnTurn<T>(
   client: CoreClient,
@@ -22,11 +31,11 @@ export async function runOwnTurn<T>(
   body: (turn: Turn) => T,
   options: TurnOptions,
 ): Promise<Awaited<T>> {
-  const { key, signal } = readOptions(options, TURN_OPTIONS);
+  const { key, signal, allowReplyRoute = false } = readOptions(options, TURN_OPTIONS);
   if (typeof body !== "function") refuse("wrong-type", "body", "must be a function that takes the turn");
   const reference = toJsonText(conversation);
   signal?.throwIfAborted();
-  const own = call((core) => new core.OwnTurn(client, reference, key));
+  const own = call((core) => new core.OwnTurn(client, reference, key, allowReplyRoute));
   const verbs = new Verbs(own.turn());
   const end = (hasFailed: boolean) => callAsync(signal, (cancellation) => own.end(hasFailed, cancellation));
 

@@ -1,9 +1,10 @@
 //! The client's calls.
 
-use napi::bindgen_prelude::Object;
+use std::sync::Arc;
+
+use napi::bindgen_prelude::{Function, Object, Promise};
 use napi::{Env, Result};
 use napi_derive::napi;
-use novu_agents::ClientBuilder;
 use novu_agents::bindings::{self, call_options, parse_json};
 use serde_json::json;
 
@@ -22,6 +23,7 @@ pub struct ClientOptions {
     pub resend_when_unsure: Option<bool>,
     pub ca_file: Option<String>,
     pub bearer_token: Option<String>,
+    pub environment_id: Option<String>,
 }
 
 /// The options of one call, less its signal.
@@ -33,6 +35,9 @@ pub struct CallOptions {
     pub timeout_ms: Option<f64>,
 }
 
+/// Never throws or rejects. It resolves to `true` and the token, or to `false` and why there is none.
+type TokenProvider<'env> = Function<'env, (), Promise<(bool, String)>>;
+
 /// The core's client.
 #[napi]
 pub struct Client {
@@ -43,8 +48,8 @@ pub struct Client {
 impl Client {
     /// `host` goes into the user agent.
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: ClientOptions, host: String) -> Result<Self> {
-        let bearer_token = options.bearer_token;
+    pub fn new(options: ClientOptions, host: String, provider: Option<TokenProvider>) -> Result<Self> {
+        let (bearer_token, environment_id) = (options.bearer_token, options.environment_id);
         let options = bindings::ClientOptions {
             secret_key: options.secret_key,
             api_url: options.api_url,
@@ -54,8 +59,26 @@ impl Client {
             resend_when_unsure: options.resend_when_unsure.unwrap_or_default(),
             ca_file: options.ca_file.map(Into::into),
         };
-        let builder = options.builder(&host).map_err(to_js)?;
-        let builder = bearer_token.into_iter().fold(builder, ClientBuilder::bearer_token);
+        let mut builder = options.builder(&host).map_err(to_js)?;
+        if let Some(token) = bearer_token {
+            builder = builder.bearer_token(token);
+        }
+        if let Some(id) = environment_id {
+            builder = builder.environment_id(id);
+        }
+        if let Some(provider) = provider {
+            // Weak, so that an idle client does not keep the process alive.
+            let provider =
+                provider.build_threadsafe_function::<()>().callee_handled::<false>().weak::<true>();
+            let provider = Arc::new(provider.build()?);
+            builder = builder.bearer_token_provider(move || {
+                let provider = Arc::clone(&provider);
+                async move {
+                    let (is_token, text) = provider.call_async(()).await?.await?;
+                    if is_token { Ok(text) } else { Err(text.into()) }
+                }
+            });
+        }
         Ok(Self { core: builder.build().map_err(to_js)? })
     }
 

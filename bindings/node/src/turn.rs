@@ -25,10 +25,16 @@ pub struct OwnTurn {
 impl OwnTurn {
     /// `conversation` is JSON text.
     #[napi(constructor, catch_unwind)]
-    pub fn new(client: &Client, conversation: String, key: Option<String>) -> Result<Self> {
+    pub fn new(
+        client: &Client,
+        conversation: String,
+        key: Option<String>,
+        allow_reply_route: bool,
+    ) -> Result<Self> {
         let _runtime = runtime().enter();
         let conversation = parse_json(&conversation).map_err(to_js)?;
-        let core = bindings::OwnTurn::open(&client.core, conversation, key.into()).map_err(to_js)?;
+        let core = bindings::OwnTurn::open(&client.core, conversation, key.into(), allow_reply_route)
+            .map_err(to_js)?;
         Ok(Self { core: Some(core) })
     }
 

@@ -35,7 +35,7 @@ test("mistakes in the set-up are named", async () => {
 });
 
 test("node:http gets the core's answer to each sort of request", async (t) => {
-  const bridge = bridgeOf(echo);
+  const bridge = bridgeOf(echo, { maxDeliveryBytes: 2 ** 20 });
   const url = await listen(t, bridge.nodeHandler);
   const status = async (...request) => (await fetch(...request)).status;
   const stamped = (stamp) => status(signed(novu, delivery(novu, "Hi"), url, stamp));
@@ -45,7 +45,8 @@ test("node:http gets the core's answer to each sort of request", async (t) => {
   ]);
   assert.equal(await status(url, { method: "POST", body: "{}" }), 401);
   assert.equal(await status(signed(novu, {}, url)), 400);
-  assert.equal(await status(url, { method: "POST", body: Buffer.alloc(20 * 2 ** 20) }), 413);
+  assert.equal(await status(url, { method: "POST", body: Buffer.alloc(2 ** 20) }), 401);
+  assert.equal(await status(url, { method: "POST", body: Buffer.alloc(2 ** 20 + 1) }), 413);
   for (const stamp of [Date.now() - 301_000, Date.now() + 360_000, "now"])
     assert.equal(await stamped(stamp), 401);
   for (const stamp of [Date.now() - 240_000, Date.now() + 299_000]) assert.equal(await stamped(stamp), 200);

@@ -219,3 +219,11 @@ test("the core's warnings reach the logger", async () => {
   await client.turn({ ...novu.ref, conversationId: id, platform: "email" }, (t) => t.reply("Hi", { files }));
   await logger.logged("warn", /email without its files/);
 });
+
+test("without ingest, a turn with a key needs the option", async () => {
+  await novu.control("PATCH", "/switches", { ingest: false });
+  const hello = (options) => client.turn({ ...novu.ref, ...novu.address }, (t) => t.reply("Hello"), options);
+  assert.equal((await failure(() => hello({ key: "job" }))).kind, "not_found");
+  await hello({ key: "job", allowReplyRoute: true });
+  assert.deepEqual(await novu.replies(), ["Hello"]);
+});

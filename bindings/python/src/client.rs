@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use novu_agents::CallOptions;
 use novu_agents::bindings::{self, ClientOptions};
-use novu_agents::{CallOptions, ClientBuilder};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde_json::json;
 
 use crate::call::Call;
 use crate::error::{Error, Result, catching_panics};
-use crate::from_python;
 use crate::pages::Pages;
 use crate::to_python::Json;
 use crate::turn::{OwnTurn, Turn, in_runtime};
+use crate::{from_python, token};
 
 type Text<'py> = Bound<'py, PyString>;
 
@@ -24,6 +24,10 @@ pub struct Client(pub novu_agents::Client);
 #[pymethods]
 impl Client {
     #[new]
+    #[pyo3(signature = (
+        secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, bearer_token,
+        environment_id = None, asks_for_token = false,
+    ))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn new(
         py: Python<'_>,
@@ -35,6 +39,8 @@ impl Client {
         resend_when_unsure: bool,
         ca_file: Option<PathBuf>,
         bearer_token: Option<Text<'_>>,
+        environment_id: Option<Text<'_>>,
+        asks_for_token: bool,
     ) -> Result<Self> {
         let options = ClientOptions {
             secret_key: option_text(secret_key),
@@ -48,10 +54,17 @@ impl Client {
         let version = py.version_info();
         let host = format!("python/{}.{}.{}", version.major, version.minor, version.patch);
         catching_panics(|| {
-            let builder = options.builder(&host)?;
-            Ok(Self(
-                option_text(bearer_token).into_iter().fold(builder, ClientBuilder::bearer_token).build()?,
-            ))
+            let mut builder = options.builder(&host)?;
+            if let Some(token) = option_text(bearer_token) {
+                builder = builder.bearer_token(token);
+            }
+            if let Some(id) = option_text(environment_id) {
+                builder = builder.environment_id(id);
+            }
+            if asks_for_token {
+                builder = builder.bearer_token_provider(token::ask);
+            }
+            Ok(Self(builder.build()?))
         })
     }
 
@@ -70,16 +83,23 @@ impl Client {
         catching_panics(|| {
             let (agent_id, request) = (from_python::text("agentId", &agent_id)?, from_python::json(request)?);
             let (client, options) = (self.0.clone(), call_options(idempotency_key, timeout));
-            Ok(Call::new(async move {
+            Ok(token::call(async move {
                 Ok(Json(json!(client.send_reply_with(&agent_id, request, options).await?)))
             }))
         })
     }
 
-    fn turn(&self, conversation: &Bound<'_, PyAny>, key: Option<Text<'_>>) -> Result<(Turn, OwnTurn)> {
+    fn turn(
+        &self,
+        conversation: &Bound<'_, PyAny>,
+        key: Option<Text<'_>>,
+        allow_reply_route: bool,
+    ) -> Result<(Turn, OwnTurn)> {
         let conversation = catching_panics(|| from_python::json(conversation))?;
         let key = key.map(|key| from_python::text("key", &key)).transpose()?;
-        let own = in_runtime(|| Ok(bindings::OwnTurn::open(&self.0, conversation, key.into())?))?;
+        let own = in_runtime(|| {
+            Ok(bindings::OwnTurn::open(&self.0, conversation, key.into(), allow_reply_route)?)
+        })?;
         Ok((Turn(own.turn().clone()), OwnTurn(Some(own).into())))
     }
 
@@ -95,7 +115,7 @@ impl Client {
             let (method, path) = (from_python::text("method", &method)?, from_python::text("path", &path)?);
             let json = json.map(from_python::json).transpose()?;
             let (client, options) = (self.0.clone(), call_options(idempotency_key, timeout));
-            Ok(Call::new(
+            Ok(token::call(
                 async move { client.raw_request_with(&method, &path, json, options).await.map(Json) },
             ))
         })
@@ -103,7 +123,7 @@ impl Client {
 
     fn manage(&self, method: String, arguments: &Bound<'_, PyAny>) -> Result<Call> {
         let (client, arguments) = (self.0.clone(), catching_panics(|| from_python::json(arguments))?);
-        Ok(Call::new(async move { bindings::manage(&client, &method, arguments).await.map(Json) }))
+        Ok(token::call(async move { bindings::manage(&client, &method, arguments).await.map(Json) }))
     }
 
     fn pages(&self, method: &str, arguments: &Bound<'_, PyAny>) -> Result<Pages> {

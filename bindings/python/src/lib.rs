@@ -15,6 +15,7 @@ mod pages;
 mod steps;
 mod testing;
 mod to_python;
+mod token;
 mod turn;
 mod waiting;
 
@@ -51,12 +52,12 @@ mod _native {
     #[pymodule_export]
     use crate::testing::TestKit;
     #[pymodule_export]
+    use crate::token::TokenRequest;
+    #[pymodule_export]
     use crate::turn::{Event, OwnTurn, Stream, Turn};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-    #[pymodule_export]
-    const DELIVERY_BYTES: usize = novu_agents::bindings::DELIVERY_BYTES;
 
     #[pymodule_init]
     fn start() {

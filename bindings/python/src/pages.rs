@@ -8,6 +8,7 @@ use tokio::sync::Mutex;
 
 use crate::call::Call;
 use crate::to_python::Json;
+use crate::token;
 
 #[pyclass(frozen, module = "novu_agents._native")]
 pub struct Pages(Arc<Mutex<Box<dyn bindings::Pages>>>);
@@ -23,6 +24,6 @@ impl Pages {
     /// An empty page means the end.
     fn next_page(&self) -> Call {
         let pages = self.0.clone();
-        Call::new(async move { Ok(Json(pages.lock().await.next_page().await?.into())) })
+        token::call(async move { Ok(Json(pages.lock().await.next_page().await?.into())) })
     }
 }

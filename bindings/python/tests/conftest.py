@@ -24,6 +24,7 @@ def loopback_only(monkeypatch, emulator):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("NOVU_SECRET_KEY", raising=False)
+    monkeypatch.delenv("NOVU_ENVIRONMENT_ID", raising=False)
 
 
 @pytest.fixture

@@ -245,3 +245,15 @@ def test_the_manuals_sample_runs(novu):
     [sample] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/management.md").read_text("utf-8"), re.S)
     finish(start_script(novu, f"provider_key = 'sk-one'\n{sample}"))
     assert [request["status"] for request in novu.requests()] == [200, 201, 201, 201, 200]
+
+
+def test_a_conversation_is_changed_and_deleted(manage, sent, token):
+    _, conversations, _ = manage(bearer_token=token)
+    [listed] = conversations.list()
+    route = f"/v1/conversations/{listed.identifier}"
+    changes = {"status": "resolved", "title": "Refund", "metadata": {"order": 7}}
+    changed = conversations.update(listed.identifier, na.ConversationUpdate(**changes))
+    sent(changed, f"PATCH {route}", changes)
+    assert (changed.status, changed.title, changed.metadata) == ("resolved", "Refund", {"order": 7})
+    assert sent(conversations.delete(listed.identifier), f"DELETE {route}") is None
+    assert list(conversations.list()) == []

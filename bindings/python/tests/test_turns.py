@@ -272,3 +272,20 @@ def test_cancelling_the_task_cancels_the_turn(novu):
     novu.inject("hang")
     asyncio.run(main())
     assert (novu.texts(), novu.conversation()["triggers"]) == ([], [])
+
+
+def test_without_ingest_a_turn_with_a_key_needs_the_option(novu):
+    novu.control("PATCH", "/switches", {"ingest": False})
+    linked = ConversationRef(AGENT, CONVERSATION, integration_identifier="slack-helpdesk")
+    with pytest.raises(NovuError) as caught, Client(**novu.options).turn(linked, key="job") as turn:
+        turn.reply("Refused")
+    assert caught.value.kind == "not_found"
+    with Client(**novu.options).turn(linked, key="job", allow_reply_route=True) as turn:
+        turn.reply("Blocking")
+
+    async def main():
+        async with AsyncClient(**novu.options).turn(linked, key="job", allow_reply_route=True) as turn:
+            await turn.reply("Awaited")
+
+    asyncio.run(main())
+    assert novu.texts() == ["Blocking", "Awaited"]

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use novu_agents::bindings::{self, ClientOptions, parse_json};
-use novu_agents::{Client, ClientBuilder, ReplyRequest, SentMessage, Violation};
+use novu_agents::{Client, ReplyRequest, SentMessage, Violation};
 use serde_json::Value;
 
 use crate::error::Result;
 use crate::task::{Cancellation, run};
+use crate::token::{self, TokenHost};
 
 #[derive(uniffi::Record)]
 pub struct NativeOptions {
@@ -74,10 +75,25 @@ pub struct NativeClient(pub(crate) Client);
 #[uniffi::export]
 impl NativeClient {
     /// `host` goes into the user agent.
-    #[uniffi::constructor]
-    fn new(options: NativeOptions, bearer_token: Option<String>, host: String) -> Result<Self> {
-        let builder = ClientOptions::from(options).builder(&host)?;
-        Ok(Self(bearer_token.into_iter().fold(builder, ClientBuilder::bearer_token).build()?))
+    #[uniffi::constructor(default(environment_id = None, token_host = None))]
+    fn new(
+        options: NativeOptions,
+        bearer_token: Option<String>,
+        host: String,
+        environment_id: Option<String>,
+        token_host: Option<Arc<dyn TokenHost>>,
+    ) -> Result<Self> {
+        let mut builder = ClientOptions::from(options).builder(&host)?;
+        if let Some(token) = bearer_token {
+            builder = builder.bearer_token(token);
+        }
+        if let Some(id) = environment_id {
+            builder = builder.environment_id(id);
+        }
+        if let Some(host) = token_host {
+            builder = builder.bearer_token_provider(move || token::ask(host.clone()));
+        }
+        Ok(Self(builder.build()?))
     }
 
     fn api_url(&self) -> String {

@@ -17,6 +17,7 @@ mod obstacle;
 mod reader;
 mod stream;
 mod task;
+mod token;
 mod turn;
 mod verb;
 

@@ -2,9 +2,9 @@
 
 use novu_agents::{
     Activity, AgentDraft, AgentLink, AgentRecord, AgentUpdate, AgentWorkflow, BridgeUpdate, Connector,
-    ConnectorOptions, ConnectorProvider, ConversationFilter, ConversationRecord, ConversationUsage,
-    DemoQuota, McpAuthorization, McpConnection, McpEnablement, McpReplacement, NewAgent, Paged,
-    ProviderVault, RuntimeConfig, RuntimeConfigUpdate, RuntimeMigration, SkillSource, UploadedSkill,
+    ConnectorOptions, ConnectorProvider, ConversationFilter, ConversationRecord, ConversationUpdate,
+    ConversationUsage, DemoQuota, McpAuthorization, McpConnection, McpEnablement, McpReplacement, NewAgent,
+    Paged, ProviderVault, RuntimeConfig, RuntimeConfigUpdate, RuntimeMigration, SkillSource, UploadedSkill,
     WelcomeResult,
 };
 
@@ -88,6 +88,9 @@ calls! {
     conversation_usage() -> ConversationUsage = agents.conversation_usage();
 
     get_conversation(identifier: String) -> ConversationRecord = conversations.get(&identifier);
+    update_conversation(identifier: String, update: ConversationUpdate) -> ConversationRecord =
+        conversations.update(&identifier, update);
+    delete_conversation(identifier: String) -> () = conversations.delete(&identifier);
     upload_skills(integration: String, source: SkillSource) -> Vec<UploadedSkill> =
         skills.upload(&integration, source);
 }

@@ -33,8 +33,14 @@ pub struct NativeOwnTurn {
 #[uniffi::export]
 impl NativeOwnTurn {
     #[uniffi::constructor]
-    fn new(client: &NativeClient, conversation: ConversationRef, key: Option<String>) -> Result<Self> {
-        let own = in_runtime(|| OwnTurn::open(&client.0, json!(conversation), key.into()))?;
+    fn new(
+        client: &NativeClient,
+        conversation: ConversationRef,
+        key: Option<String>,
+        allow_reply_route: bool,
+    ) -> Result<Self> {
+        let own =
+            in_runtime(|| OwnTurn::open(&client.0, json!(conversation), key.into(), allow_reply_route))?;
         Ok(Self { turn: own.turn().clone(), own: Mutex::new(Some(own)) })
     }
 

@@ -60,7 +60,7 @@ impl Client {
         body: impl FnOnce(&Turn) -> Result<T, E>,
     ) -> Result<T, E> {
         let own = runtime().block_on(async {
-            OwnTurn::open_with(
+            OwnTurn::open(
                 &self.0,
                 serde_json::json!(conversation),
                 options.key.into(),

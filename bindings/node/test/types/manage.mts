@@ -29,3 +29,9 @@ agents.list({ limit: 5 });
 client.skills.upload("id", { type: "github-repo", repo: "owner/repo" });
 // @ts-expect-error: a bridge calls no dashboard route
 new Bridge({ agents: [], bearerToken: "token" });
+
+new Client({ bearerToken: async () => "token", environmentId: "id" }).conversations.update("c", {
+  title: "A",
+});
+// @ts-expect-error: the function gives a string
+new Client({ bearerToken: () => 7 });

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, cast
@@ -12,7 +12,7 @@ import novu_agents
 
 from . import _native
 from ._errors import Violation
-from ._waiting import runner
+from ._token import wait, wait_async
 from ._wire import read
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ class _BaseClient:
         max_retries: int | None = None,
         resend_when_unsure: bool = False,
         ca_file: str | PathLike[str] | None = None,
-        bearer_token: str | None = None,
+        bearer_token: str | Callable[[], str | Awaitable[str]] | None = None,
+        environment_id: str | None = None,
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
@@ -53,11 +54,15 @@ class _BaseClient:
         :param max_retries: How often a request may be resent, where that is safe. The default is 4.
         :param resend_when_unsure: Resend what may have taken effect, at the risk of posting twice.
         :param ca_file: A PEM file of certificates to trust in place of the system's.
-        :param bearer_token: A dashboard user's token, for the routes that refuse a secret key.
+        :param bearer_token: A dashboard user's token, for the routes that refuse a secret key. A function
+            is called for a fresh one before each attempt; with `AsyncClient` it may be async.
+        :param environment_id: The environment that the token acts in. The default is `NOVU_ENVIRONMENT_ID`,
+            or else the secret key's environment, or else the only one that the token sees.
         """
-        self._core = _native.Client(
-            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, bearer_token
-        )
+        self._token = bearer_token if callable(bearer_token) else None
+        fixed = None if callable(bearer_token) else bearer_token
+        options = secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file
+        self._core = _native.Client(*options, fixed, environment_id, callable(bearer_token))
 
     def chat_credentials(
         self, agent_id: str, subscriber_id: str, *, context: Mapping[str, Any] | None = None
@@ -84,20 +89,24 @@ class Client(_BaseClient):
     @cached_property
     def agents(self) -> Agents:
         """Creates, changes and links agents, managed ones included."""
-        return novu_agents.Agents(self._core)
+        return novu_agents.Agents(self._core, self._token)
 
     @cached_property
     def conversations(self) -> Conversations:
-        """Reads conversations and their timelines."""
-        return novu_agents.Conversations(self._core)
+        """Reads, changes and deletes conversations."""
+        return novu_agents.Conversations(self._core, self._token)
 
     @cached_property
     def skills(self) -> Skills:
         """Uploads skills for managed agents."""
-        return novu_agents.Skills(self._core)
+        return novu_agents.Skills(self._core, self._token)
 
     def turn(
-        self, conversation: ConversationRef | Mapping[str, Any], *, key: str | None = None
+        self,
+        conversation: ConversationRef | Mapping[str, Any],
+        *,
+        key: str | None = None,
+        allow_reply_route: bool = False,
     ) -> AbstractContextManager[Turn]:
         """Speaks in a conversation for the length of a `with` block.
 
@@ -107,10 +116,12 @@ class Client(_BaseClient):
         :param conversation: A `ConversationRef`, or its JSON.
         :param key: Names the piece of work, such as a job's id. A turn that runs again with the same
             key posts none of its messages twice.
+        :param allow_reply_route: Lets a turn with a key go on over the reply route where the server has no
+            ingest route. There, a second run posts its messages again.
         """
         from ._turn import open_turn
 
-        return open_turn(self._core, conversation, key)
+        return open_turn(self._core, conversation, key, allow_reply_route)
 
     def send_reply(
         self,
@@ -127,7 +138,8 @@ class Client(_BaseClient):
         :param idempotency_key: Sent in place of a random one.
         :param timeout: How many seconds one attempt of this call may take.
         """
-        return _sent_message(self._core.send_reply(agent_id, request, idempotency_key, timeout).wait())
+        call = self._core.send_reply(agent_id, request, idempotency_key, timeout)
+        return _sent_message(wait(call, self._token))
 
     def raw_request(
         self,
@@ -142,7 +154,7 @@ class Client(_BaseClient):
 
         `path` starts with `/v1/` and may have a query. Only a `GET` is taken to be safe to repeat.
         """
-        return self._core.raw_request(method, path, json, idempotency_key, timeout).wait()
+        return wait(self._core.raw_request(method, path, json, idempotency_key, timeout), self._token)
 
 
 class AsyncClient(_BaseClient):
@@ -151,25 +163,29 @@ class AsyncClient(_BaseClient):
     @cached_property
     def agents(self) -> AsyncAgents:
         """Creates, changes and links agents, managed ones included."""
-        return novu_agents.AsyncAgents(self._core)
+        return novu_agents.AsyncAgents(self._core, self._token)
 
     @cached_property
     def conversations(self) -> AsyncConversations:
-        """Reads conversations and their timelines."""
-        return novu_agents.AsyncConversations(self._core)
+        """Reads, changes and deletes conversations."""
+        return novu_agents.AsyncConversations(self._core, self._token)
 
     @cached_property
     def skills(self) -> AsyncSkills:
         """Uploads skills for managed agents."""
-        return novu_agents.AsyncSkills(self._core)
+        return novu_agents.AsyncSkills(self._core, self._token)
 
     def turn(
-        self, conversation: ConversationRef | Mapping[str, Any], *, key: str | None = None
+        self,
+        conversation: ConversationRef | Mapping[str, Any],
+        *,
+        key: str | None = None,
+        allow_reply_route: bool = False,
     ) -> AbstractAsyncContextManager[AsyncTurn]:
         """Speaks in a conversation for the length of an `async with` block. See `Client.turn`."""
         from ._turn import open_async_turn
 
-        return open_async_turn(self._core, conversation, key)
+        return open_async_turn(self._core, conversation, key, allow_reply_route)
 
     async def send_reply(
         self,
@@ -181,7 +197,7 @@ class AsyncClient(_BaseClient):
     ) -> SentMessage | None:
         """Checks a request and sends it. See `Client.send_reply`."""
         call = self._core.send_reply(agent_id, request, idempotency_key, timeout)
-        return _sent_message(await runner()(call))
+        return _sent_message(await wait_async(call, self._token))
 
     async def raw_request(
         self,
@@ -193,7 +209,9 @@ class AsyncClient(_BaseClient):
         timeout: float | None = None,
     ) -> Any:
         """Calls a route that has no method here. See `Client.raw_request`."""
-        return await runner()(self._core.raw_request(method, path, json, idempotency_key, timeout))
+        return await wait_async(
+            self._core.raw_request(method, path, json, idempotency_key, timeout), self._token
+        )
 
 
 def _sent_message(json: object) -> SentMessage | None:

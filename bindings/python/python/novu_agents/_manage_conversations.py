@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ._managing import Awaiting, Blocking, Methods, call, listing
-from .generated.management import ConversationFilter
+from .generated.management import ConversationFilter, ConversationUpdate
 from .generated.management_results import Activity, ConversationRecord
 
 
@@ -31,10 +31,20 @@ class _ConversationMethods(Methods):
         """A conversation's timeline, oldest first, by its `conv_…` identifier."""
         return self._rows(Activity, "conversations.activities", identifier=identifier, pageSize=page_size)
 
+    @call
+    def update(self, identifier: str, update: ConversationUpdate | Mapping[str, Any]) -> ConversationRecord:
+        """Changes a conversation's status, title or metadata. Needs `bearer_token`."""
+        return self._call(ConversationRecord, "conversations.update", identifier=identifier, update=update)
+
+    @call
+    def delete(self, identifier: str) -> None:
+        """Deletes a conversation and its timeline. Needs `bearer_token`."""
+        return self._do("conversations.delete", identifier=identifier)
+
 
 class Conversations(Blocking, _ConversationMethods):
     """The conversations of an environment, as `Client.conversations`."""
 
 
 class AsyncConversations(Awaiting, _ConversationMethods):
-    """`Conversations` for asyncio, as `AsyncClient.conversations`. Await `get`; `async for` each list."""
+    """`Conversations` for asyncio, as `AsyncClient.conversations`. Await a call; `async for` a list."""

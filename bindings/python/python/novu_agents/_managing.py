@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
 
 from . import _native
-from ._waiting import runner
+from ._token import TokenProvider, wait, wait_async
 from ._wire import read
 
 _Arguments = ParamSpec("_Arguments")
@@ -20,23 +20,25 @@ _Result_co = TypeVar("_Result_co", covariant=True)
 
 class Blocking:
     _core: _native.Client
+    _token: TokenProvider | None
 
     def _wait(self, result: object, method: str, arguments: dict[str, object]) -> Any:
-        return read(result, self._core.manage(method, arguments).wait())
+        return read(result, wait(self._core.manage(method, arguments), self._token))
 
     def _iterate(self, row: object, pages: _native.Pages) -> Iterator[Any]:
-        while page := pages.next_page().wait():
+        while page := wait(pages.next_page(), self._token):
             yield from _drain(row, page)
 
 
 class Awaiting:
     _core: _native.Client
+    _token: TokenProvider | None
 
     async def _wait(self, result: object, method: str, arguments: dict[str, object]) -> Any:
-        return read(result, await runner()(self._core.manage(method, arguments)))
+        return read(result, await wait_async(self._core.manage(method, arguments), self._token))
 
     async def _iterate(self, row: object, pages: _native.Pages) -> AsyncIterator[Any]:
-        while page := await runner()(pages.next_page()):
+        while page := await wait_async(pages.next_page(), self._token):
             for record in _drain(row, page):
                 yield record
 
@@ -54,8 +56,9 @@ class Methods:
     _wait: Callable[..., Any]
     _iterate: Callable[..., Any]
 
-    def __init__(self, core: _native.Client) -> None:
+    def __init__(self, core: _native.Client, token: TokenProvider | None = None) -> None:
         self._core = core
+        self._token = token
 
     def _call(self, result: type[_Result], method: str, **arguments: object) -> _Result:
         return cast(_Result, self._wait(result, method, arguments))

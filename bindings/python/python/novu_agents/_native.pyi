@@ -2,7 +2,6 @@ from os import PathLike
 from socket import socket
 from typing import Any, TypeAlias, final
 
-DELIVERY_BYTES: int
 VERSION: str
 
 _Request: TypeAlias = tuple[str, str, str | None, bytes | None]
@@ -35,10 +34,14 @@ class Client:
         resend_when_unsure: bool,
         ca_file: str | PathLike[str] | None,
         bearer_token: str | None,
+        environment_id: str | None = None,
+        asks_for_token: bool = False,
     ) -> Client: ...
     @property
     def api_url(self) -> str: ...
-    def turn(self, conversation: object, key: str | None) -> tuple[Turn, OwnTurn]: ...
+    def turn(
+        self, conversation: object, key: str | None, allow_reply_route: bool
+    ) -> tuple[Turn, OwnTurn]: ...
     def send_reply(
         self, agent_id: str, request: object, idempotency_key: str | None, timeout: float | None
     ) -> Call: ...
@@ -48,6 +51,10 @@ class Client:
     def manage(self, method: str, arguments: dict[str, object]) -> Call: ...
     def pages(self, method: str, arguments: dict[str, object]) -> Pages: ...
     def chat_credentials(self, arguments: dict[str, object]) -> dict[str, Any]: ...
+
+@final
+class TokenRequest:
+    def answer(self, is_token: bool, text: str) -> Call: ...
 
 @final
 class Pages:
@@ -103,8 +110,13 @@ class End:
 @final
 class Bridge:
     def __new__(
-        cls, client: Client, handlers: list[tuple[str, list[str]]], turn_deadline: float | None
+        cls,
+        client: Client,
+        handlers: list[tuple[str, list[str]]],
+        turn_deadline: float | None,
+        max_delivery_bytes: float | None,
     ) -> Bridge: ...
+    def max_delivery_bytes(self) -> int: ...
     def receive(self, request: _Request) -> tuple[_Response, Call | None]: ...
     def accept(self, request: _Request) -> tuple[_Response, dict[str, Any] | None]: ...
     def run(self, delivery: object, final_attempt: bool) -> Call: ...

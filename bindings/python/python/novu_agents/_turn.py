@@ -94,8 +94,10 @@ class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHa
 
 
 @contextmanager
-def open_turn(client: _native.Client, conversation: object, key: str | None) -> Iterator[Turn]:
-    core, own = client.turn(conversation, key)
+def open_turn(
+    client: _native.Client, conversation: object, key: str | None, allow_reply_route: bool
+) -> Iterator[Turn]:
+    core, own = client.turn(conversation, key, allow_reply_route)
     try:
         yield Turn(core)
     except (Exception, SystemExit):
@@ -109,9 +111,9 @@ def open_turn(client: _native.Client, conversation: object, key: str | None) -> 
 
 @asynccontextmanager
 async def open_async_turn(
-    client: _native.Client, conversation: object, key: str | None
+    client: _native.Client, conversation: object, key: str | None, allow_reply_route: bool
 ) -> AsyncIterator[AsyncTurn]:
-    core, own = client.turn(conversation, key)
+    core, own = client.turn(conversation, key, allow_reply_route)
     turn = AsyncTurn(core)
     try:
         yield turn

@@ -26,3 +26,11 @@ async def awaiting(client: na.AsyncClient) -> None:
     await client.agents.delete("a", delete_from_provider=True)
     client.agents.delete("a")  # type: ignore[unused-coroutine]
     await client.agents.verify_credentials("anthropic")  # type: ignore[call-arg]
+
+
+async def fresh_token() -> str:
+    na.Client(bearer_token=lambda: "token", environment_id="id")
+    na.Client(bearer_token=lambda: 7)  # type: ignore[arg-type, return-value]
+    conversations = na.AsyncClient(bearer_token=fresh_token).conversations
+    assert_type(await conversations.update("conv_1", na.ConversationUpdate(title="A")), na.ConversationRecord)
+    return "token"

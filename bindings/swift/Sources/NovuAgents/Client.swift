@@ -40,6 +40,8 @@ public struct Client: Sendable {
     ///   - conversation: Where to speak.
     ///   - key: Names the piece of work, such as a job's id. A turn that runs again with the same key
     ///     posts none of its messages twice.
+    ///   - allowReplyRoute: Lets a turn with a key go on over the reply route where the server has no
+    ///     ingest route. There, a second run posts its messages again.
     ///   - isolation: The actor that `body` runs on, which is the caller's.
     ///   - body: What to say and do.
     /// - Returns: What `body` returned.
@@ -47,12 +49,15 @@ public struct Client: Sendable {
     public func turn<Value: Sendable>(
         _ conversation: ConversationRef,
         key: String? = nil,
+        allowReplyRoute: Bool = false,
         isolation: isolated (any Actor)? = #isolation,
         _ body: (Turn) async throws -> Value
     ) async throws -> Value {
         try Task.checkCancellation()
         let own = try callNative {
-            try NativeOwnTurn(client: native, conversation: Walk.checked(conversation), key: key)
+            try NativeOwnTurn(
+                client: native, conversation: Walk.checked(conversation), key: key,
+                allowReplyRoute: allowReplyRoute)
         }
         let value: Value
         do {

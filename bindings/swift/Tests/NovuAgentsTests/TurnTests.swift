@@ -157,3 +157,20 @@ private struct Broken: Error, Equatable {}
         #expect(await lines.contains { $0.hasPrefix("warn") && $0.contains("icon") })
     }
 }
+
+@Test func withoutIngestATurnWithAKeyNeedsTheOption() async throws {
+    try await withEmulator { novu in
+        try await novu.control("switches", post: ["ingest": false], method: "PATCH")
+        let linked = ConversationRef(
+            agentId: agent, conversationId: conversation, integrationIdentifier: integration)
+        let refused = try await failure {
+            try await novu.client().turn(linked, key: "job") { try await $0.reply("Refused") }
+        }
+        #expect(refused.kind == .notFound)
+        try await novu.client().turn(linked, key: "job", allowReplyRoute: true) {
+            try await $0.reply("Hello")
+        }
+        let texts = try await novu.texts()
+        #expect(texts == ["Hello"])
+    }
+}

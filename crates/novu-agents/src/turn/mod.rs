@@ -63,8 +63,7 @@ impl Client {
         options: TurnOptions,
         body: impl FnOnce(Turn) -> Body,
     ) -> Result<T, E> {
-        let own =
-            OwnTurn::open_with(self, json!(conversation), options.key.into(), options.allow_reply_route)?;
+        let own = OwnTurn::open(self, json!(conversation), options.key.into(), options.allow_reply_route)?;
         let result = body(own.turn().clone()).await;
         own.end_with(result).await
     }
@@ -78,17 +77,7 @@ pub struct OwnTurn {
 
 impl OwnTurn {
     /// Checks the reference and the key, which is a string or null. Needs a runtime's context.
-    pub fn open(client: &Client, conversation: Value, key: Value) -> Result<Self> {
-        Self::open_with(client, conversation, key, false)
-    }
-
-    /// The same, with [`TurnOptions::allow_reply_route`].
-    pub fn open_with(
-        client: &Client,
-        conversation: Value,
-        key: Value,
-        allow_reply_route: bool,
-    ) -> Result<Self> {
+    pub fn open(client: &Client, conversation: Value, key: Value, allow_reply_route: bool) -> Result<Self> {
         let conversation = effect::conversation(conversation)?;
         let key = Some(key).filter(|key| !key.is_null()).map(|key| text_argument("key", key)).transpose()?;
         let shows_plan_card = may_show_plan_card(&conversation);

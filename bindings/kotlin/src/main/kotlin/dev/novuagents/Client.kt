@@ -30,10 +30,25 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
      * @param key Names the piece of work, such as a job's id. A turn that runs again with the same key posts
      *   none of its messages twice.
      */
-    suspend fun <T> turn(conversation: ConversationRef, key: String? = null, body: suspend (Turn) -> T): T {
+    suspend fun <T> turn(conversation: ConversationRef, key: String? = null, body: suspend (Turn) -> T): T =
+        turn(conversation, key, allowReplyRoute = false, body)
+
+    /**
+     * Runs [body] as a turn in a conversation, as the other [turn] does.
+     *
+     * @param allowReplyRoute Lets a turn with a key go on over the reply route where the server has no
+     *   ingest route. There, a second run posts its messages again.
+     */
+    suspend fun <T> turn(
+        conversation: ConversationRef,
+        key: String? = null,
+        allowReplyRoute: Boolean,
+        body: suspend (Turn) -> T,
+    ): T {
         Walk().apply { member("key", key) { visit(it) } }.visit(conversation)
         currentCoroutineContext().ensureActive()
-        return whileOpen { callNative { NativeOwnTurn(native, conversation, key) } }.use { own ->
+        val opened = whileOpen { callNative { NativeOwnTurn(native, conversation, key, allowReplyRoute) } }
+        return opened.use { own ->
             val result =
                 onFailure({ own.end(hasFailed = true, cancellation = null) }) { body(Turn(own.turn())) }
             awaitNative { own.end(hasFailed = false, cancellation = null) }

@@ -21,6 +21,9 @@ internal val HOST = "kotlin/${KotlinVersion.CURRENT}"
  * @param resendWhenUnsure Resend even a request that may have taken effect, at the risk of posting twice.
  * @param caFile The path of a PEM file of certificates to trust in place of the system's.
  * @param bearerToken A dashboard user's token, for the management routes that Novu keeps for its dashboard.
+ * @param environmentId The environment that the token acts in. The default is `NOVU_ENVIRONMENT_ID`, or else
+ *   the secret key's environment, or else the only one that the token sees.
+ * @param bearerTokenProvider In place of `bearerToken`, gives a fresh token before each attempt.
  */
 class ClientOptions(
     private val secretKey: String? = null,
@@ -31,10 +34,19 @@ class ClientOptions(
     private val resendWhenUnsure: Boolean = false,
     private val caFile: String? = null,
     private val bearerToken: String? = null,
+    private val environmentId: String? = null,
+    private val bearerTokenProvider: (suspend () -> String)? = null,
 ) {
     internal fun connect(): NativeClient {
         NovuLog.install()
-        return callNative { NativeClient(toNative(), text("bearerToken", bearerToken), HOST) }
+        if (bearerToken != null && bearerTokenProvider != null) {
+            throw NovuException(ErrorKind.CONFIG, "Give `bearerToken` or `bearerTokenProvider`, not both.")
+        }
+        val token = text("bearerToken", bearerToken)
+        val tokenHost = bearerTokenProvider?.let(::TokenProvider)
+        return callNative {
+            NativeClient(toNative(), token, HOST, text("environmentId", environmentId), tokenHost)
+        }
     }
 
     internal fun toNative() = NativeOptions(

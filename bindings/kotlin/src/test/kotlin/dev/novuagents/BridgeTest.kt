@@ -50,12 +50,13 @@ class BridgeTest {
 
     @Test
     fun `a bad request is refused with its status`() = withEmulator { novu ->
-        val bridge = novu.bridge {}
+        val bridge = novu.bridge(BridgeOptions(novu.options, maxDeliveryBytes = 1 shl 20)) {}
         suspend fun status(method: String, query: String, body: ByteArray) =
             bridge.handle(BridgeRequest(method, query, signature = null, body)).status
         assertEquals(200, status("GET", "action=health-check", ByteArray(0)))
         assertEquals(401, status("POST", "action=agent-event", "{}".toByteArray()))
-        assertEquals(413, status("POST", "action=agent-event", ByteArray(17 shl 20)))
+        assertEquals(401, status("POST", "action=agent-event", ByteArray(1 shl 20)))
+        assertEquals(413, status("POST", "action=agent-event", ByteArray((1 shl 20) + 1)))
     }
 
     @Test

@@ -73,6 +73,10 @@ private val ROUTES = listOf(
         conversations.list(ConversationFilter(ConversationStatus.ACTIVE), pageSize = 5).toList()
     },
     Route("GET conversations/conv_1") { conversations.get("conv_1") },
+    Route("""PATCH conversations/conv_1 {"title":"t"}""") {
+        conversations.update("conv_1", ConversationUpdate(title = "t"))
+    },
+    Route("DELETE conversations/conv_1") { conversations.delete("conv_1") },
     Route("GET conversations/conv_1/activities?limit=5&orderBy=createdAt&orderDirection=ASC") {
         conversations.activities("conv_1", pageSize = 5).toList()
     },
@@ -93,7 +97,8 @@ class ManagementRouteTest {
         }
         server.start()
         try {
-            Client(ClientOptions("k", "http://127.0.0.1:${server.address.port}", bearerToken = "t")).use {
+            val url = "http://127.0.0.1:${server.address.port}"
+            Client(ClientOptions("", url, bearerToken = "t", environmentId = "0".repeat(24))).use {
                 for (route in ROUTES) {
                     requests.clear()
                     route.call(it)

@@ -145,4 +145,14 @@ class TurnTest {
             logsOf { novu.client.turn(slack) { it.requestToolApproval(ToolCall("1", "refund"), wording) } }
         assertContains(lines.single { "icon" in it }, Regex("^warn "))
     }
+
+    @Test
+    fun `without ingest a turn with a key needs the option`() = withEmulator { novu ->
+        novu.control("switches", """{"ingest": false}""", "PATCH")
+        val linked = slack.copy(integrationIdentifier = INTEGRATION)
+        val refused = failure { novu.client.turn(linked, "job") { it.reply("Refused") } }
+        assertEquals(ErrorKind.NOT_FOUND, refused.kind)
+        novu.client.turn(linked, "job", allowReplyRoute = true) { it.reply("Hello") }
+        assertEquals(listOf("Hello"), novu.texts())
+    }
 }

@@ -4,6 +4,7 @@ import dev.novuagents.Activity
 import dev.novuagents.Client
 import dev.novuagents.ConversationFilter
 import dev.novuagents.ConversationRecord
+import dev.novuagents.ConversationUpdate
 import dev.novuagents.Walk
 import dev.novuagents.checked
 import dev.novuagents.ffi.ActivityRows
@@ -34,4 +35,12 @@ class Conversations internal constructor(private val client: Client) {
     /** A conversation's timeline, oldest first, by its `conv_…` identifier. */
     fun activities(identifier: String, pageSize: Int? = null): Flow<Activity> =
         client.rows(ActivityRows::next) { listActivities(identifier.checked("identifier"), pageSize) }
+
+    /** Changes a conversation's status, title or metadata. Needs a bearer token. */
+    suspend fun update(identifier: String, update: ConversationUpdate): ConversationRecord =
+        client.call { updateConversation(identifier.checked("identifier"), update.also { Walk().visit(it) }) }
+
+    /** Deletes a conversation and its timeline. Needs a bearer token. */
+    suspend fun delete(identifier: String): Unit =
+        client.call { deleteConversation(identifier.checked("identifier")) }
 }

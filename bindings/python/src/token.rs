@@ -1,0 +1,75 @@
+//! The bearer token's function, which only a Python thread may call. A call that needs a token ends
+//! early with a `TokenRequest`, and the answer to that is a call for the rest of the work.
+
+use std::sync::Mutex;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use novu_agents::BoxError;
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::call::Call;
+use crate::lock;
+use crate::to_python::Json;
+
+type Answer = oneshot::Sender<Result<String, String>>;
+
+tokio::task_local! {
+    static REQUESTS: mpsc::Sender<Answer>;
+}
+
+/// The core's provider of tokens.
+pub async fn ask() -> Result<String, BoxError> {
+    let requests = REQUESTS.try_with(Clone::clone);
+    let requests = requests.map_err(|_| "a turn cannot call it, so give the client a secret key")?;
+    let (answer, answered) = oneshot::channel();
+    requests.send(answer).await?;
+    Ok(answered.await??)
+}
+
+/// A call that may end with a `TokenRequest`.
+pub fn call(future: impl Future<Output = novu_agents::Result<Json>> + Send + 'static) -> Call {
+    let (sender, requests) = mpsc::channel(1);
+    Work { future: REQUESTS.scope(sender, future).boxed(), requests }.into_call()
+}
+
+struct Work {
+    future: BoxFuture<'static, novu_agents::Result<Json>>,
+    requests: mpsc::Receiver<Answer>,
+}
+
+#[derive(IntoPyObject)]
+enum Progress {
+    Done(Json),
+    Paused(TokenRequest),
+}
+
+impl Work {
+    fn into_call(mut self) -> Call {
+        Call::new(async move {
+            tokio::select! {
+                biased;
+                result = &mut self.future => result.map(Progress::Done),
+                Some(answer) = self.requests.recv() => Ok(Progress::Paused(TokenRequest(Some((self, answer)).into()))),
+            }
+        })
+    }
+}
+
+#[pyclass(frozen, module = "novu_agents._native")]
+pub struct TokenRequest(Mutex<Option<(Work, Answer)>>);
+
+#[pymethods]
+impl TokenRequest {
+    /// `text` is the token, or else why there is none.
+    fn answer(&self, is_token: bool, text: &Bound<'_, PyString>) -> PyResult<Call> {
+        let (work, answer) =
+            lock(&self.0).take().ok_or_else(|| PyRuntimeError::new_err("already answered"))?;
+        let text = text.to_string_lossy().into_owned();
+        _ = answer.send(if is_token { Ok(text) } else { Err(text) });
+        Ok(work.into_call())
+    }
+}
