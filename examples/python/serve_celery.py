@@ -44,7 +44,7 @@ def run_turn(task: "Task[Any, None]", delivery: dict[str, Any]) -> None:
 @app.route("/api/novu", methods=["GET", "POST", "OPTIONS"], strict_slashes=False)
 def novu() -> Response:
     # One byte over the bridge's limit is enough for it to refuse.
-    body, query = request.stream.read(16 * 1024 * 1024 + 1), request.query_string.decode("latin-1")
+    body, query = request.stream.read(64 * 1024 * 1024 + 1), request.query_string.decode("latin-1")
     accepted = bridge.accept(
         BridgeRequest(method=request.method, query=query, headers=request.headers, body=body)
     )

@@ -15,7 +15,7 @@ bridge = Bridge([helpdesk])
 @csrf_exempt
 def novu(request: HttpRequest) -> HttpResponse:
     # `request.body` stops at 2.5 MB. One byte over the bridge's own limit is enough for it to refuse.
-    body = request.read(16 * 1024 * 1024 + 1)
+    body = request.read(64 * 1024 * 1024 + 1)
     method, query = request.META["REQUEST_METHOD"], request.GET.urlencode()
     response = bridge.handle(BridgeRequest(method=method, query=query, headers=request.headers, body=body))
     return HttpResponse(response.body, status=response.status, headers=response.headers)
