@@ -71,7 +71,7 @@ pub enum Repeat {
 
 /// What a request can leave behind, by the step at which it fails.
 #[derive(Clone, Copy, Debug)]
-pub struct Footprint {
+pub struct RetrySafety {
     /// What a second copy would do.
     pub repeat: Repeat,
     before_rejection: Outcome,
@@ -82,14 +82,14 @@ pub struct Footprint {
 
 /// What the caller allows, and what the client has learnt, beyond what is always safe.
 #[derive(Clone, Copy, Debug)]
-pub struct Leeway {
+pub struct RetryPolicy {
     /// This server has echoed an idempotency key, so it runs a key's request once.
     pub server_honours_keys: bool,
     /// The caller prefers a double to a loss.
     pub resend_when_unsure: bool,
 }
 
-impl Footprint {
+impl RetrySafety {
     /// A request that does one thing, wholly or not at all.
     pub const fn single(repeat: Repeat) -> Self {
         let nothing = Outcome::NotApplied;
@@ -156,15 +156,15 @@ impl Footprint {
         }
     }
 
-    /// Whether another attempt can help, and can double nothing that `leeway` does not allow.
-    pub fn may_resend(&self, failure: Failure, leeway: Leeway) -> bool {
+    /// Whether another attempt can help, and can double nothing that `policy` does not allow.
+    pub fn may_resend(&self, failure: Failure, policy: RetryPolicy) -> bool {
         let is_repeatable = self.repeat <= Repeat::Deduplicated;
         match failure {
             Failure::NotConnected | Failure::RateLimited | Failure::InProgress => true,
             Failure::PostRateLimited => is_repeatable || self.before_post == Outcome::NotApplied,
-            Failure::NoResponse => is_repeatable || leeway.server_honours_keys || leeway.resend_when_unsure,
-            Failure::ServerFailed => is_repeatable || leeway.resend_when_unsure,
-            Failure::PostUnsure => self.repeat <= Repeat::Harmless || leeway.resend_when_unsure,
+            Failure::NoResponse => is_repeatable || policy.server_honours_keys || policy.resend_when_unsure,
+            Failure::ServerFailed => is_repeatable || policy.resend_when_unsure,
+            Failure::PostUnsure => self.repeat <= Repeat::Harmless || policy.resend_when_unsure,
             Failure::Refused
             | Failure::Rejected
             | Failure::MetadataTooLarge

@@ -56,6 +56,15 @@ pub fn verify(
         .ok_or(Refusal::Mismatch)
 }
 
+/// Whether an HMAC of `text` with the secret key would also be a signature of some delivery.
+pub(crate) fn could_be_signed(text: &str) -> bool {
+    text.split_once('.').is_some_and(|(time, body)| {
+        !time.is_empty()
+            && time.bytes().all(|byte| byte.is_ascii_digit())
+            && body.trim_start().starts_with('{')
+    })
+}
+
 /// Novu signs a request that has no body as if it were `{}`.
 fn mac(secret: &str, time: &str, body: &[u8]) -> Hmac<Sha256> {
     let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("HMAC takes a key of any length");

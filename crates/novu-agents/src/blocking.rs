@@ -59,15 +59,9 @@ impl Client {
         options: TurnOptions,
         body: impl FnOnce(&Turn) -> Result<T, E>,
     ) -> Result<T, E> {
-        let own = runtime().block_on(async {
-            OwnTurn::open(
-                &self.0,
-                serde_json::json!(conversation),
-                options.key.into(),
-                options.allow_reply_route,
-            )
-        })?;
-        let result = body(own.turn());
+        let own =
+            runtime().block_on(async { OwnTurn::open(&self.0, serde_json::json!(conversation), options) })?;
+        let result = body(&own.turn);
         runtime().block_on(own.end_with(result))
     }
 

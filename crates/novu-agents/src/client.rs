@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use http::Method;
-use novu_agents_protocol::replay::{Footprint, Repeat};
+use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use novu_agents_protocol::rules::{check_raw, check_reply};
 use novu_agents_protocol::text::excerpt;
 use serde::Deserialize;
@@ -74,7 +74,7 @@ impl Client {
     ) -> Result<Option<SentMessage>> {
         let request = request.into();
         let files = inline_files::in_reply(&request);
-        let (body, footprint) = match (check_id("agentId", agent_id), check_reply(request)) {
+        let (body, safety) = match (check_id("agentId", agent_id), check_reply(request)) {
             (Ok(()), Ok(checked)) => checked,
             (id, body) => {
                 return Err(
@@ -88,7 +88,7 @@ impl Client {
         let body = &body;
         let call = self
             .transport
-            .send(footprint, &options, |routes| async move { routes.send_reply(agent_id, body).await });
+            .send(safety, &options, |routes| async move { routes.send_reply(agent_id, body).await });
         let response = call.instrument(tracing::info_span!("novu.send_reply", agent_id)).await?;
         if let Some((conversation, bytes)) = &files {
             self.inline_files.sent(conversation, *bytes);
@@ -122,10 +122,10 @@ impl Client {
         check_raw_path(path)?;
         let body = json.map(check_raw).transpose()?;
         let body = body.as_ref();
-        let footprint = Footprint::opaque(if method == Method::GET { Repeat::Read } else { Repeat::Doubles });
+        let safety = RetrySafety::opaque(if method == Method::GET { Repeat::Read } else { Repeat::Doubles });
         let call = self
             .transport
-            .send(footprint, &options, |routes| async move { routes.raw(method, path, body).await });
+            .send(safety, &options, |routes| async move { routes.raw(method, path, body).await });
         call.instrument(tracing::info_span!("novu.raw_request", %method)).await
     }
 }

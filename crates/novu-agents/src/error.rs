@@ -1,5 +1,6 @@
 //! The one error type, which every binding mirrors.
 
+use std::any::Any;
 use std::fmt;
 use std::time::Duration;
 
@@ -11,58 +12,11 @@ pub type Result<T, E = NovuError> = std::result::Result<T, E>;
 /// Any error of your own code.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
-/// What sort of thing went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// An option of the client or of the call is missing or wrong.
-    Config,
-    /// The request is invalid. See [`NovuError::violations`].
-    Validation,
-    /// Novu refused the secret key.
-    Authentication,
-    /// The agent may not do this.
-    Permission,
-    /// Novu has no such agent, conversation or integration.
-    NotFound,
-    /// The request clashes with another.
-    Conflict,
-    /// The organisation has reached a limit of its plan.
-    PlanLimit,
-    /// Novu's rate limit. See [`NovuError::retry_after`].
-    RateLimit,
-    /// The message or its files did not reach the chat platform.
-    Delivery,
-    /// Any other failure that Novu or a proxy reported.
-    Api,
-    /// No connection, or one that broke.
-    Connection,
-    /// No answer in time.
-    Timeout,
-    /// The turn is over, so it can say no more.
-    TurnEnded,
-}
+#[rustfmt::skip]
+#[path = "generated/error_kind.rs"]
+mod kind;
 
-impl ErrorKind {
-    /// The name that every language uses, such as `not_found`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Config => "config",
-            Self::Validation => "validation",
-            Self::Authentication => "authentication",
-            Self::Permission => "permission",
-            Self::NotFound => "not_found",
-            Self::Conflict => "conflict",
-            Self::PlanLimit => "plan_limit",
-            Self::RateLimit => "rate_limit",
-            Self::Delivery => "delivery",
-            Self::Api => "api",
-            Self::Connection => "connection",
-            Self::Timeout => "timeout",
-            Self::TurnEnded => "turn_ended",
-        }
-    }
-}
+pub use kind::ErrorKind;
 
 /// An effect of a turn that failed while nobody was waiting for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -209,4 +163,9 @@ impl From<Violation> for NovuError {
     fn from(violation: Violation) -> Self {
         vec![violation].into()
     }
+}
+
+pub(crate) fn panic_text(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -19,6 +19,10 @@ mod bridge;
 mod chat;
 mod client;
 mod error;
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub mod host;
+mod log;
 mod manage;
 mod options;
 mod per_process;
@@ -46,7 +50,8 @@ pub use error::{BoxError, ErrorKind, FailedEffect, NovuError, Result};
 pub use manage::{Agents, ConnectorOptions, Conversations, Paged, Skills};
 pub use novu_agents_protocol::replay::Outcome;
 pub use novu_agents_protocol::types::*;
-pub use options::{CallOptions, ClientBuilder, Region};
+pub use options::{ClientBuilder, Region};
+pub use transport::CallOptions;
 pub use turn::{
     ApprovalCard, MessageHandle, Metadata, OutgoingMessage, Pending, Question, StreamWriter, Turn,
     TurnOptions,

@@ -1,21 +1,18 @@
-//! The options of a client and of one call, with their defaults.
+//! The options of a client, with their defaults.
 
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
 use novu_agents_protocol::text::{excerpt, is_database_id, is_space};
 use url::Url;
 
 use crate::secret::Secret;
-use crate::transport::{Network, Settings, Surface, Token, Transport};
+use crate::transport::{Network, Settings, Token, Transport, checked_timeout};
 use crate::{BoxError, Client, NovuError, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_MAX_RETRIES: u32 = 4;
-/// As good as for ever, and small enough to add to a clock.
-const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Where Novu's cloud keeps an organisation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -205,56 +202,4 @@ fn base_url(text: &str) -> Result<String> {
     }
     let path = url.path().trim_end_matches('/');
     Ok(format!("{}{}", url.origin().ascii_serialization(), path.strip_suffix("/v1").unwrap_or(path)))
-}
-
-pub(crate) fn checked_timeout(timeout: Duration) -> Result<Duration> {
-    if timeout.is_zero() {
-        return Err(NovuError::config("A timeout must be a number above zero."));
-    }
-    Ok(timeout.min(LONGEST_TIMEOUT))
-}
-
-/// The options of one call.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct CallOptions {
-    pub(crate) idempotency_key: Option<String>,
-    pub(crate) timeout: Option<Duration>,
-    pub(crate) surface: Surface,
-    /// Novu refuses a secret key here, so one is sent only for want of a token.
-    pub(crate) needs_token: bool,
-    /// A secret in the request's body, which an error must not repeat.
-    pub(crate) body_secret: Option<Secret>,
-}
-
-impl CallOptions {
-    /// No options yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The `Idempotency-Key` to send in place of a random one. Novu ignores it unless idempotency
-    /// is turned on for the organisation.
-    pub fn idempotency_key(self, key: impl Into<String>) -> Self {
-        Self { idempotency_key: Some(key.into()), ..self }
-    }
-
-    /// How long one attempt of this call may take.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
-    }
-
-    pub(crate) fn checked_key(&self) -> Result<Option<&str>> {
-        let fits_a_header = |key: &str| {
-            (1..=IDEMPOTENCY_KEY_CHARS).contains(&key.len())
-                && key.trim() == key
-                && key.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ')
-        };
-        match self.idempotency_key.as_deref() {
-            Some(key) if !fits_a_header(key) => Err(NovuError::config(
-                "An idempotency key must be 1 to 255 printable ASCII characters, with no space at either end.",
-            )),
-            key => Ok(key),
-        }
-    }
 }

@@ -1,7 +1,6 @@
 //! The runtime for callers who have none: the blocking client and the bindings.
 
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 
@@ -17,18 +16,5 @@ pub fn runtime() -> &'static Runtime {
 fn start() -> Runtime {
     let runtime =
         Builder::new_multi_thread().worker_threads(1).thread_name("novu-agents").enable_all().build();
-    let runtime = runtime.expect("the system can start a thread and poll sockets");
-    // A phone is better left asleep.
-    if !cfg!(any(target_os = "android", target_os = "ios")) {
-        runtime.spawn(keep_an_early_timer());
-    }
-    runtime
-}
-
-/// Setting a timer that is earlier than all others wakes the runtime's thread. This keeps a request's
-/// timeout from being one.
-async fn keep_an_early_timer() {
-    loop {
-        tokio::time::sleep(Duration::from_secs(10)).await;
-    }
+    runtime.expect("the system can start a thread and poll sockets")
 }

@@ -136,7 +136,7 @@ impl TestKit {
                 Err(error) = delivery.wait_up_to(Duration::MAX) => return Err(TestError::kit(error)),
             };
             if let Some(turn) = turn {
-                outcome = outcome.and(turn.outcome().await);
+                outcome = outcome.and(turn.result().await);
             }
         }
         outcome.map_err(TestError::Handler)

@@ -79,6 +79,13 @@ pub fn mint(
     let context = context.filter(|context| !context.is_null());
     let mut credentials = ChatCredentials { context, ..ChatCredentials::new(agent_id, subscriber_id) };
     check_identity(&credentials)?;
+    for (path, id) in [("$.agentId", agent_id), ("$.subscriberId", subscriber_id)] {
+        if crate::signature::could_be_signed(id) {
+            let message =
+                "has the form of a signed delivery, so its hash would pass as a signature; use another id";
+            return Err(vec![Violation::new("chat-identity", path, message)]);
+        }
+    }
     let hash = |message: &str| {
         let mac = Hmac::<Sha256>::new_from_slice(secret_key.as_bytes()).expect("HMAC takes any key");
         Some(hex::encode(mac.chain_update(message).finalize().into_bytes()))

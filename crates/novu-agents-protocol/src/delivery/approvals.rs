@@ -12,7 +12,7 @@ use super::approval_cards::{Verdict, approval_id, card, outcome_edit, read_butto
 use super::edits::{self, decided_id};
 use super::llm::{current_entries, speaker};
 use crate::channels::{can_edit, has_buttons};
-use crate::effect::Effect;
+use crate::effect::{Applied, Effect};
 use crate::limits::HISTORY_ROWS;
 use crate::types::{Content, HistoryEntry, HistoryRole, Platform};
 
@@ -87,10 +87,10 @@ impl Approvals {
     }
 
     /// Takes in the requests that the turn for `payload` made. Its messages have the ids to edit them by.
-    pub fn record(&mut self, payload: &BridgePayload, journal: &[Effect]) {
-        for (index, effect) in journal.iter().enumerate() {
+    pub fn record(&mut self, payload: &BridgePayload, journal: &[Applied]) {
+        for (index, Applied { effect, .. }) in journal.iter().enumerate() {
             let Effect::ApprovalRequest { call, posts_default_card } = effect else { continue };
-            let card = match journal.get(index + 1).filter(|_| !posts_default_card) {
+            let card = match journal.get(index + 1).map(|next| &next.effect).filter(|_| !posts_default_card) {
                 Some(Effect::Post { id, message, .. }) => match &message.content {
                     Content::Card(card) => Some((id.clone(), json!(card))),
                     Content::ToolApprovalCard(wording) => Some((id.clone(), json!(wording))),

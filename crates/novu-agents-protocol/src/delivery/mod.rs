@@ -2,17 +2,18 @@
 
 mod approval_cards;
 mod approvals;
-mod carry;
 mod edits;
 mod llm;
+mod metadata_changes;
 mod received;
+mod recent_changes;
 
 use serde::Serialize;
 
 pub use approvals::{Approvals, Ruling};
-pub use carry::Carry;
 pub use llm::LlmMessage;
 pub use received::{Received, without_inline_files};
+pub use recent_changes::RecentChanges;
 
 pub use crate::generated::bridge::BridgePayload;
 use crate::types::{ConversationRef, HistoryEntry, HistoryEntryType, ToolCall};

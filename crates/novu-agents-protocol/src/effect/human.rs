@@ -5,17 +5,17 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::verbs::{object, typed};
-use super::{Checked, Effect};
+use super::{Checked, Effect, Verb};
 use crate::rules::check_signal;
 use crate::text::is_space;
 use crate::types::{Addressees, Choice, HumanCard, HumanKind, HumanRequest, Signal};
 
-pub(super) fn verb(kind: &HumanKind) -> &'static str {
+pub(super) fn verb(kind: &HumanKind) -> Verb {
     match kind.as_str() {
-        "approve" => "ask_approval",
-        "choose" => "ask_choice",
-        "tell" => "tell",
-        _ => "ask",
+        "approve" => Verb::AskApproval,
+        "choose" => Verb::AskChoice,
+        "tell" => Verb::Tell,
+        _ => Verb::Ask,
     }
 }
 

@@ -10,10 +10,13 @@ pub use approval::approval_card;
 pub use ingest::Run;
 pub use reply_route::ReplyBuilder;
 pub(crate) use verbs::checked;
-pub use verbs::{Checked, Draft, conversation, text_argument, tool_call};
+pub use verbs::{Checked, Draft, conversation, object, text_argument, tool_call};
 
-use serde_json::Value;
+use std::time::Instant;
 
+use serde_json::{Map, Value};
+
+pub use crate::generated::verbs::Verb;
 use crate::replay::Repeat;
 use crate::types::{AddReaction, Platform, Resolve, Signal, ToolCall, ToolResult, Typing};
 
@@ -40,28 +43,73 @@ pub enum Effect {
     RunError,
 }
 
+/// An effect that Novu has taken.
+#[derive(Clone, Debug)]
+pub struct Applied {
+    /// What was done.
+    pub effect: Effect,
+    /// When Novu said so.
+    pub at: Instant,
+}
+
+/// Does to a local copy of the metadata what `effect` does to Novu's.
+pub fn apply_to_metadata(effect: &Effect, metadata: &mut Map<String, Value>) {
+    match effect {
+        Effect::Signal(Signal::SetMetadata(set)) => drop(metadata.insert(set.key.clone(), set.value.clone())),
+        Effect::Signal(Signal::DeleteMetadata(delete)) => drop(metadata.shift_remove(&delete.key)),
+        Effect::Signal(Signal::ClearMetadata(_)) => metadata.clear(),
+        _ => {}
+    }
+}
+
 impl Effect {
+    /// The verb that made it. A run's own events have none.
+    pub fn verb(&self) -> Option<Verb> {
+        Some(match self {
+            Self::Post { .. } => Verb::Reply,
+            Self::Edit { .. } => Verb::Edit,
+            Self::Delete { .. } => Verb::DeleteMessage,
+            Self::AddReaction(_) => Verb::AddReaction,
+            Self::RemoveReaction(_) => Verb::RemoveReaction,
+            Self::Typing(Typing::Stop) => Verb::StopTyping,
+            Self::Typing(_) => Verb::Typing,
+            Self::Signal(Signal::SetMetadata(_)) => Verb::SetMetadata,
+            Self::Signal(Signal::DeleteMetadata(_)) => Verb::DeleteMetadata,
+            Self::Signal(Signal::ClearMetadata(_)) => Verb::ClearMetadata,
+            Self::Signal(Signal::Trigger(_)) => Verb::Trigger,
+            Self::Signal(Signal::Human(request)) => human::verb(&request.kind),
+            Self::Resolve(_) => Verb::Resolve,
+            Self::ToolStarted(_) | Self::ToolInput(_) => Verb::ToolStarted,
+            Self::ToolResult(_) => Verb::ToolResult,
+            Self::ApprovalRequest { .. } => Verb::RequestToolApproval,
+            Self::Custom { .. } => Verb::Emit,
+            Self::Signal(Signal::Unknown(_)) | Self::RunStart | Self::RunFinish { .. } | Self::RunError => {
+                return None;
+            }
+        })
+    }
+
     /// What ingest does with a second copy.
     pub fn repeat(&self) -> Repeat {
-        match self {
-            Self::Post { .. } => Repeat::Deduplicated,
-            Self::Signal(Signal::SetMetadata(_) | Signal::DeleteMetadata(_) | Signal::ClearMetadata(_))
-            | Self::Edit { .. }
-            | Self::Delete { .. }
-            | Self::AddReaction(_)
-            | Self::RemoveReaction(_)
-            | Self::Typing(_)
-            | Self::ToolStarted(_)
-            | Self::ToolInput(_)
-            | Self::Custom { .. }
-            | Self::RunStart
-            | Self::RunFinish { .. } => Repeat::Harmless,
-            Self::Signal(_)
-            | Self::Resolve(_)
-            | Self::ToolResult(_)
-            | Self::ApprovalRequest { .. }
-            | Self::RunError => Repeat::Doubles,
+        match (self.verb(), self) {
+            (Some(verb), _) => verb.repeat(),
+            (None, Self::RunStart | Self::RunFinish { .. }) => Repeat::Harmless,
+            (None, _) => Repeat::Doubles,
         }
+    }
+
+    /// What errors and logs call it.
+    pub fn label(&self) -> &'static str {
+        match (self.verb(), self) {
+            (Some(verb), _) => verb.label(),
+            (None, Self::RunStart) => "start",
+            (None, _) => "end",
+        }
+    }
+
+    /// Whether the user sees a new message for it.
+    pub fn posts(&self) -> bool {
+        matches!(self, Self::Post { .. } | Self::ApprovalRequest { .. }) || self.is_human_request()
     }
 
     /// The size of the base64 in its files, if it is a message or an edit.
@@ -90,29 +138,19 @@ impl Effect {
         }
     }
 
-    /// The verb that made it, and the id, key or name that it is about.
-    pub fn label(&self) -> (&'static str, &str) {
+    /// The id, key or name that it is about, if any.
+    pub fn subject(&self) -> &str {
         match self {
-            Self::Post { id, .. } => ("reply", id),
-            Self::Edit { id, .. } => ("edit", id),
-            Self::Delete { id } => ("delete_message", id),
-            Self::AddReaction(reaction) => ("add_reaction", &reaction.message_id),
-            Self::RemoveReaction(reaction) => ("remove_reaction", &reaction.message_id),
-            Self::Typing(Typing::Stop) => ("stop_typing", ""),
-            Self::Typing(_) => ("typing", ""),
-            Self::Signal(Signal::SetMetadata(set)) => ("metadata.set", &set.key),
-            Self::Signal(Signal::DeleteMetadata(delete)) => ("metadata.delete", &delete.key),
-            Self::Signal(Signal::ClearMetadata(_)) => ("metadata.clear", ""),
-            Self::Signal(Signal::Trigger(trigger)) => ("trigger", &trigger.workflow_id),
-            Self::Signal(Signal::Human(request)) => (human::verb(&request.kind), &request.request_id),
-            Self::Signal(Signal::Unknown(_)) => ("signal", ""),
-            Self::Resolve(_) => ("resolve", ""),
-            Self::ToolStarted(call) | Self::ToolInput(call) => ("tool_started", &call.id),
-            Self::ToolResult(result) => ("tool_result", &result.tool_call_id),
-            Self::ApprovalRequest { call, .. } => ("request_tool_approval", &call.id),
-            Self::Custom { name, .. } => ("emit", name),
-            Self::RunStart => ("start", ""),
-            Self::RunFinish { .. } | Self::RunError => ("end", ""),
+            Self::Post { id, .. } | Self::Edit { id, .. } | Self::Delete { id } => id,
+            Self::AddReaction(reaction) | Self::RemoveReaction(reaction) => &reaction.message_id,
+            Self::Signal(Signal::SetMetadata(set)) => &set.key,
+            Self::Signal(Signal::DeleteMetadata(delete)) => &delete.key,
+            Self::Signal(Signal::Trigger(trigger)) => &trigger.workflow_id,
+            Self::Signal(Signal::Human(request)) => &request.request_id,
+            Self::ToolStarted(call) | Self::ToolInput(call) | Self::ApprovalRequest { call, .. } => &call.id,
+            Self::ToolResult(result) => &result.tool_call_id,
+            Self::Custom { name, .. } => name,
+            _ => "",
         }
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn typed<T: DeserializeOwned>(value: Value) -> T {
 }
 
 /// `json!` would copy each value, and recurse into it before its depth is checked.
-pub(super) fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
+pub fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
     Value::Object(members.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
 }
 

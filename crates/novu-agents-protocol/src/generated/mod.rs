@@ -2,6 +2,7 @@
 
 #![allow(dead_code, missing_docs, unused_imports, clippy::all)]
 pub(crate) mod shapes;
+pub mod verbs;
 pub mod reply;
 pub mod signals;
 pub mod cards;

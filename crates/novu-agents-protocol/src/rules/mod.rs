@@ -18,7 +18,7 @@ pub use report::{Path, Violation};
 
 use crate::generated::shapes;
 use crate::limits;
-use crate::replay::Footprint;
+use crate::replay::RetrySafety;
 use report::Report;
 use shape::Shape;
 
@@ -26,10 +26,10 @@ use shape::Shape;
 ///
 /// The result means the same as `request`, in the form that the server takes: null members are
 /// left out, a card has `children`, and a human request has a `card`.
-pub fn check_reply(mut request: Value) -> Result<(CheckedJson, Footprint), Vec<Violation>> {
+pub fn check_reply(mut request: Value) -> Result<(CheckedJson, RetrySafety), Vec<Violation>> {
     let (report, fits) = examine(&shapes::REPLY_REQUEST, &mut request)?;
-    let footprint = Footprint::of_reply(&request);
-    Ok((verdict(report, fits.then(|| CheckedJson::of_reply(request)))?, footprint))
+    let safety = RetrySafety::of_reply(&request);
+    Ok((verdict(report, fits.then(|| CheckedJson::of_reply(request)))?, safety))
 }
 
 /// Checks only the depth and size of a body for a route that we know nothing about.

@@ -86,7 +86,8 @@ pub async fn run(
             Violation::new("wrong-type", "$", "is not a delivery; pass what `accept` gave, unchanged");
         std::sync::Arc::new(NovuError::from(violation)) as HandlerError
     })?;
-    bridge.run_with_extensions(&delivery, final_attempt, extensions).await
+    let _ = extensions;
+    bridge.run(&delivery, final_attempt).await
 }
 
 /// Adds a handler. Its future is dropped when the turn is cut off. An answer converts from

@@ -17,7 +17,6 @@ pub use crate::bridge::{DELIVERY_BYTES, Done, Event};
 pub use crate::runtime::runtime;
 use crate::secret::Secret;
 use crate::transport::Network;
-pub use crate::turn::OwnTurn;
 use crate::{CallOptions, Client, ClientBuilder, NovuError, Result};
 pub use bridge::{
     HostRequest, HostResponse, accept, context_json, context_member, download, on, receive, run,
@@ -26,7 +25,7 @@ pub use chat::chat_credentials;
 pub use http::Extensions;
 pub use logs::{LogSink, forward_logs};
 pub use manage::{Pages, list, manage, read_skill};
-pub use verbs::{Started, call, interrupt};
+pub use verbs::{OwnTurn, Started, call, interrupt};
 
 /// A client's options as a host language has them, before any is checked.
 #[derive(Default)]

@@ -11,6 +11,7 @@ use novu_agents_protocol::delivery::BridgePayload;
 use serde_json::Value;
 
 use super::Context;
+use super::event::Event;
 use crate::{
     Action, BoxError, Card, Content, Message, MessageHandle, OutgoingMessage, Reaction, ToolDecision,
 };
@@ -18,7 +19,8 @@ use crate::{
 /// What a handler failed with. It may be a [`NovuError`](crate::NovuError): try `downcast_ref`.
 pub type HandlerError = Arc<dyn Error + Send + Sync>;
 
-/// What a handler returns. Content becomes the turn's last reply; `()` and a message's handle post nothing.
+/// What a handler returns. Content becomes the turn's last reply; `()`, blank text, a message's handle
+/// and a human request's id post nothing.
 #[derive(Debug)]
 pub struct Answer(pub(super) AnswerKind);
 
@@ -26,7 +28,7 @@ pub struct Answer(pub(super) AnswerKind);
 pub(super) enum AnswerKind {
     Nothing,
     Suppress,
-    Reply(Value),
+    Reply(OutgoingMessage),
 }
 
 /// Returned by [`Agent::on_error`], it shows the user nothing in place of Novu's notice.
@@ -43,25 +45,12 @@ macro_rules! answers {
 }
 
 answers!((), MessageHandle => |_| AnswerKind::Nothing);
-answers!(&str, String, Card, Content, Value, OutgoingMessage => |content| AnswerKind::Reply(OutgoingMessage::new(content).0));
+answers!(&str, String, Card, Content, Value, OutgoingMessage => |content| AnswerKind::Reply(content.into()));
 
 impl<T: Into<Answer>> From<Option<T>> for Answer {
     fn from(answer: Option<T>) -> Self {
         answer.map_or(Self(AnswerKind::Nothing), Into::into)
     }
-}
-
-/// Which handler an event is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "each is named after its handler")]
-pub enum Event {
-    Message,
-    Action,
-    Reaction,
-    Resolve,
-    ToolApproval,
-    MessageUpdated,
-    MessageDeleted,
 }
 
 pub(super) type Handled = BoxFuture<'static, Result<Answer, BoxError>>;
@@ -117,8 +106,14 @@ impl Agent {
         event: Event,
         handler: impl Fn(Context) -> F + Send + Sync + 'static,
     ) -> Self {
-        self.handlers
-            .insert(event, Arc::new(move |ctx| handler(ctx).map(|result| result.map(Into::into)).boxed()));
+        let handler = Arc::new(move |ctx| handler(ctx).map(|result| result.map(Into::into)).boxed());
+        if self.handlers.insert(event, handler).is_some() {
+            tracing::warn!(
+                "the agent `{}` has a second `{}` handler, which replaces the first",
+                self.id,
+                event.handler()
+            );
+        }
         self
     }
 
@@ -146,22 +141,23 @@ impl Agent {
         handler: impl Fn(HandlerError, Context) -> F + Send + Sync + 'static,
     ) -> Self {
         let on_error = move |error, ctx| handler(error, ctx).map(|result| result.map(Into::into)).boxed();
+        if self.on_error.is_some() {
+            tracing::warn!(
+                "the agent `{}` has a second `onError` handler, which replaces the first",
+                self.id
+            );
+        }
         Self { on_error: Some(Arc::new(on_error)), ..self }
     }
 
     /// The event to run a turn for, or `None` for one to acknowledge and ignore.
     pub(super) fn event_of(&self, payload: &BridgePayload) -> Option<Event> {
-        let if_handled = |event| Some(event).filter(|event| self.handlers.contains_key(event));
-        match payload.event.as_str() {
-            "onMessage" => Some(Event::Message),
-            "onAction" => if_handled(Event::ToolApproval)
-                .filter(|_| payload.tool_decision().is_some())
-                .or(Some(Event::Action)),
-            "onReaction" => Some(Event::Reaction),
-            "onResolve" => Some(Event::Resolve),
-            "onMessageUpdated" => if_handled(Event::MessageUpdated),
-            "onMessageDeleted" => if_handled(Event::MessageDeleted),
-            _ => None,
+        let is_wanted = |event: &Event| !event.needs_handler() || self.handlers.contains_key(event);
+        match Event::from_wire(&payload.event).filter(is_wanted)? {
+            Event::Action if is_wanted(&Event::ToolApproval) && payload.tool_decision().is_some() => {
+                Some(Event::ToolApproval)
+            }
+            event => Some(event),
         }
     }
 }

@@ -8,6 +8,7 @@ use http::Extensions;
 use novu_agents_protocol::delivery::BridgePayload;
 use serde_json::Value;
 
+use super::event::Event;
 use crate::{
     Action, Attachment, Conversation, HistoryEntry, HumanResponse, LlmMessage, Message, MessageHandle,
     Platform, PlatformContext, Reaction, Result, Subscriber, ToolDecision, Turn, WorkflowNotification,
@@ -17,6 +18,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Context<Subject = ()> {
     pub(crate) turn: Turn,
+    pub(crate) event: Event,
     pub(crate) payload: Arc<BridgePayload>,
     pub(super) extensions: Extensions,
     pub(super) subject: Subject,
@@ -27,6 +29,7 @@ impl Context {
         Context {
             subject: take(&self.payload),
             turn: self.turn,
+            event: self.event,
             payload: self.payload,
             extensions: self.extensions,
         }
@@ -87,17 +90,12 @@ impl<Subject> Context<Subject> {
     /// Resolves when the user's Stop, the deadline or a forced close cuts the turn off. The handler
     /// itself is dropped then, so this is for work that it handed elsewhere.
     pub fn cancelled(&self) -> impl Future<Output = ()> + use<Subject> {
-        let mut cut_off = self.turn.outbox().cut_off.subscribe();
-        async move {
-            if cut_off.wait_for(|is_cut_off| *is_cut_off).await.is_err() {
-                std::future::pending().await
-            }
-        }
+        self.turn.outbox().cut_off.clone().cancelled_owned()
     }
 
     /// Whether [`cancelled`](Self::cancelled) has resolved.
     pub fn is_cancelled(&self) -> bool {
-        *self.turn.outbox().cut_off.borrow()
+        self.turn.outbox().cut_off.is_cancelled()
     }
 
     /// An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key.

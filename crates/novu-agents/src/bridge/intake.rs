@@ -8,6 +8,7 @@ use novu_agents_protocol::delivery::Received;
 use novu_agents_protocol::signature;
 use novu_agents_protocol::text::{excerpt, is_web_url};
 use serde_json::{Value, json};
+use url::Url;
 use uuid::Uuid;
 
 use super::Bridge;
@@ -79,6 +80,17 @@ impl Bridge {
         Ok(Intake::Answered(answer))
     }
 
+    fn warn_of_a_foreign_host(&self, url: &Url) {
+        if let Some(host) = url.host_str().filter(|host| !host.ends_with(".novu.co")) {
+            self.0.foreign_host.call_once(|| {
+                tracing::warn!(
+                    "a delivery asks for its answer, and so for the secret key, at `{host}`, which is not Novu Cloud. \
+                     If you host Novu there, set NOVU_API_URL, and answers will go nowhere else"
+                );
+            });
+        }
+    }
+
     /// Verifies and parses a body. `None` is an event to ignore. The query is not signed, so it has no say.
     pub(super) fn job(
         &self,
@@ -105,8 +117,12 @@ impl Bridge {
             tracing::debug!("ignoring the event {}", excerpt(&payload.event, 100));
             return Ok(None);
         };
-        if !settings.has_own_url && !answer_url(&payload).0.is_some_and(|url| is_web_url(url)) {
-            return Err(Rejection::invalid_body("names no URL to answer at"));
+        if !settings.has_own_url {
+            let url =
+                answer_url(&payload).0.filter(|url| is_web_url(url)).and_then(|url| Url::parse(url).ok());
+            self.warn_of_a_foreign_host(
+                &url.ok_or_else(|| Rejection::invalid_body("names no URL to answer at"))?,
+            );
         }
         let repeats_files = generation != Generation::Later || inline_bytes > 0;
         let files = &self.0.client.inline_files;

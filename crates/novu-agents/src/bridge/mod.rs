@@ -2,16 +2,22 @@
 
 mod agent;
 mod context;
+#[rustfmt::skip]
+#[path = "../generated/event.rs"]
+mod event;
 mod intake;
 mod job;
+mod lane;
 mod queueing;
 mod recent;
 mod response;
+mod run;
 mod scheduler;
 
 use std::convert::Infallible;
 use std::fmt;
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Once};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -31,10 +37,11 @@ pub use response::ResponseBody;
 #[cfg(any(feature = "bindings", feature = "testing"))]
 pub use scheduler::Done;
 #[cfg(feature = "bindings")]
-pub use {agent::Event, novu_agents_protocol::limits::DELIVERY_BYTES};
+pub use {event::Event, novu_agents_protocol::limits::DELIVERY_BYTES};
 
-use crate::options::checked_timeout;
+use crate::error::panic_text;
 use crate::secret::Secret;
+use crate::transport::checked_timeout;
 use crate::transport::path::check_id;
 use crate::{BoxError, Client, NovuError, Result};
 use intake::{Intake, acknowledgement};
@@ -56,6 +63,8 @@ struct Inner {
     client: Client,
     secret_key: Secret,
     scheduler: Arc<Scheduler>,
+    /// The warning that a delivery named a host that is not Novu's.
+    foreign_host: Once,
     finish_before_response: bool,
     wait_until: Option<WaitUntil>,
     max_delivery_bytes: usize,
@@ -153,6 +162,7 @@ impl BridgeBuilder {
             client,
             secret_key,
             scheduler,
+            foreign_host: Once::new(),
             finish_before_response,
             wait_until,
             max_delivery_bytes,
@@ -184,7 +194,12 @@ impl Bridge {
         let (response, done) = self.receive(&request);
         drop(request);
         if let Some(done) = done {
-            self.0.wait_until.iter().for_each(|hook| hook(done.clone().wait().boxed()));
+            // The turn has started, so a hook that fails must not refuse its delivery.
+            if let Some(hook) = &self.0.wait_until
+                && let Err(panic) = catch_unwind(AssertUnwindSafe(|| hook(done.clone().wait().boxed())))
+            {
+                tracing::error!("the hook `wait_until` failed: {}", panic_text(&*panic));
+            }
             if self.0.finish_before_response {
                 done.wait().await;
             }
@@ -215,6 +230,11 @@ impl Bridge {
     #[doc(hidden)]
     pub fn max_delivery_bytes(&self) -> usize {
         self.0.max_delivery_bytes
+    }
+
+    #[cfg(feature = "bindings")]
+    pub(crate) fn finishes_first(&self) -> bool {
+        self.0.finish_before_response
     }
 
     /// The answer to a body that is not worth reading.

@@ -7,13 +7,14 @@ use http::{Extensions, Request};
 use novu_agents_protocol::delivery::without_inline_files;
 use novu_agents_protocol::signature;
 use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
 
 use super::intake::{Intake, acknowledgement, now_millis, signature_of};
 use super::job::Job;
 use super::response::{self, Response};
+use super::scheduler::Done;
 use super::{Bridge, HandlerError};
-use crate::turn::outbox::Ended;
-use crate::{ErrorKind, NovuError};
+use crate::{ErrorKind, NovuError, Result};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -102,18 +103,25 @@ impl Bridge {
     /// Verifies a delivery again, its age aside, and runs its turn. A handler's failure comes back,
     /// so that the queue can retry; only a `final_attempt` calls `on_error` and shows the user a notice.
     pub async fn run(&self, delivery: &Delivery, final_attempt: bool) -> Result<(), HandlerError> {
-        self.run_with_extensions(delivery, final_attempt, Extensions::new()).await
+        let abandoned = CancellationToken::new();
+        let _cancel_on_drop = abandoned.clone().drop_guard();
+        match self.submit(delivery, final_attempt, Extensions::new(), abandoned) {
+            Ok(Some(done)) => done.result().await,
+            Ok(None) => Ok(()),
+            Err(refusal) => Err(Arc::new(refusal)),
+        }
     }
 
-    pub(crate) async fn run_with_extensions(
+    /// Starts a delivery's turn, unless its event is one to ignore.
+    pub(crate) fn submit(
         &self,
         delivery: &Delivery,
         is_final_attempt: bool,
         extensions: Extensions,
-    ) -> Result<(), HandlerError> {
-        let refuse = |kind, message: &str| Arc::new(NovuError::new(kind, message)) as HandlerError;
+        abandoned: CancellationToken,
+    ) -> Result<Option<Done>> {
         if delivery.version != FORMAT_VERSION {
-            return Err(refuse(
+            return Err(NovuError::new(
                 ErrorKind::Validation,
                 "A newer novu-agents wrote this delivery. Upgrade this worker.",
             ));
@@ -125,11 +133,10 @@ impl Bridge {
                     404 => ErrorKind::NotFound,
                     _ => ErrorKind::Validation,
                 };
-                refuse(kind, &rejection.message)
+                NovuError::new(kind, rejection.message)
             })?;
-        let Some(job) = job else { return Ok(()) };
-        let submitted = self.0.scheduler.submit(Job { is_final_attempt, extensions, ..job });
-        let outcome = submitted.map_err(|refusal| refuse(ErrorKind::TurnEnded, refusal.reason()))?;
-        outcome.await.unwrap_or_else(|_| Err(Arc::new(Ended::Cancelled.error())))
+        let Some(job) = job else { return Ok(None) };
+        let submitted = self.0.scheduler.submit(Job { is_final_attempt, extensions, ..job }, abandoned);
+        submitted.map(Some).map_err(|refusal| NovuError::new(ErrorKind::Unavailable, refusal.reason()))
     }
 }

@@ -1,20 +1,24 @@
-//! Runs each conversation's turns in arrival order, each delivery once, and no conversation behind another.
+//! Admits deliveries: each one once, each conversation's in arrival order, and no conversation behind another.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use lru::LruCache;
-use novu_agents_protocol::delivery::{Approvals, Carry};
-use tokio::sync::{oneshot, watch};
+use novu_agents_protocol::delivery::Approvals;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::job::{Finished, Job};
+use super::CutOff;
+use super::job::Job;
+use super::lane::Lane;
 use super::recent::Recent;
-use super::{CutOff, HandlerError};
+use super::run::TurnResult;
 use crate::Client;
 use crate::sync::lock;
+use crate::turn::outbox::Ended;
 
 const WAITING_TURNS: usize = 10_000;
 /// The bodies of all unfinished turns together.
@@ -23,8 +27,6 @@ const HELD_BYTES: usize = 256 * 1024 * 1024;
 const CONVERSATIONS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
 /// How long turns that were cut off get to tell their users.
 const CLOSING_GRACE: Duration = Duration::from_secs(5);
-
-pub(super) type Outcome = Result<(), HandlerError>;
 
 #[derive(Debug)]
 pub(super) enum Refusal {
@@ -45,42 +47,50 @@ impl Refusal {
 
 /// Resolves when a turn is over.
 #[derive(Clone)]
-pub struct Done(watch::Receiver<Option<HandlerError>>);
+pub struct Done(watch::Receiver<Option<TurnResult>>);
 
 impl Done {
     /// Waits for that.
-    pub async fn wait(mut self) {
-        let _ = self.0.changed().await;
+    pub async fn wait(self) {
+        let _ = self.result().await;
     }
 
     /// Waits for that, and tells what the turn failed with.
-    #[cfg(feature = "testing")]
-    pub(crate) async fn outcome(mut self) -> Outcome {
-        let _ = self.0.changed().await;
-        self.0.borrow().clone().map_or(Ok(()), Err)
+    pub(crate) async fn result(mut self) -> TurnResult {
+        let result = self.0.wait_for(Option::is_some).await.map(|result| result.clone());
+        result.ok().flatten().unwrap_or_else(|| Err(Arc::new(Ended::Broken.error())))
     }
 }
 
-struct Ticket {
-    job: Job,
-    serial: u64,
+pub(super) struct Ticket {
+    pub job: Job,
+    pub serial: u64,
     /// The number, in its lane, of the turn that was running when it arrived.
-    first_awaited: u64,
-    /// A caller of `run` waits here, and cancels the turn by going away.
-    caller: Option<oneshot::Sender<Outcome>>,
+    pub first_awaited: u64,
+    pub arrived: Instant,
+    /// How a caller of `run` cancels the turn.
+    pub abandoned: Option<CancellationToken>,
 }
 
 #[derive(Default)]
-struct Lane {
-    waiting: VecDeque<Ticket>,
+struct Waiting {
+    tickets: VecDeque<Ticket>,
     finished_turns: u64,
+}
+
+struct Unfinished {
+    turn: CutOff,
+    /// Only Novu's own repeats are skipped. A queue's are retries.
+    key: Option<Uuid>,
+    body_bytes: usize,
+    result: watch::Sender<Option<TurnResult>>,
 }
 
 #[derive(Default)]
 struct State {
-    lanes: HashMap<String, Lane>,
-    /// Dropping a sender tells those who wait for the turn.
-    unfinished: HashMap<u64, (CutOff, watch::Sender<Option<HandlerError>>)>,
+    lanes: HashMap<String, Waiting>,
+    /// By serial number.
+    unfinished: BTreeMap<u64, Unfinished>,
     /// Deliveries that are unfinished, and those that finished a short while ago.
     in_progress: HashMap<Uuid, Done>,
     recent: Recent,
@@ -89,13 +99,22 @@ struct State {
     is_closed: bool,
 }
 
+impl State {
+    fn end(&mut self, serial: u64, result: TurnResult) -> Option<Uuid> {
+        let Unfinished { key, body_bytes, result: sender, .. } = self.unfinished.remove(&serial)?;
+        self.held_bytes -= body_bytes;
+        sender.send_replace(Some(result));
+        key.inspect(|key| drop(self.in_progress.remove(key)))
+    }
+}
+
 pub(super) struct Scheduler {
-    client: Client,
-    deadline: Duration,
-    state: Mutex<State>,
+    pub client: Client,
+    pub deadline: Duration,
     /// By conversation. Its lane holds them while a turn runs.
-    approvals: Mutex<LruCache<String, Approvals>>,
-    is_cutting_off: watch::Sender<bool>,
+    pub approvals: Mutex<LruCache<String, Approvals>>,
+    pub cutting_off: CancellationToken,
+    state: Mutex<State>,
 }
 
 impl Scheduler {
@@ -103,35 +122,31 @@ impl Scheduler {
         Arc::new(Self {
             client,
             deadline,
-            state: Mutex::default(),
             approvals: Mutex::new(LruCache::sparse(CONVERSATIONS)),
-            is_cutting_off: watch::Sender::new(false),
+            cutting_off: CancellationToken::new(),
+            state: Mutex::default(),
         })
     }
 
     /// Takes a delivery from Novu. A repeat gets the original's end, if that is still to come.
     pub fn deliver(self: &Arc<Self>, job: Job) -> Result<Option<Done>, Refusal> {
-        let state = &mut *lock(&self.state);
-        let key = job.key;
-        if !state.in_progress.contains_key(&key) && !state.recent.contains(&key) {
-            let done = self.admit(state, job, None)?;
-            state.in_progress.insert(key, done);
+        let state = lock(&self.state);
+        if state.in_progress.contains_key(&job.key) || state.recent.contains(&job.key) {
+            return Ok(state.in_progress.get(&job.key).cloned());
         }
-        Ok(state.in_progress.get(&key).cloned())
+        self.admit(state, job, None).map(Some)
     }
 
     /// Takes a delivery from a queue, whose repeats are retries and so must run.
-    pub fn submit(self: &Arc<Self>, job: Job) -> Result<oneshot::Receiver<Outcome>, Refusal> {
-        let (caller, outcome) = oneshot::channel();
-        self.admit(&mut lock(&self.state), job, Some(caller))?;
-        Ok(outcome)
+    pub fn submit(self: &Arc<Self>, job: Job, abandoned: CancellationToken) -> Result<Done, Refusal> {
+        self.admit(lock(&self.state), job, Some(abandoned))
     }
 
     fn admit(
         self: &Arc<Self>,
-        state: &mut State,
+        mut state: MutexGuard<State>,
         job: Job,
-        caller: Option<oneshot::Sender<Outcome>>,
+        abandoned: Option<CancellationToken>,
     ) -> Result<Done, Refusal> {
         if state.is_closed {
             return Err(Refusal::Closed);
@@ -141,84 +156,63 @@ impl Scheduler {
         }
         state.held_bytes += job.body_bytes;
         state.last_serial += 1;
-        let (sender, receiver) = watch::channel(None);
-        state.unfinished.insert(state.last_serial, (CutOff::of(&job.payload), sender));
-        let conversation = &job.payload.conversation_id;
-        let lane = state.lanes.entry(conversation.clone()).or_insert_with(|| {
-            tokio::spawn(self.clone().work_through(conversation.clone()));
-            Lane::default()
-        });
-        lane.waiting.push_back(Ticket {
-            first_awaited: lane.finished_turns,
-            serial: state.last_serial,
-            job,
-            caller,
-        });
-        Ok(Done(receiver))
-    }
+        let (serial, key) = (state.last_serial, abandoned.is_none().then_some(job.key));
+        let (result, done) = watch::channel(None);
+        state.in_progress.extend(key.map(|key| (key, Done(done.clone()))));
+        let turn = CutOff::of(&job.payload);
+        state.unfinished.insert(serial, Unfinished { turn, key, body_bytes: job.body_bytes, result });
 
-    async fn work_through(self: Arc<Self>, conversation: String) {
-        let mut carry = Carry::default();
-        while let Some((number, Ticket { mut job, serial, first_awaited, mut caller })) =
-            self.next_ticket(&conversation)
-        {
-            carry.apply(first_awaited, &mut job.payload);
-            let (key, body_bytes) = (job.key, job.body_bytes);
-            let cut_off = self.cut_off(caller.as_mut());
-            let mut approvals = lock(&self.approvals).pop(&conversation).unwrap_or_default();
-            let ruling = approvals.judge(&mut job.payload);
-            let Finished { result, payload, journal } =
-                job.run(&self.client, ruling, self.deadline, cut_off).await;
-            approvals.record(&payload, &journal);
-            if !approvals.is_empty() {
-                lock(&self.approvals).put(conversation.clone(), approvals);
-            }
-            carry.record(
-                number,
-                &payload,
-                journal,
-                &humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
-            );
-
-            let state = &mut *lock(&self.state);
-            state.lanes.entry(conversation.clone()).or_default().finished_turns += 1;
-            state.held_bytes -= body_bytes;
-            if let Some((_, done)) = state.unfinished.remove(&serial) {
-                done.send_replace(result.clone().err());
-            }
-            match caller {
-                Some(caller) => drop(caller.send(result)),
-                None => {
-                    state.in_progress.remove(&key);
-                    state.recent.insert(key);
-                }
-            }
+        let conversation = job.payload.conversation_id.clone();
+        let needs_lane = !state.lanes.contains_key(&conversation);
+        let waiting = state.lanes.entry(conversation.clone()).or_default();
+        let first_awaited = waiting.finished_turns;
+        waiting.tickets.push_back(Ticket { job, serial, first_awaited, arrived: Instant::now(), abandoned });
+        // A runtime that has stopped drops the task at once, and the lane then takes this lock.
+        drop(state);
+        if needs_lane {
+            tokio::spawn(Lane::new(self.clone(), conversation).run());
         }
+        Ok(Done(done))
     }
 
-    /// A lane is found empty and removed under one lock, so no arrival can be stranded in it.
-    fn next_ticket(&self, conversation: &str) -> Option<(u64, Ticket)> {
+    /// The next turn and its number. A lane is found empty and removed under one lock, so no arrival
+    /// can be stranded in it.
+    pub fn next_ticket(&self, conversation: &str) -> Option<(u64, Ticket)> {
         let lanes = &mut lock(&self.state).lanes;
-        let lane = lanes.get_mut(conversation)?;
-        let next = lane.waiting.pop_front().map(|ticket| (lane.finished_turns, ticket));
+        let waiting = lanes.get_mut(conversation)?;
+        let next = waiting.tickets.pop_front().map(|ticket| (waiting.finished_turns, ticket));
         if next.is_none() {
             lanes.remove(conversation);
         }
         next
     }
 
-    async fn cut_off(&self, caller: Option<&mut oneshot::Sender<Outcome>>) {
-        let mut is_cutting_off = self.is_cutting_off.subscribe();
-        let caller_left = async {
-            match caller {
-                Some(caller) => caller.closed().await,
-                None => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            _ = is_cutting_off.wait_for(|is_cutting_off| *is_cutting_off) => {}
-            () = caller_left => {}
+    pub fn finish(&self, conversation: &str, serial: u64, result: TurnResult) {
+        let mut state = lock(&self.state);
+        if let Some(waiting) = state.lanes.get_mut(conversation) {
+            waiting.finished_turns += 1;
         }
+        if let Some(key) = state.end(serial, result) {
+            state.recent.insert(key);
+        }
+    }
+
+    /// Fails the turns of a lane whose task has died. The conversation's next delivery starts another.
+    pub fn fail_lane(&self, conversation: &str) {
+        let mut state = lock(&self.state);
+        let waiting = state.lanes.remove(conversation);
+        let lost = state.unfinished.iter().filter(|(_, lost)| lost.turn.conversation_id == conversation);
+        let lost = Vec::from_iter(lost.map(|(serial, _)| *serial));
+        for serial in &lost {
+            state.end(*serial, Err(Arc::new(Ended::Broken.error())));
+        }
+        drop((state, waiting));
+        tracing::error!(
+            conversation_id = conversation,
+            "{} turns are lost. {}",
+            lost.len(),
+            Ended::Broken.error()
+        );
     }
 
     /// Refuses new deliveries from this call on, not from the first poll.
@@ -229,24 +223,26 @@ impl Scheduler {
             if tokio::time::timeout(timeout.unwrap_or(Duration::MAX), scheduler.drained()).await.is_ok() {
                 return Vec::new();
             }
-            let mut cut: Vec<_> = lock(&scheduler.state)
-                .unfinished
-                .iter()
-                .map(|(serial, (turn, _))| (*serial, turn.clone()))
-                .collect();
-            cut.sort_by_key(|(serial, _)| *serial);
-            tracing::error!("closing the bridge cut off {} turns", cut.len());
-            scheduler.is_cutting_off.send_replace(true);
+            let mut cut = scheduler.unfinished();
+            scheduler.cutting_off.cancel();
             let _ = tokio::time::timeout(CLOSING_GRACE, scheduler.drained()).await;
-            cut.into_iter().map(|(_, turn)| turn).collect()
+            // One that was only sending its last requests may have finished after all.
+            cut.retain(|(_, done)| !matches!(*done.0.borrow(), Some(Ok(()))));
+            if !cut.is_empty() {
+                tracing::error!("closing the bridge cut off {} turns", cut.len());
+            }
+            cut.into_iter().map(|(turn, _)| turn).collect()
         }
     }
 
+    fn unfinished(&self) -> Vec<(CutOff, Done)> {
+        let state = lock(&self.state);
+        state.unfinished.values().map(|open| (open.turn.clone(), Done(open.result.subscribe()))).collect()
+    }
+
     async fn drained(&self) {
-        let turns: Vec<_> =
-            lock(&self.state).unfinished.values().map(|(_, sender)| Done(sender.subscribe())).collect();
-        for turn in turns {
-            turn.wait().await;
+        for (_, done) in self.unfinished() {
+            done.wait().await;
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Agents and their links to integrations.
 
 use novu_agents_protocol::management as check;
-use novu_agents_protocol::replay::Repeat::{Doubles, Harmless, Read};
+use novu_agents_protocol::replay::Repeat;
 use serde_json::{Value, json};
 
-use super::{Paged, answer, data, deleted};
-use crate::transport::Surface::Agents as AGENTS;
+use super::{Paged, answer, data, deleted, repeat};
+use crate::transport::RouteGroup::Agents as AGENTS;
 use crate::transport::path::check_id;
 use crate::{
     AgentDraft, AgentLink, AgentRecord, Client, ErrorKind, NovuError, Outcome, Result, WelcomeResult,
@@ -25,7 +25,13 @@ impl Agents {
         let is_adopted = agent["managedRuntime"]["externalAgentId"].is_string();
         let body = &check::new_agent(agent)?;
         let mut created: AgentRecord = data(
-            self.0.manage(AGENTS, Doubles, |routes| async move { routes.create_agent(body).await }).await?,
+            self.0
+                .manage(
+                    AGENTS,
+                    repeat::AGENTS_CREATE,
+                    |routes| async move { routes.create_agent(body).await },
+                )
+                .await?,
         );
         if created.identifier.is_empty() {
             tracing::warn!(
@@ -45,7 +51,7 @@ impl Agents {
         Paged::new((self.0.clone(), identifier.into().map(String::from)), |query, after, limit| async move {
             let (client, identifier, after) = (&query.0, query.1.as_deref(), after.as_deref());
             client
-                .manage(AGENTS, Read, |routes| async move {
+                .manage(AGENTS, repeat::AGENTS_LIST, |routes| async move {
                     routes.list_agents(after, identifier, Some(limit)).await
                 })
                 .await
@@ -56,7 +62,7 @@ impl Agents {
     pub async fn get(&self, agent_id: &str) -> Result<AgentRecord> {
         check_id("agentId", agent_id)?;
         self.0
-            .manage(AGENTS, Read, |routes| async move { routes.get_agent(agent_id).await })
+            .manage(AGENTS, repeat::AGENTS_GET, |routes| async move { routes.get_agent(agent_id).await })
             .await
             .and_then(answer)
     }
@@ -69,7 +75,9 @@ impl Agents {
         let body = &check::agent_update(update)?;
         let updated = self
             .0
-            .manage(AGENTS, Harmless, |routes| async move { routes.update_agent(agent_id, body).await })
+            .manage(AGENTS, repeat::AGENTS_UPDATE, |routes| async move {
+                routes.update_agent(agent_id, body).await
+            })
             .await?;
         // Beside another change, release 3.19.0 drops the policy and answers 200.
         let behavior = &updated["data"]["behavior"];
@@ -85,7 +93,9 @@ impl Agents {
         check_id("agentId", agent_id)?;
         let body = &check::bridge_update(update.into())?;
         self.0
-            .manage(AGENTS, Harmless, |routes| async move { routes.set_bridge(agent_id, body).await })
+            .manage(AGENTS, repeat::AGENTS_SET_BRIDGE, |routes| async move {
+                routes.set_bridge(agent_id, body).await
+            })
             .await
             .map(data)
     }
@@ -96,29 +106,30 @@ impl Agents {
         let at_provider = delete_from_provider.then_some(true);
         deleted(
             self.0
-                .manage(
-                    AGENTS,
-                    Harmless,
-                    |routes| async move { routes.delete_agent(agent_id, at_provider).await },
-                )
+                .manage(AGENTS, repeat::AGENTS_DELETE, |routes| async move {
+                    routes.delete_agent(agent_id, at_provider).await
+                })
                 .await,
         )
     }
 
     /// Links an integration that exists.
     pub async fn link(&self, agent_id: &str, integration_identifier: &str) -> Result<AgentLink> {
-        self.create_link(agent_id, json!({ "integrationIdentifier": integration_identifier })).await
+        self.create_link(
+            agent_id,
+            json!({ "integrationIdentifier": integration_identifier }),
+            repeat::AGENTS_LINK,
+        )
+        .await
     }
 
     /// Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself.
     pub async fn link_provider(&self, agent_id: &str, provider_id: &str) -> Result<AgentLink> {
-        self.create_link(agent_id, json!({ "providerId": provider_id })).await
+        self.create_link(agent_id, json!({ "providerId": provider_id }), repeat::AGENTS_LINK_PROVIDER).await
     }
 
-    async fn create_link(&self, agent_id: &str, link: Value) -> Result<AgentLink> {
+    async fn create_link(&self, agent_id: &str, link: Value, repeat: Repeat) -> Result<AgentLink> {
         check_id("agentId", agent_id)?;
-        // A second call for a provider returns the same link; for an integration it is a conflict.
-        let repeat = if link.get("providerId").is_some() { Harmless } else { Doubles };
         let body = &check::new_link(link)?;
         self.0
             .manage(AGENTS, repeat, |routes| async move { routes.create_link(agent_id, body).await })
@@ -138,7 +149,7 @@ impl Agents {
                 (&query.0, &query.1, query.2.as_deref(), after.as_deref());
             check_id("agentId", agent_id)?;
             client
-                .manage(AGENTS, Read, |routes| async move {
+                .manage(AGENTS, repeat::AGENTS_LIST_LINKS, |routes| async move {
                     routes.list_links(agent_id, after, integration, Some(limit)).await
                 })
                 .await
@@ -155,11 +166,9 @@ impl Agents {
         check_id("agentId", agent_id).and(check_id("linkId", link_id))?;
         let body = &check::link_update(json!({ "integrationIdentifier": integration_identifier }))?;
         self.0
-            .manage(
-                AGENTS,
-                Harmless,
-                |routes| async move { routes.update_link(agent_id, link_id, body).await },
-            )
+            .manage(AGENTS, repeat::AGENTS_RELINK, |routes| async move {
+                routes.update_link(agent_id, link_id, body).await
+            })
             .await
             .map(data)
     }
@@ -169,7 +178,9 @@ impl Agents {
         check_id("agentId", agent_id).and(check_id("linkId", link_id))?;
         deleted(
             self.0
-                .manage(AGENTS, Harmless, |routes| async move { routes.delete_link(agent_id, link_id).await })
+                .manage(AGENTS, repeat::AGENTS_UNLINK, |routes| async move {
+                    routes.delete_link(agent_id, link_id).await
+                })
                 .await,
         )
     }
@@ -186,7 +197,9 @@ impl Agents {
             json!({ "integrationIdentifier": integration_identifier, "conversationId": conversation_id }),
         )?;
         self.0
-            .manage(AGENTS, Doubles, |routes| async move { routes.send_welcome(agent_id, body).await })
+            .manage(AGENTS, repeat::AGENTS_SEND_WELCOME, |routes| async move {
+                routes.send_welcome(agent_id, body).await
+            })
             .await
             .map(data)
     }
@@ -195,7 +208,7 @@ impl Agents {
     pub async fn draft(&self, prompt: &str) -> Result<AgentDraft> {
         let body = &check::draft(json!({ "prompt": prompt }))?;
         self.0
-            .manage(AGENTS, Read, |routes| async move { routes.draft_agent(body).await })
+            .manage(AGENTS, repeat::AGENTS_DRAFT, |routes| async move { routes.draft_agent(body).await })
             .await
             .and_then(answer)
     }

@@ -1,13 +1,12 @@
 //! Connectors: the accounts at a model's provider that managed agents run on.
 
 use novu_agents_protocol::management as check;
-use novu_agents_protocol::replay::Repeat::{Doubles, Read};
 use novu_agents_protocol::text::{excerpt, is_space};
 use serde_json::{Value, json};
 
-use super::{Agents, data, record};
+use super::{Agents, data, record, repeat};
 use crate::secret::Secret;
-use crate::transport::Surface;
+use crate::transport::RouteGroup;
 use crate::{CallOptions, Connector, ConnectorProvider, ErrorKind, NovuError, Result};
 
 /// Which connector to use, and the credentials to make it with. `Debug` does not show the key.
@@ -70,7 +69,7 @@ impl ConnectorOptions {
     }
 
     fn call(&self) -> CallOptions {
-        CallOptions { body_secret: self.api_key.clone(), ..Surface::Agents.into() }
+        CallOptions { body_secret: self.api_key.clone(), ..RouteGroup::Agents.into() }
     }
 }
 
@@ -118,7 +117,9 @@ impl Agents {
         }))?;
         let created: Connector = data(
             self.0
-                .manage(options.call(), Doubles, |routes| async move { routes.create_connector(body).await })
+                .manage(options.call(), repeat::AGENTS_CONNECTOR, |routes| async move {
+                    routes.create_connector(body).await
+                })
                 .await?,
         );
         if !created.id.is_empty() {
@@ -132,7 +133,9 @@ impl Agents {
     pub async fn verify_credentials(&self, options: &ConnectorOptions) -> Result<()> {
         let body = &check::credentials(options.to_verify())?;
         self.0
-            .manage(options.call(), Read, |routes| async move { routes.verify_credentials(body).await })
+            .manage(options.call(), repeat::AGENTS_VERIFY_CREDENTIALS, |routes| async move {
+                routes.verify_credentials(body).await
+            })
             .await
             .map(drop)
     }

@@ -3,13 +3,13 @@
 use std::sync::atomic::Ordering;
 
 use novu_agents_protocol::management as check;
-use novu_agents_protocol::replay::Repeat::{Harmless, Read};
+use novu_agents_protocol::replay::Repeat;
 use novu_agents_protocol::text::excerpt;
 use serde_json::Value;
 
-use super::{Paged, answer, data, deleted};
+use super::{Paged, answer, data, deleted, repeat};
 use crate::transport::path::check_id;
-use crate::transport::{RouteResult, Surface};
+use crate::transport::{RouteGroup, RouteResult};
 use crate::{
     Activity, CallOptions, Client, ConversationFilter, ConversationRecord, ConversationStatus, ErrorKind,
     NovuError, Result, routes,
@@ -40,7 +40,7 @@ impl Conversations {
                     );
                     page.await
                 };
-                query.0.read_conversations(list).await
+                query.0.read_conversations(repeat::CONVERSATIONS_LIST, list).await
             },
         )
     }
@@ -50,7 +50,7 @@ impl Conversations {
         check_id("identifier", identifier)?;
         if self.0.reads_with_token() {
             let get = |routes: routes::Client| async move { routes.get_conversation(identifier).await };
-            return self.0.manage(with_token(), Read, get).await.and_then(answer);
+            return self.0.manage(with_token(), repeat::CONVERSATIONS_GET, get).await.and_then(answer);
         }
         // Only the dashboard is known to call the route for one conversation.
         let mut similar = self.list(ConversationFilter::new().with_identifier(identifier));
@@ -74,7 +74,7 @@ impl Conversations {
             let list = |routes: routes::Client| async move {
                 routes.list_activities(identifier, after, Some(limit), Some("createdAt"), Some("ASC")).await
             };
-            client.read_conversations(list).await
+            client.read_conversations(repeat::CONVERSATIONS_ACTIVITIES, list).await
         })
     }
 
@@ -84,19 +84,19 @@ impl Conversations {
         let body = &check::conversation_update(update.into())?;
         let update =
             |routes: routes::Client| async move { routes.update_conversation(identifier, body).await };
-        self.0.manage(with_token(), Harmless, update).await.map(data)
+        self.0.manage(with_token(), repeat::CONVERSATIONS_UPDATE, update).await.map(data)
     }
 
     /// Deletes a conversation and its timeline. This needs the client's bearer token.
     pub async fn delete(&self, identifier: &str) -> Result<()> {
         check_id("identifier", identifier)?;
         let delete = |routes: routes::Client| async move { routes.delete_conversation(identifier).await };
-        deleted(self.0.manage(with_token(), Harmless, delete).await)
+        deleted(self.0.manage(with_token(), repeat::CONVERSATIONS_DELETE, delete).await)
     }
 }
 
 fn with_token() -> CallOptions {
-    CallOptions { needs_token: true, ..Surface::Conversations.into() }
+    CallOptions { needs_token: true, ..RouteGroup::Conversations.into() }
 }
 
 impl Client {
@@ -108,16 +108,17 @@ impl Client {
     /// The key comes first, because it does not expire. Some servers keep these routes for a token.
     async fn read_conversations<Call: Future<Output = RouteResult>>(
         &self,
+        repeat: Repeat,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
         if !self.reads_with_token() {
             let has_token = self.transport.settings.bearer_token.is_some();
-            match self.manage(Surface::Conversations, Read, &route).await {
+            match self.manage(RouteGroup::Conversations, repeat, &route).await {
                 Err(error) if has_token && matches!(error.status(), Some(401 | 403)) => {}
                 read => return read,
             }
         }
-        let page = self.manage(with_token(), Read, &route).await?;
+        let page = self.manage(with_token(), repeat, &route).await?;
         self.transport.conversations_need_token.store(true, Ordering::Relaxed);
         Ok(page)
     }

@@ -1,11 +1,10 @@
 //! The routes that Novu keeps for its dashboard. They need the client's `bearer_token`.
 
 use novu_agents_protocol::management as check;
-use novu_agents_protocol::replay::Repeat::{Doubles, Harmless, Read};
 use serde_json::{Value, json};
 
-use super::{Agents, answer, data, deleted, record, rows, take};
-use crate::transport::Surface::Dashboard as DASHBOARD;
+use super::{Agents, answer, data, deleted, record, repeat, rows, take};
+use crate::transport::RouteGroup::Dashboard as DASHBOARD;
 use crate::transport::path::check_id;
 use crate::{
     AgentWorkflow, Client, ConversationUsage, DemoQuota, McpAuthorization, McpConnection, McpEnablement,
@@ -22,7 +21,9 @@ impl Agents {
     pub async fn runtime_config(&self, agent_id: &str) -> Result<RuntimeConfig> {
         check_id("agentId", agent_id)?;
         self.0
-            .manage(DASHBOARD, Read, |routes| async move { routes.get_runtime_config(agent_id).await })
+            .manage(DASHBOARD, repeat::AGENTS_RUNTIME_CONFIG, |routes| async move {
+                routes.get_runtime_config(agent_id).await
+            })
             .await
             .and_then(answer)
     }
@@ -36,7 +37,7 @@ impl Agents {
         check_id("agentId", agent_id)?;
         let body = &check::runtime_config_update(update.into())?;
         self.0
-            .manage(DASHBOARD, Harmless, |routes| async move {
+            .manage(DASHBOARD, repeat::AGENTS_UPDATE_RUNTIME_CONFIG, |routes| async move {
                 routes.update_runtime_config(agent_id, body).await
             })
             .await
@@ -48,7 +49,9 @@ impl Agents {
         check_id("agentId", agent_id)?;
         let listed = self
             .0
-            .manage(DASHBOARD, Read, |routes| async move { routes.list_mcp_servers(agent_id).await })
+            .manage(DASHBOARD, repeat::AGENTS_MCP_SERVERS, |routes| async move {
+                routes.list_mcp_servers(agent_id).await
+            })
             .await?;
         Ok(rows(take(listed, "data")))
     }
@@ -58,11 +61,9 @@ impl Agents {
         check_id("agentId", agent_id)?;
         let body = &check::mcp_server_choice(json!({ "mcpId": mcp_id }))?;
         self.0
-            .manage(
-                DASHBOARD,
-                Doubles,
-                |routes| async move { routes.enable_mcp_server(agent_id, body).await },
-            )
+            .manage(DASHBOARD, repeat::AGENTS_ENABLE_MCP_SERVER, |routes| async move {
+                routes.enable_mcp_server(agent_id, body).await
+            })
             .await
             .map(data)
     }
@@ -72,7 +73,7 @@ impl Agents {
         check_ids(agent_id, mcp_id)?;
         deleted(
             self.0
-                .manage(DASHBOARD, Harmless, |routes| async move {
+                .manage(DASHBOARD, repeat::AGENTS_DISABLE_MCP_SERVER, |routes| async move {
                     routes.disable_mcp_server(agent_id, mcp_id).await
                 })
                 .await,
@@ -90,11 +91,9 @@ impl Agents {
             json!({ "mcpIds": Vec::from_iter(mcp_ids.into_iter().map(Into::into)) }),
         )?;
         self.0
-            .manage(
-                DASHBOARD,
-                Harmless,
-                |routes| async move { routes.replace_mcp_servers(agent_id, body).await },
-            )
+            .manage(DASHBOARD, repeat::AGENTS_REPLACE_MCP_SERVERS, |routes| async move {
+                routes.replace_mcp_servers(agent_id, body).await
+            })
             .await
             .map(record)
     }
@@ -112,7 +111,7 @@ impl Agents {
             json!({ "subscriberId": subscriber_id, "conversationId": conversation_id }),
         )?;
         self.0
-            .manage(DASHBOARD, Read, |routes| async move {
+            .manage(DASHBOARD, repeat::AGENTS_AUTHORIZE_MCP_SERVER, |routes| async move {
                 routes.authorize_mcp_server(agent_id, mcp_id, body).await
             })
             .await
@@ -129,7 +128,7 @@ impl Agents {
         check_ids(agent_id, mcp_id)?;
         let json = self
             .0
-            .manage(DASHBOARD, Read, |routes| async move {
+            .manage(DASHBOARD, repeat::AGENTS_MCP_CONNECTION, |routes| async move {
                 routes.get_mcp_connection(agent_id, mcp_id, subscriber_id).await
             })
             .await?;
@@ -140,11 +139,9 @@ impl Agents {
     pub async fn provider_vault(&self, agent_id: &str, mcp_id: &str) -> Result<ProviderVault> {
         check_ids(agent_id, mcp_id)?;
         self.0
-            .manage(
-                DASHBOARD,
-                Read,
-                |routes| async move { routes.open_provider_vault(agent_id, mcp_id).await },
-            )
+            .manage(DASHBOARD, repeat::AGENTS_PROVIDER_VAULT, |routes| async move {
+                routes.open_provider_vault(agent_id, mcp_id).await
+            })
             .await
             .and_then(answer)
     }
@@ -153,7 +150,9 @@ impl Agents {
     pub async fn demo_quota(&self, agent_id: &str) -> Result<DemoQuota> {
         check_id("agentId", agent_id)?;
         self.0
-            .manage(DASHBOARD, Read, |routes| async move { routes.get_demo_quota(agent_id).await })
+            .manage(DASHBOARD, repeat::AGENTS_DEMO_QUOTA, |routes| async move {
+                routes.get_demo_quota(agent_id).await
+            })
             .await
             .and_then(answer)
     }
@@ -163,7 +162,9 @@ impl Agents {
         check_id("agentId", agent_id)?;
         let body = &check::migration(json!({ "integrationId": integration_id }))?;
         self.0
-            .manage(DASHBOARD, Doubles, |routes| async move { routes.migrate_runtime(agent_id, body).await })
+            .manage(DASHBOARD, repeat::AGENTS_MIGRATE_RUNTIME, |routes| async move {
+                routes.migrate_runtime(agent_id, body).await
+            })
             .await
             .map(data)
     }
@@ -173,7 +174,9 @@ impl Agents {
         check_id("agentId", agent_id)?;
         let usage = self
             .0
-            .manage(DASHBOARD, Read, |routes| async move { routes.list_agent_workflows(agent_id).await })
+            .manage(DASHBOARD, repeat::AGENTS_WORKFLOWS, |routes| async move {
+                routes.list_agent_workflows(agent_id).await
+            })
             .await?;
         Ok(rows(take(take(usage, "data"), "workflows")))
     }
@@ -181,7 +184,9 @@ impl Agents {
     /// The conversations that count towards the plan in this period.
     pub async fn conversation_usage(&self) -> Result<ConversationUsage> {
         self.0
-            .manage(DASHBOARD, Read, |routes| async move { routes.get_conversation_usage().await })
+            .manage(DASHBOARD, repeat::AGENTS_CONVERSATION_USAGE, |routes| async move {
+                routes.get_conversation_usage().await
+            })
             .await
             .and_then(answer)
     }
@@ -199,8 +204,14 @@ impl Skills {
         upload["source"] = source.into();
         let is_batch = upload["source"]["skills"].get(1).is_some();
         let body = &check::skill_upload(upload)?;
-        let uploaded =
-            self.0.manage(DASHBOARD, Doubles, |routes| async move { routes.upload_skills(body).await }).await;
+        let uploaded = self
+            .0
+            .manage(
+                DASHBOARD,
+                repeat::SKILLS_UPLOAD,
+                |routes| async move { routes.upload_skills(body).await },
+            )
+            .await;
         // A batch stops at its first failure, and keeps what it has uploaded.
         let uploaded = uploaded.map_err(|error| match error.status() {
             Some(400) if is_batch => error.with_outcome(crate::Outcome::Unknown),

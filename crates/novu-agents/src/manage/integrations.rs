@@ -4,14 +4,14 @@ use novu_agents_protocol::replay::Repeat::Read;
 use serde_json::Value;
 
 use super::{record, take};
-use crate::transport::Surface;
+use crate::transport::RouteGroup;
 use crate::{CallOptions, Client, Integration, Result};
 
 impl Client {
     /// The environment's integrations, less its connectors.
     #[doc(hidden)]
     pub async fn integrations(&self) -> Result<Vec<Integration>> {
-        let rows = self.integration_rows(Surface::Agents.into()).await?;
+        let rows = self.integration_rows(RouteGroup::Agents.into()).await?;
         Ok(rows.into_iter().filter(|row| row["kind"] != "agent").map(record).collect())
     }
 

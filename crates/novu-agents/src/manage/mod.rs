@@ -6,8 +6,11 @@ mod conversations;
 mod dashboard;
 mod integrations;
 mod paged;
+#[rustfmt::skip]
+#[path = "../generated/repeat.rs"]
+mod repeat;
 
-use novu_agents_protocol::replay::{Footprint, Repeat};
+use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -17,7 +20,7 @@ pub use conversations::Conversations;
 pub use dashboard::Skills;
 pub use paged::Paged;
 
-use crate::transport::{RouteResult, Surface};
+use crate::transport::{RouteGroup, RouteResult};
 use crate::{CallOptions, Client, ErrorKind, NovuError, Outcome, Result, routes};
 
 impl Client {
@@ -43,7 +46,7 @@ impl Client {
         repeat: Repeat,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
-        let json = self.transport.send(Footprint::single(repeat), &options.into(), route).await?;
+        let json = self.transport.send(RetrySafety::single(repeat), &options.into(), route).await?;
         if repeat == Repeat::Read && json.get("data").is_none() {
             return Err(no_data());
         }
@@ -51,9 +54,9 @@ impl Client {
     }
 }
 
-impl From<Surface> for CallOptions {
-    fn from(surface: Surface) -> Self {
-        Self { surface, needs_token: surface == Surface::Dashboard, ..Self::default() }
+impl From<RouteGroup> for CallOptions {
+    fn from(group: RouteGroup) -> Self {
+        Self { group, needs_token: group == RouteGroup::Dashboard, ..Self::default() }
     }
 }
 

@@ -11,6 +11,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use novu_agents_protocol::rules::CheckedJson;
 use progenitor_client::{ByteStream, ClientHooks, Error, OperationInfo, ResponseValue};
 use tokio::time::{Instant, timeout_at};
+use url::Url;
 
 use crate::routes;
 
@@ -22,12 +23,13 @@ const RESPONSE_BYTES: usize = 64 * 1024 * 1024;
 
 pub(crate) type RouteResult = Result<ResponseValue<ByteStream>, Error<()>>;
 
-/// The headers that the generated routes leave to us.
+/// What the generated routes leave to us.
 #[derive(Clone, Debug)]
 pub(crate) struct Attempt {
     authorization: Option<HeaderValue>,
     environment_id: Option<HeaderValue>,
     idempotency_key: Option<HeaderValue>,
+    url: Option<Url>,
     /// Only the route knows its method, so this is set as the request leaves.
     is_keyed: Arc<AtomicBool>,
 }
@@ -40,7 +42,12 @@ impl Attempt {
     ) -> Self {
         let environment_id = environment_id.map(|id| id.try_into().expect("an id is hexadecimal"));
         let idempotency_key = idempotency_key.map(|key| key.try_into().expect("a key is printable ASCII"));
-        Self { authorization, environment_id, idempotency_key, is_keyed: Arc::default() }
+        Self { authorization, environment_id, idempotency_key, url: None, is_keyed: Arc::default() }
+    }
+
+    /// Sends the request to this URL, whichever route it is for. The bridge has checked it.
+    pub(super) fn at(self, url: Option<&str>) -> Self {
+        Self { url: url.map(|url| url.parse().expect("a delivery with no web URL is refused")), ..self }
     }
 
     /// Whether Novu's idempotency, where it is on, covers the request: it does only POST and PATCH.
@@ -57,6 +64,9 @@ impl ClientHooks<Attempt> for routes::Client {
     ) -> reqwest::Result<reqwest::Response> {
         let is_covered = matches!(*request.method(), Method::POST | Method::PATCH);
         self.inner.is_keyed.store(is_covered && self.inner.idempotency_key.is_some(), Ordering::Relaxed);
+        if let Some(url) = &self.inner.url {
+            request.url_mut().clone_from(url);
+        }
         let headers = request.headers_mut();
         // The generator's own convention, which means nothing to Novu.
         headers.remove("api-version");

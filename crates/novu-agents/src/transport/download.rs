@@ -37,10 +37,10 @@ impl Transport {
 async fn read(mut response: reqwest::Response) -> Result<Vec<u8>> {
     let status = response.status().as_u16();
     if !response.status().is_success() {
+        let expired = "It has probably expired: a link lasts 15 minutes, so download sooner";
         let (kind, advice) = match status {
-            400 | 401 | 403 | 404 | 410 => {
-                (ErrorKind::NotFound, "It has probably expired: a link lasts 15 minutes, so download sooner")
-            }
+            400 | 401 | 403 => (ErrorKind::Permission, expired),
+            404 | 410 => (ErrorKind::NotFound, expired),
             _ => (ErrorKind::Api, "Try again"),
         };
         let mut error = NovuError::new(kind, format!("The attachment's link answered {status}. {advice}."));

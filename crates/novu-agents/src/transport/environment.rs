@@ -3,12 +3,12 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use novu_agents_protocol::replay::{Footprint, Repeat};
+use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use novu_agents_protocol::text::{excerpt, is_database_id};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use super::{Surface, Transport};
+use super::{RouteGroup, Transport};
 use crate::{CallOptions, ErrorKind, NovuError, Result};
 
 const LISTED: usize = 20;
@@ -38,12 +38,12 @@ impl Transport {
 
     async fn find_environment(&self, options: &CallOptions) -> Result<String> {
         let has_key = self.settings.secret_key.is_some();
-        let options = CallOptions { timeout: options.timeout, ..Surface::Agents.into() };
+        let options = CallOptions { timeout: options.timeout, ..RouteGroup::Agents.into() };
         let lookup = |routes: crate::routes::Client| async move {
             if has_key { routes.get_environment().await } else { routes.list_environments().await }
         };
-        let read = Footprint::single(Repeat::Read);
-        let json = self.attempts(&self.settings.base_url, read, &options, None, lookup).await;
+        let read = RetrySafety::single(Repeat::Read);
+        let json = self.attempts(read, &options, None, lookup).await;
         let json = json.map_err(|mut error| {
             error.0.message.insert_str(0, "Cannot look up the environment for the bearer token. ");
             error

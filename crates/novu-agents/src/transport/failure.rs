@@ -12,8 +12,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::attempt::{Broken, Response};
-use super::surface::provider_failure;
-use super::{Surface, Token, Transport, platform};
+use super::route_group::provider_failure;
+use super::{RouteGroup, Token, Transport, platform};
 use crate::secret::Secret;
 use crate::{CallOptions, ErrorKind, NovuError, Violation};
 
@@ -121,9 +121,9 @@ fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, sent: &Sent) ->
     let (failure, kind, advice) = of_provider.unwrap_or_else(|| {
         let (failure, kind, advice) = diagnose(status.as_u16(), &body, &server_message, is_replay);
         // The chat route has no other conflict than a post that is still being worked on.
-        let is_busy = options.surface == Surface::Chat && status == StatusCode::CONFLICT;
+        let is_busy = options.group == RouteGroup::Chat && status == StatusCode::CONFLICT;
         let failure = if is_busy { Failure::InProgress } else { failure };
-        let own_advice = options.surface.advice(status.as_u16(), &server_message, token.is_some());
+        let own_advice = options.group.advice(status.as_u16(), &server_message, token.is_some());
         (failure, kind, own_advice.filter(|_| kind != ErrorKind::Delivery).unwrap_or(advice))
     });
 

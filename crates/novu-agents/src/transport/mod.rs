@@ -1,13 +1,14 @@
 //! Where every request leaves the process, and the loop that decides whether it leaves again.
 
 mod attempt;
+mod call_options;
 mod download;
 mod environment;
 mod failure;
 pub(crate) mod path;
 mod platform;
 mod pool;
-mod surface;
+mod route_group;
 mod tls;
 mod token;
 #[cfg(feature = "chat")]
@@ -17,19 +18,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use novu_agents_protocol::replay::{Failure, Footprint, Leeway, Repeat};
+use novu_agents_protocol::replay::{Failure, Repeat, RetryPolicy, RetrySafety};
 use serde_json::Value;
 use tokio::time::Instant;
 use uuid::Uuid;
 
 pub(crate) use attempt::{Attempt, RouteResult, WithCheckedJson};
+pub use call_options::CallOptions;
+pub(crate) use call_options::checked_timeout;
 pub(crate) use pool::Network;
-pub(crate) use surface::Surface;
+pub(crate) use route_group::RouteGroup;
 pub(crate) use token::Token;
 
-use crate::options::checked_timeout;
 use crate::secret::Secret;
-use crate::{CallOptions, NovuError, Outcome, Result, routes};
+use crate::{NovuError, Outcome, Result, routes};
 use failure::{Failed, Sent};
 use pool::Pool;
 
@@ -111,40 +113,29 @@ impl Transport {
     /// Calls `route` until it succeeds or may not be repeated, and returns the response's JSON.
     pub async fn send<Call: Future<Output = RouteResult>>(
         &self,
-        footprint: Footprint,
+        safety: RetrySafety,
         options: &CallOptions,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
-        self.send_to(&self.settings.base_url, footprint, options, route).await
-    }
-
-    /// The same, below another URL than the client's own.
-    pub async fn send_to<Call: Future<Output = RouteResult>>(
-        &self,
-        url: &str,
-        footprint: Footprint,
-        options: &CallOptions,
-        route: impl Fn(routes::Client) -> Call,
-    ) -> Result<Value> {
-        let is_subscriber = matches!(options.surface, Surface::SignIn | Surface::Chat);
+        let is_subscriber = matches!(options.group, RouteGroup::SignIn | RouteGroup::Chat);
         let environment_id = match self.settings.bearer_token_for(options) {
             // Boxed, so that the lookup's state does not make every other call's future larger.
             Some(_) if !is_subscriber => Some(Box::pin(self.environment_id(options)).await?),
             _ => None,
         };
-        self.attempts(url, footprint, options, environment_id, route).await
+        self.attempts(safety, options, environment_id, route).await
     }
 
     async fn attempts<Call: Future<Output = RouteResult>>(
         &self,
-        url: &str,
-        footprint: Footprint,
+        safety: RetrySafety,
         options: &CallOptions,
         environment_id: Option<&str>,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
         let timeout = checked_timeout(options.timeout.unwrap_or(self.settings.timeout))?;
         let mut key = options.checked_key()?.map_or_else(|| Uuid::new_v4().to_string(), String::from);
+        let url = options.url.as_ref().unwrap_or(&self.settings.base_url);
         let started = Instant::now();
         let mut outcome = Outcome::NotApplied;
         let mut retries = 0;
@@ -156,15 +147,20 @@ impl Transport {
                 None => None,
             };
             let authorization = match &token {
-                _ if options.surface == Surface::SignIn => None,
+                _ if options.group == RouteGroup::SignIn => None,
                 Some(token) => Some(token.authorization("Bearer")),
                 None => Some(self.settings.secret_key()?.authorization("ApiKey")),
             };
-            let is_write = footprint.repeat != Repeat::Read;
+            let is_write = safety.repeat != Repeat::Read;
             // Novu answers 500 to a subscriber's request that has a key.
-            let is_keyed = is_write && options.surface != Surface::Chat;
-            let attempt = Attempt::new(authorization, environment_id, is_keyed.then_some(&key));
-            let routes = routes::Client::new_with_client(url, self.pool.client()?, attempt.clone());
+            let is_keyed = is_write && options.group != RouteGroup::Chat;
+            let attempt = Attempt::new(authorization, environment_id, is_keyed.then_some(&key))
+                .at(options.url.as_deref());
+            let routes = routes::Client::new_with_client(
+                &self.settings.base_url,
+                self.pool.client()?,
+                attempt.clone(),
+            );
             let exchange = attempt::exchange(route(routes), timeout).await;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
             if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
@@ -178,12 +174,12 @@ impl Transport {
                 Err(failed) => failed,
             };
             // A later attempt cannot take back what an earlier one may have done.
-            outcome = outcome.max(footprint.outcome(failure));
+            outcome = outcome.max(safety.outcome(failure));
 
             let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
             let in_budget =
                 retries < self.settings.max_retries && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
-            if !in_budget || !footprint.may_resend(failure, self.leeway(&attempt, options)) {
+            if !in_budget || !safety.may_resend(failure, self.policy(&attempt, options)) {
                 return Err(error.with_outcome(outcome));
             }
             if echoed && failure != Failure::InProgress {
@@ -200,12 +196,12 @@ impl Transport {
         attempt.is_keyed() && self.settings.bearer_token_for(options).is_none()
     }
 
-    fn leeway(&self, attempt: &Attempt, options: &CallOptions) -> Leeway {
-        Leeway {
+    fn policy(&self, attempt: &Attempt, options: &CallOptions) -> RetryPolicy {
+        RetryPolicy {
             server_honours_keys: self.is_covered(attempt, options)
                 && self.server_honours_keys.load(Ordering::Relaxed),
             // A caller who would rather have a message twice has not asked for an agent twice.
-            resend_when_unsure: self.settings.resend_when_unsure && options.surface == Surface::Messages,
+            resend_when_unsure: self.settings.resend_when_unsure && options.group == RouteGroup::Messages,
         }
     }
 }

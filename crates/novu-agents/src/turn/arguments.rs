@@ -9,7 +9,7 @@ use crate::{Addressees, Card, Content, HumanPrompt, OutgoingFile, ToolApprovalCa
 /// Content for a turn to post: markdown, a [`Card`], or a card's wire JSON, with any options.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct OutgoingMessage(pub(crate) Value);
+pub struct OutgoingMessage(Value);
 
 impl OutgoingMessage {
     /// Starts from the content, to add options to it.
@@ -21,6 +21,12 @@ impl OutgoingMessage {
         let mut arguments = json!({ "files": [] });
         arguments["content"] = content;
         Self(arguments)
+    }
+
+    /// Its content, files, quote and key.
+    pub(crate) fn into_parts(mut self) -> [Value; 4] {
+        ["content", "files", "quote", "key"]
+            .map(|name| self.0.get_mut(name).map(Value::take).unwrap_or_default())
     }
 
     /// Adds an attachment.

@@ -1,124 +1,204 @@
-//! The verbs over untyped arguments. The typed verbs and every binding go through these.
+//! The verbs over untyped arguments, in which null counts as absent. The typed verbs and every binding
+//! go through these. Each has the name and arguments that `bindings/api.yaml` gives it.
 
-use novu_agents_protocol::effect::{self, Draft, Effect, text_argument};
+use novu_agents_protocol::effect::{self, Draft, Effect, apply_to_metadata, object, text_argument};
+use novu_agents_protocol::text::is_blank;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::Turn;
-use super::outbox::Receipt;
+use super::outbox::{Failed, Receipt};
+use super::{OutgoingMessage, Turn};
 use crate::sync::lock;
-use crate::{HumanKind, Result, Signal, Violation};
+use crate::{HumanKind, Result, Typing};
 
-fn optional_text(name: &str, arguments: &mut Value) -> Result<Option<String>> {
-    let value = Some(arguments[name].take()).filter(|value| !value.is_null());
-    Ok(value.map(|value| text_argument(name, value)).transpose()?)
+/// A verb that is on its way.
+pub(crate) struct Sent {
+    pub turn: Turn,
+    receipt: Receipt,
+    message_id: Option<String>,
 }
 
-impl Turn {
-    fn checked_message(&self, arguments: &mut Value) -> Result<Draft> {
-        let platform = self.conversation_ref().platform.as_ref();
-        Ok(Draft::check(arguments["content"].take(), arguments["files"].take(), platform)?)
+impl Sent {
+    fn new(turn: &Turn, effects: Vec<Effect>) -> Result<Self> {
+        Ok(Self { turn: turn.clone(), receipt: turn.outbox().send(effects)?, message_id: None })
     }
 
-    /// `{content, files, quote, key}`, as an effect with the message's id.
-    pub(crate) fn post_effect(&self, mut arguments: Value) -> Result<(String, Effect)> {
-        let message = self.checked_message(&mut arguments)?;
-        let (quote, key) = (optional_text("quote", &mut arguments)?, optional_text("key", &mut arguments)?);
-        let id = lock(&self.0.ids).next(key.as_deref());
-        Ok((id.clone(), Effect::Post { id, message, quote }))
+    /// Gives the id of the message that it posted, if any. A failure is not reported yet.
+    pub async fn settled(self) -> Result<Option<String>, Failed> {
+        self.receipt.settled().await?;
+        Ok(self.message_id.map(|id| self.turn.outbox().route.lasting_id(&id)))
     }
 
-    pub(crate) fn start_reply(&self, arguments: Value) -> Result<(String, Receipt)> {
-        let (id, effect) = self.post_effect(arguments)?;
-        Ok((id, self.start(effect)?))
+    /// The same, for a caller who is sure to see the result.
+    pub async fn reported(self) -> Result<Option<String>> {
+        let outbox = self.turn.outbox().clone();
+        self.settled().await.map_err(|failed| outbox.report(failed))
     }
+}
 
-    /// `{content, files}`.
-    pub(crate) fn start_edit(&self, message_id: Value, mut arguments: Value) -> Result<Receipt> {
-        if let Some(name) = ["quote", "key"].into_iter().find(|name| !arguments[name].is_null()) {
-            return Err(Violation::new(
-                "unknown-field",
-                format!("$.{name}"),
-                "is only for a new message; remove it",
-            )
-            .into());
+fn optional_text(name: &str, value: Value) -> Result<Option<String>> {
+    Ok(if value.is_null() { None } else { Some(text_argument(name, value)?) })
+}
+
+fn draft(turn: &Turn, content: Value, files: Value) -> Result<Draft> {
+    Ok(Draft::check(content, files, turn.conversation_ref().platform.as_ref())?)
+}
+
+fn post(turn: &Turn, content: Value, files: Value, quote: Value, key: Value) -> Result<Effect> {
+    let message = draft(turn, content, files)?;
+    let (quote, key) = (optional_text("quote", quote)?, optional_text("key", key)?);
+    Ok(Effect::Post { id: lock(&turn.0.ids).next(key.as_deref()), message, quote })
+}
+
+/// What a handler's returned message posts. Blank text posts nothing, and nor
+/// does the id that a last `ask` gave.
+pub(crate) fn answer(turn: &Turn, answer: OutgoingMessage) -> Result<Option<Effect>> {
+    let [content, files, quote, key] = answer.into_parts();
+    let has_files = files.as_array().is_some_and(|files| !files.is_empty());
+    let is_request_id = |text: &str| lock(&turn.0.request_ids).iter().any(|id| id == text);
+    match content.as_str() {
+        Some(text) if !has_files && (is_blank(text) || is_request_id(text)) => Ok(None),
+        _ => post(turn, content, files, quote, key).map(Some),
+    }
+}
+
+pub(crate) fn reply(turn: &Turn, content: Value, files: Value, quote: Value, key: Value) -> Result<Sent> {
+    let post = post(turn, content, files, quote, key)?;
+    let message_id = Some(post.subject().into());
+    Ok(Sent { message_id, ..Sent::new(turn, vec![post])? })
+}
+
+pub(crate) fn edit(turn: &Turn, message_id: Value, content: Value, files: Value) -> Result<Sent> {
+    let id = text_argument("messageId", message_id)?;
+    Sent::new(turn, vec![Effect::Edit { id, message: draft(turn, content, files)? }])
+}
+
+pub(crate) fn delete(turn: &Turn, message_id: Value) -> Result<Sent> {
+    Sent::new(turn, vec![Effect::Delete { id: text_argument("messageId", message_id)? }])
+}
+
+pub(crate) fn typing(turn: &Turn, status: Value) -> Result<Sent> {
+    Sent::new(turn, vec![Effect::typing(status)?])
+}
+
+pub(crate) fn stop_typing(turn: &Turn) -> Result<Sent> {
+    Sent::new(turn, vec![Effect::Typing(Typing::Stop)])
+}
+
+pub(crate) fn request_tool_approval(turn: &Turn, tool_call: Value, card: Value) -> Result<Sent> {
+    let call = effect::tool_call(tool_call)?;
+    let message = effect::approval_card(&call, card, !turn.outbox().route.is_ingest())?;
+    let request = Effect::ApprovalRequest { call, posts_default_card: message.is_none() };
+    let card = message.map(|message| Effect::Post { id: lock(&turn.0.ids).next(None), message, quote: None });
+    Sent::new(turn, std::iter::once(request).chain(card).collect())
+}
+
+pub(crate) fn tool_started(turn: &Turn, tool_call: Value) -> Result<Sent> {
+    let call = effect::tool_call(tool_call)?;
+    let has_input = call.input.as_ref().and_then(Value::as_object).is_some_and(|input| !input.is_empty());
+    let input = has_input.then(|| Effect::ToolInput(call.clone()));
+    Sent::new(turn, std::iter::once(Effect::ToolStarted(call)).chain(input).collect())
+}
+
+pub(crate) fn tool_result(turn: &Turn, result: Value) -> Result<Sent> {
+    Sent::new(turn, vec![Effect::tool_result(result)?])
+}
+
+pub(crate) fn emit(turn: &Turn, name: Value, data: Value) -> Result<Sent> {
+    Sent::new(turn, vec![Effect::custom(name, data)?])
+}
+
+pub(crate) fn flush(turn: &Turn) -> Result<Sent> {
+    let released = Sent::new(turn, Vec::new())?;
+    Ok(Sent { receipt: turn.outbox().idle(), ..released })
+}
+
+pub(crate) fn set_metadata(turn: &Turn, key: Value, value: Value) -> Result<()> {
+    signal(
+        turn,
+        object([("type", "metadata".into()), ("action", "set".into()), ("key", key), ("value", value)]),
+    )
+}
+
+pub(crate) fn delete_metadata(turn: &Turn, key: Value) -> Result<()> {
+    signal(turn, object([("type", "metadata".into()), ("action", "delete".into()), ("key", key)]))
+}
+
+pub(crate) fn clear_metadata(turn: &Turn) -> Result<()> {
+    signal(turn, object([("type", "metadata".into()), ("action", "clear".into())]))
+}
+
+pub(crate) fn trigger(turn: &Turn, workflow_id: Value, to: Value, payload: Value) -> Result<()> {
+    signal(
+        turn,
+        object([("type", "trigger".into()), ("workflowId", workflow_id), ("to", to), ("payload", payload)]),
+    )
+}
+
+fn signal(turn: &Turn, signal: Value) -> Result<()> {
+    let effect = Effect::signal(signal)?;
+    // One lock over both steps keeps the local copy in the order of the queue.
+    let mut metadata = lock(&turn.0.metadata);
+    turn.outbox().check_open()?;
+    apply_to_metadata(&effect, &mut metadata);
+    turn.outbox().queue(effect)
+}
+
+pub(crate) fn resolve(turn: &Turn, summary: Value) -> Result<()> {
+    turn.outbox().queue(Effect::resolve(summary)?)
+}
+
+pub(crate) fn add_reaction(turn: &Turn, message_id: Value, emoji: Value) -> Result<()> {
+    turn.outbox().queue(Effect::reaction(message_id, emoji, true)?)
+}
+
+pub(crate) fn remove_reaction(turn: &Turn, message_id: Value, emoji: Value) -> Result<()> {
+    turn.outbox().queue(Effect::reaction(message_id, emoji, false)?)
+}
+
+pub(crate) fn delete_message(turn: &Turn, message_id: Value) -> Result<()> {
+    turn.outbox().queue(Effect::Delete { id: text_argument("messageId", message_id)? })
+}
+
+/// `question` is `{prompt, options, to, sender, ttlSeconds, requestId}`. Returns the request's id.
+pub(crate) fn human_request(turn: &Turn, kind: HumanKind, mut question: Value) -> Result<String> {
+    let id = optional_text("requestId", question["requestId"].take())?;
+    let id = id.unwrap_or_else(|| format!("hr_{}", Uuid::new_v4()));
+    question["requestId"] = id.as_str().into();
+    turn.outbox().queue(Effect::human(kind, question)?)?;
+    lock(&turn.0.request_ids).push(id.clone());
+    Ok(id)
+}
+
+/// A verb for each kind of human request. Rust's typed ones pass a whole question instead.
+macro_rules! human_requests {
+    ($($verb:ident: $kind:ident $($options:ident)?;)*) => {$(
+        #[cfg(feature = "bindings")]
+        pub(crate) fn $verb(
+            turn: &Turn,
+            prompt: Value,
+            $($options: Value,)?
+            to: Value,
+            sender: Value,
+            ttl_seconds: Value,
+            request_id: Value,
+        ) -> Result<String> {
+            let question = object([
+                ("prompt", prompt),
+                $(("options", $options),)?
+                ("to", to),
+                ("sender", sender),
+                ("ttlSeconds", ttl_seconds),
+                ("requestId", request_id),
+            ]);
+            human_request(turn, HumanKind::$kind, question)
         }
-        self.start(Effect::Edit {
-            id: text_argument("messageId", message_id)?,
-            message: self.checked_message(&mut arguments)?,
-        })
-    }
-
-    pub(crate) fn start_approval(&self, call: Value, card: Value) -> Result<Receipt> {
-        let call = effect::tool_call(call)?;
-        let message = effect::approval_card(&call, card, !self.0.outbox.route.is_ingest())?;
-        let request = Effect::ApprovalRequest { call, posts_default_card: message.is_none() };
-        let card =
-            message.map(|message| Effect::Post { id: lock(&self.0.ids).next(None), message, quote: None });
-        self.0.outbox.send(std::iter::once(request).chain(card).collect())
-    }
-
-    pub(crate) fn start_tool(&self, call: Value) -> Result<Receipt> {
-        let call = effect::tool_call(call)?;
-        let has_input = call.input.as_ref().and_then(Value::as_object).is_some_and(|input| !input.is_empty());
-        let input = has_input.then(|| Effect::ToolInput(call.clone()));
-        self.0.outbox.send(std::iter::once(Effect::ToolStarted(call)).chain(input).collect())
-    }
-
-    pub(crate) fn start(&self, effect: Effect) -> Result<Receipt> {
-        self.0.outbox.send(vec![effect])
-    }
-
-    /// Sends what is queued, and gives the wait for that.
-    pub(crate) fn start_flush(&self) -> Result<impl Future<Output = Result<()>> + use<>> {
-        self.0.outbox.send(Vec::new())?;
-        let idle = self.0.outbox.idle();
-        Ok(async move {
-            idle.await;
-            Ok(())
-        })
-    }
-
-    /// The wait for an effect. A failure that it returns is not reported again at the turn's end.
-    pub(crate) fn outcome_of(&self, receipt: Receipt) -> impl Future<Output = Result<()>> + use<> {
-        let outbox = self.0.outbox.clone();
-        async move { receipt.peek().await.map_err(|failure| outbox.report(failure)) }
-    }
-
-    pub(crate) fn queue(&self, effect: Effect) -> Result<()> {
-        self.0.outbox.queue(effect)
-    }
-
-    pub(crate) fn queue_signal(&self, signal: Value) -> Result<()> {
-        let effect = Effect::signal(signal)?;
-        // One lock over both steps keeps the local copy in the order of the queue.
-        let mut metadata = lock(&self.0.metadata);
-        self.0.outbox.check_open()?;
-        if let Effect::Signal(signal) = &effect {
-            apply_to_metadata(signal, &mut metadata);
-        }
-        self.queue(effect)
-    }
-
-    /// `{prompt, options, to, sender, ttlSeconds, requestId}`. Returns the request's id.
-    pub(crate) fn queue_human(&self, kind: HumanKind, mut arguments: Value) -> Result<String> {
-        let id =
-            optional_text("requestId", &mut arguments)?.unwrap_or_else(|| format!("hr_{}", Uuid::new_v4()));
-        arguments["requestId"] = id.as_str().into();
-        self.queue(Effect::human(kind, arguments)?)?;
-        Ok(id)
-    }
+    )*};
 }
 
-pub(crate) fn delete_effect(message_id: Value) -> Result<Effect> {
-    Ok(Effect::Delete { id: text_argument("messageId", message_id)? })
-}
-
-fn apply_to_metadata(signal: &Signal, metadata: &mut serde_json::Map<String, Value>) {
-    match signal {
-        Signal::SetMetadata(set) => drop(metadata.insert(set.key.clone(), set.value.clone())),
-        Signal::DeleteMetadata(delete) => drop(metadata.shift_remove(&delete.key)),
-        Signal::ClearMetadata(_) => metadata.clear(),
-        _ => {}
-    }
+human_requests! {
+    ask: ASK;
+    ask_approval: APPROVE;
+    ask_choice: CHOOSE options;
+    tell: TELL;
 }

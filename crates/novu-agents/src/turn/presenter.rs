@@ -1,20 +1,22 @@
 //! Novu's side of a streamed answer: one request at a time, always with the newest text.
 
+use std::sync::Arc;
+
 use novu_agents_protocol::channels::Streaming;
 use novu_agents_protocol::effect::{Draft, Effect};
 use novu_agents_protocol::markdown::{Pager, broken_off, preview};
 use novu_agents_protocol::text::is_blank;
 use tokio::time::{Instant, sleep_until};
 
-use super::Turn;
-use super::outbox::{Receipt, Settled};
-use super::stream::{End, Feed, Streamed};
+use super::feed::{End, Feed, Streamed};
+use super::outbox::{Failed, Outbox, Receipt, Settled};
 use crate::{ErrorKind, Outcome, Typing};
 
 const SHORT_PAGE_BYTES: usize = 256;
 
 pub(super) struct Presenter {
-    turn: Turn,
+    outbox: Arc<Outbox>,
+    feed: Arc<Feed>,
     pager: Pager,
     channel: Streaming,
     typing: Option<Receipt>,
@@ -29,13 +31,17 @@ pub(super) struct Presenter {
 }
 
 impl Presenter {
-    pub fn start(turn: Turn, first_id: String) -> Self {
-        let channel = Streaming::of(turn.conversation_ref(), turn.outbox().route.generation);
-        let typing =
-            channel.edit_pace.is_none().then(|| turn.start(Effect::Typing(Typing::Start)).ok()).flatten();
+    pub fn start(outbox: Arc<Outbox>, feed: Arc<Feed>, first_id: String) -> Self {
+        let channel = Streaming::of(&outbox.route.conversation, outbox.route.generation);
+        let typing = channel
+            .edit_pace
+            .is_none()
+            .then(|| outbox.send(vec![Effect::Typing(Typing::Start)]).ok())
+            .flatten();
         let pager = Pager::new(channel.message_units);
         Self {
-            turn,
+            outbox,
+            feed,
             pager,
             channel,
             typing,
@@ -47,29 +53,29 @@ impl Presenter {
         }
     }
 
-    pub async fn present(mut self, feed: &Feed) -> Streamed {
+    pub async fn present(mut self) -> Streamed {
         if let Some(typing) = self.typing.take() {
-            self.overlook(typing.peek().await);
+            self.overlook(typing.settled().await);
         }
         let end = loop {
-            let (text, end) = feed.take().await;
+            let (text, end) = self.feed.take().await;
             for page in self.pager.push(&text) {
                 // A keyed turn may have run before, and left other text under this id.
-                self.complete(page, self.turn.0.is_keyed).await?;
+                self.complete(page, self.outbox.route.is_keyed).await?;
             }
             match end {
                 Some(end) => break end,
-                None if self.channel.edit_pace.is_some() => self.show_draft(feed).await?,
+                None if self.channel.edit_pace.is_some() => self.show_draft().await?,
                 None => {}
             }
         };
         let page = self.pager.page();
         let last = if end == End::Complete { page.into() } else { broken_off(page) };
         self.complete(last, true).await?;
-        Ok(self.completed.1)
+        Ok(self.completed.1.map(|id| self.outbox.route.lasting_id(&id)))
     }
 
-    async fn show_draft(&mut self, feed: &Feed) -> Settled {
+    async fn show_draft(&mut self) -> Settled {
         let page = self.pager.page();
         let pause = match preview(page).filter(|draft| self.shown.as_ref() != Some(draft)) {
             Some(draft) => {
@@ -83,7 +89,7 @@ impl Presenter {
         };
         tokio::select! {
             () = tokio::time::sleep(pause) => {}
-            () = feed.ended() => {}
+            () = self.feed.ended() => {}
         }
         Ok(())
     }
@@ -92,7 +98,7 @@ impl Presenter {
         let is_post = self.shown.is_none();
         let result = self.show(draft).await;
         // A later draft makes up for a lost edit, and for a post that a rate limit held back.
-        let is_recoverable = result.as_ref().is_err_and(|(_, error)| {
+        let is_recoverable = result.as_ref().is_err_and(|Failed { error, .. }| {
             let was_held_back = (error.status() == Some(429) || error.retry_after().is_some())
                 && error.outcome() == Outcome::NotApplied;
             error.kind() != ErrorKind::TurnEnded && (!is_post || was_held_back)
@@ -125,9 +131,9 @@ impl Presenter {
     async fn edit_finally(&mut self, text: String) -> Settled {
         let looks_same = self.shown.as_ref().is_some_and(|shown| shown.trim_end() == text.trim_end());
         // Novu answers 200 to a post that it skips because an earlier run made it.
-        let is_shown_for_sure = self.last_edit.is_some() || !self.turn.0.is_keyed;
+        let is_shown_for_sure = self.last_edit.is_some() || !self.outbox.route.is_keyed;
         let result = self.show(text).await;
-        let is_harmless = result.as_ref().is_err_and(|(_, error)| {
+        let is_harmless = result.as_ref().is_err_and(|Failed { error, .. }| {
             let was_unchanged = self.channel.refuses_unchanged_edit
                 && (error.kind(), error.status()) == (ErrorKind::Delivery, Some(400));
             looks_same && error.kind() != ErrorKind::TurnEnded && (is_shown_for_sure || was_unchanged)
@@ -154,7 +160,11 @@ impl Presenter {
         let is_edit = self.shown.is_some();
         let effect =
             if is_edit { Effect::Edit { id, message } } else { Effect::Post { id, message, quote: None } };
-        let result = self.turn.start(effect).map_err(|error| (0, error))?.peek().await;
+        let receipt = match self.feed.take_place() {
+            Some(place) => self.outbox.fill(place, effect),
+            None => self.outbox.send(vec![effect]),
+        };
+        let result = receipt?.settled().await;
         self.rows += 1;
         self.last_edit = is_edit.then(Instant::now);
         match &result {
@@ -167,8 +177,8 @@ impl Presenter {
     }
 
     fn overlook(&self, result: Settled) {
-        if let Err(failure) = result {
-            self.turn.0.outbox.report(failure);
+        if let Err(failed) = result {
+            self.outbox.overlook(failed);
         }
     }
 }

@@ -1,69 +1,18 @@
-//! The producer's side of a streamed answer. It only ever appends to a buffer, so Novu cannot slow it.
+//! Starting and ending a streamed answer.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt};
-use tokio::sync::{Notify, watch};
-use tracing::Instrument;
 
+use super::feed::{Duty, Feed};
 use super::presenter::Presenter;
 use super::{MessageHandle, Pending, Turn};
 use crate::sync::lock;
-use crate::{BoxError, NovuError, Result};
-
-/// How the producer ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
-    Complete,
-    Interrupted,
-}
-
-/// The last message's id, if any was posted, or the failure with its ticket.
-pub(super) type Streamed = Result<Option<String>, (u64, NovuError)>;
-
-#[derive(Default)]
-pub(super) struct Feed {
-    /// Text that the presenter has not taken yet, and whether more can come.
-    input: Mutex<(String, Option<End>)>,
-    changed: Notify,
-    result: watch::Sender<Option<Streamed>>,
-}
-
-impl Feed {
-    /// Waits for new text or the end.
-    pub async fn take(&self) -> (String, Option<End>) {
-        self.wait_until(|text, end| !text.is_empty() || end.is_some()).await;
-        let (text, end) = &mut *lock(&self.input);
-        (std::mem::take(text), *end)
-    }
-
-    pub async fn ended(&self) {
-        self.wait_until(|_, end| end.is_some()).await;
-    }
-
-    async fn wait_until(&self, is_ready: impl Fn(&str, Option<End>) -> bool) {
-        let check = |(text, end): &(String, Option<End>)| is_ready(text, *end);
-        while !check(&lock(&self.input)) {
-            self.changed.notified().await;
-        }
-    }
-
-    /// The first end counts.
-    pub fn end(&self, end: End) {
-        lock(&self.input).1.get_or_insert(end);
-        self.changed.notify_one();
-    }
-
-    pub async fn result(&self) -> Streamed {
-        let mut results = self.result.subscribe();
-        let result = results.wait_for(Option::is_some).await.map(|result| result.clone());
-        result.ok().flatten().expect("the feed holds the sender")
-    }
-}
+use crate::{BoxError, ErrorKind, NovuError, Result};
 
 /// Takes a streamed answer piece by piece.
 ///
-/// If it is dropped before [`finish`](Self::finish), the text so far stays.
+/// If it is dropped, or its turn's code returns, before [`finish`](Self::finish), the text so far stays.
 pub struct StreamWriter {
     turn: Turn,
     feed: Arc<Feed>,
@@ -72,41 +21,22 @@ pub struct StreamWriter {
 impl StreamWriter {
     /// Adds text, without waiting. Fails once the text can no longer reach the user.
     pub fn push(&self, text: &str) -> Result<()> {
-        if let Some(Err(failure)) = &*self.feed.result.borrow() {
-            return Err(self.turn.0.outbox.report(failure.clone()));
-        }
-        self.turn.0.outbox.check_open()?;
-        let (buffer, end) = &mut *lock(&self.feed.input);
-        if end.is_some() {
-            return Err(super::Ended::Returned.error());
-        }
-        if buffer.is_empty() {
-            self.feed.changed.notify_one();
-        }
-        buffer.push_str(text);
-        Ok(())
+        self.feed.push(text).map_err(|failed| self.turn.outbox().report(failed))
     }
 
     /// Shows the whole text. Gives the last message, or nothing if the text was blank.
     pub fn finish(self) -> Pending<Option<MessageHandle>> {
-        self.feed.end(End::Complete);
+        self.feed.finish();
         Pending::new(Ok(async move {
-            let id = self.feed.result().await.map_err(|failure| self.turn.0.outbox.report(failure))?;
+            let id = self.feed.result().await.map_err(|failed| self.turn.outbox().report(failed))?;
             Ok(id.map(|id| self.turn.message_handle(id)))
         }))
-    }
-
-    /// Waits until the text so far is shown. The caller has the producer's error to report, so a
-    /// failure here is left for the turn's end.
-    pub(crate) async fn interrupt(self) {
-        self.feed.end(End::Interrupted);
-        let _ = self.feed.result().await;
     }
 }
 
 impl Drop for StreamWriter {
     fn drop(&mut self) {
-        self.feed.end(End::Interrupted);
+        self.feed.interrupt();
     }
 }
 
@@ -136,7 +66,7 @@ impl Turn {
         &self,
         chunks: impl Stream<Item = Result<T, E>>,
     ) -> Result<Option<MessageHandle>, E> {
-        let writer = self.stream_writer()?;
+        let writer = StreamWriter { turn: self.clone(), feed: self.open_feed(true)? };
         let mut chunks = std::pin::pin!(chunks);
         loop {
             let error = match chunks.next().await {
@@ -145,7 +75,9 @@ impl Turn {
                 Some(Err(error)) => Some(error),
             };
             if let Some(error) = error {
-                writer.interrupt().await;
+                // The caller has this error to report, so a failure to show the text is left for the turn's end.
+                writer.feed.interrupt();
+                let _ = writer.feed.result().await;
                 return Err(error);
             }
             // A producer that is always ready must not starve the presenter.
@@ -155,18 +87,57 @@ impl Turn {
 
     /// Starts a stream that you feed yourself, as from an iterator or a callback.
     pub fn stream_writer(&self) -> Result<StreamWriter> {
-        let outbox = &self.0.outbox;
-        outbox.check_open()?;
-        let feed = Arc::new(Feed::default());
-        let presenter = Presenter::start(self.clone(), lock(&self.0.ids).next(None));
-        let mut streams = lock(&self.0.streams);
-        streams.retain(|earlier| earlier.result.borrow().is_none());
-        streams.push(feed.clone());
-        let present = {
-            let feed = feed.clone();
-            async move { feed.result.send_replace(Some(presenter.present(&feed).await)) }
-        };
-        outbox.runtime.spawn(present.instrument(outbox.span.clone()));
-        Ok(StreamWriter { turn: self.clone(), feed })
+        Ok(StreamWriter { turn: self.clone(), feed: self.open_feed(false)? })
+    }
+
+    /// A feed that `runs_on` has a producer, which outlasts the turn's code.
+    pub(crate) fn open_feed(&self, runs_on: bool) -> Result<Arc<Feed>> {
+        self.verb(|turn| {
+            let outbox = turn.outbox();
+            outbox.check_open()?;
+            let feed = Arc::new(Feed::new(outbox, runs_on));
+            let presenter = Presenter::start(outbox.clone(), feed.clone(), lock(&turn.0.ids).next(None));
+            let mut streams = lock(&turn.0.streams);
+            streams.retain(|earlier| !earlier.is_over());
+            streams.push(feed.clone());
+            let duty = Duty { feed: feed.clone(), result: None };
+            outbox.spawn(async move {
+                let mut duty = duty;
+                duty.result = Some(presenter.present().await);
+            });
+            Ok(feed)
+        })
+    }
+
+    /// For when the turn's code has returned: lets each producer run to its end, and gives an error
+    /// of theirs that nobody saw.
+    pub(crate) async fn finish_streams(&self) -> Result<(), BoxError> {
+        self.outbox().code_returned();
+        // A producer may start another stream.
+        while let Some(feed) = { lock(&self.0.streams).first().cloned() } {
+            if !feed.runs_on {
+                feed.interrupt();
+            }
+            let result = feed.result().await;
+            lock(&self.0.streams).retain(|other| !Arc::ptr_eq(other, &feed));
+            match (result, feed.take_unseen()) {
+                (Err(failed), _) if failed.error.kind() == ErrorKind::Internal => {
+                    return Err(failed.error.into());
+                }
+                (Ok(_), Some(error)) => return Err(error),
+                // The outbox has any failure of Novu's.
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets each stream that is still open show the text that it has.
+    pub(crate) async fn interrupt_streams(&self) {
+        let feeds = std::mem::take(&mut *lock(&self.0.streams));
+        feeds.iter().for_each(|feed| feed.interrupt());
+        for feed in feeds {
+            let _ = feed.result().await;
+        }
     }
 }

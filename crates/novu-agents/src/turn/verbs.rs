@@ -1,28 +1,27 @@
 //! What a turn can say and do.
 
-use novu_agents_protocol::effect::Effect;
 use serde_json::{Map, Value, json};
 
-use super::calls::delete_effect;
-use super::outbox::Receipt;
+use super::calls::{self, Sent};
 use super::{ApprovalCard, OutgoingMessage, Pending, Question, Turn};
 use crate::sync::lock;
-use crate::{
-    Choice, ClearMetadata, DeleteMetadata, HumanKind, Result, ToolCall, ToolResult, Trigger, Typing,
-};
+use crate::{Choice, HumanKind, Result, ToolCall, ToolResult, Trigger, Violation};
 
 /// Verbs that are sent at once, after whatever is queued.
 impl Turn {
-    fn pending(&self, start: impl FnOnce() -> Result<Receipt>) -> Pending<()> {
-        Pending::new(start().map(|receipt| self.outcome_of(receipt)))
+    fn pending(&self, call: impl FnOnce(&Self) -> Result<Sent>) -> Pending<()> {
+        Pending::new(self.verb(call).map(|sent| async move { sent.reported().await.map(drop) }))
     }
 
     /// Posts a message: markdown, a card, or an [`OutgoingMessage`] with files, a quote or a key.
     pub fn reply(&self, message: impl Into<OutgoingMessage>) -> Pending<MessageHandle> {
-        Pending::new(self.start_reply(message.into().0).map(|(id, receipt)| {
-            let (outcome, handle) = (self.outcome_of(receipt), self.message_handle(id));
-            async move { outcome.await.map(|()| handle) }
-        }))
+        let [content, files, quote, key] = message.into().into_parts();
+        Pending::new(self.verb(|turn| calls::reply(turn, content, files, quote, key)).map(
+            |sent| async move {
+                let turn = sent.turn.clone();
+                Ok(turn.message_handle(sent.reported().await?.unwrap_or_default()))
+            },
+        ))
     }
 
     /// A handle on an earlier message, by the id of its own handle or by its platform's id.
@@ -32,37 +31,39 @@ impl Turn {
 
     /// Shows that the agent is typing. Slack also shows the status.
     pub fn typing<'a>(&self, status: impl Into<Option<&'a str>>) -> Pending<()> {
-        self.pending(|| self.start(Effect::typing(status.into().into())?))
+        self.pending(|turn| calls::typing(turn, status.into().into()))
     }
 
     /// Stops the typing indicator. The turn's end does so too.
     pub fn stop_typing(&self) -> Pending<()> {
-        self.pending(|| self.start(Effect::Typing(Typing::Stop)))
+        self.pending(calls::stop_typing)
     }
 
     /// Asks the user to approve a tool call, with Novu's default card unless `card` is given.
     pub fn request_tool_approval(&self, tool_call: ToolCall, card: Option<ApprovalCard>) -> Pending<()> {
-        self.pending(|| self.start_approval(json!(tool_call), card.map(|card| card.0).unwrap_or_default()))
+        self.pending(|turn| {
+            calls::request_tool_approval(turn, json!(tool_call), card.map(|card| card.0).unwrap_or_default())
+        })
     }
 
     /// Shows a running step on the plan card, where the platform has one.
     pub fn tool_started(&self, tool_call: ToolCall) -> Pending<()> {
-        self.pending(|| self.start_tool(json!(tool_call)))
+        self.pending(|turn| calls::tool_started(turn, json!(tool_call)))
     }
 
     /// Keeps what a tool returned in the history.
     pub fn tool_result(&self, result: ToolResult) -> Pending<()> {
-        self.pending(|| self.start(Effect::tool_result(json!(result))?))
+        self.pending(|turn| calls::tool_result(turn, json!(result)))
     }
 
     /// Sends an event of your own to web chat clients. `data` may take 64 KiB.
     pub fn emit(&self, name: &str, data: impl Into<Value>) -> Pending<()> {
-        self.pending(|| self.start(Effect::custom(name.into(), data.into())?))
+        self.pending(|turn| calls::emit(turn, name.into(), data.into()))
     }
 
     /// Sends what is queued, except `resolve`. Failures are still reported when the turn ends.
     pub fn flush(&self) -> Pending<()> {
-        Pending::new(self.start_flush())
+        self.pending(calls::flush)
     }
 }
 
@@ -75,37 +76,39 @@ impl Turn {
 
     /// Starts a Novu workflow.
     pub fn trigger(&self, trigger: Trigger) -> Result<()> {
-        self.queue_signal(json!(trigger))
+        self.verb(|turn| {
+            calls::trigger(turn, trigger.workflow_id.into(), json!(trigger.to), trigger.payload.into())
+        })
     }
 
     /// Marks the conversation as resolved, after the turn's last message.
     pub fn resolve<'a>(&self, summary: impl Into<Option<&'a str>>) -> Result<()> {
-        self.queue(Effect::resolve(summary.into().into())?)
+        self.verb(|turn| calls::resolve(turn, summary.into().into()))
     }
 
     /// Puts an emoji, such as `thumbs_up`, on a message.
     pub fn add_reaction(&self, message_id: &str, emoji: &str) -> Result<()> {
-        self.queue(Effect::reaction(message_id.into(), emoji.into(), true)?)
+        self.verb(|turn| calls::add_reaction(turn, message_id.into(), emoji.into()))
     }
 
     /// Takes the agent's emoji off a message.
     pub fn remove_reaction(&self, message_id: &str, emoji: &str) -> Result<()> {
-        self.queue(Effect::reaction(message_id.into(), emoji.into(), false)?)
+        self.verb(|turn| calls::remove_reaction(turn, message_id.into(), emoji.into()))
     }
 
     /// Deletes a message.
     pub fn delete_message(&self, message_id: &str) -> Result<()> {
-        self.queue(delete_effect(message_id.into())?)
+        self.verb(|turn| calls::delete_message(turn, message_id.into()))
     }
 
     /// Asks a person for free text. Returns the id that the answer will carry.
     pub fn ask(&self, question: impl Into<Question>) -> Result<String> {
-        self.queue_human(HumanKind::ASK, question.into().0)
+        self.verb(|turn| calls::human_request(turn, HumanKind::ASK, question.into().0))
     }
 
     /// Asks a person for yes or no. Returns the id that the answer will carry.
     pub fn ask_approval(&self, question: impl Into<Question>) -> Result<String> {
-        self.queue_human(HumanKind::APPROVE, question.into().0)
+        self.verb(|turn| calls::human_request(turn, HumanKind::APPROVE, question.into().0))
     }
 
     /// Asks a person for one of two to ten options. Returns the id that the answer will carry.
@@ -116,12 +119,12 @@ impl Turn {
     ) -> Result<String> {
         let mut arguments = question.into().0;
         arguments["options"] = options.into_iter().map(|option| json!(option.into())).collect();
-        self.queue_human(HumanKind::CHOOSE, arguments)
+        self.verb(|turn| calls::human_request(turn, HumanKind::CHOOSE, arguments))
     }
 
     /// Tells a person something that needs no answer. Returns the request's id.
     pub fn tell(&self, notice: impl Into<Question>) -> Result<String> {
-        self.queue_human(HumanKind::TELL, notice.into().0)
+        self.verb(|turn| calls::human_request(turn, HumanKind::TELL, notice.into().0))
     }
 }
 
@@ -140,12 +143,20 @@ impl MessageHandle {
 
     /// Replaces its content. WhatsApp and email refuse this.
     pub fn edit(&self, message: impl Into<OutgoingMessage>) -> Pending<()> {
-        self.turn.pending(|| self.turn.start_edit(self.id().into(), message.into().0))
+        let [content, files, quote, key] = message.into().into_parts();
+        self.turn.pending(|turn| {
+            match [("$.quote", quote), ("$.key", key)].into_iter().find(|(_, given)| !given.is_null()) {
+                Some((path, _)) => {
+                    Err(Violation::new("unknown-field", path, "is only for a new message; remove it").into())
+                }
+                None => calls::edit(turn, self.id().into(), content, files),
+            }
+        })
     }
 
     /// Deletes it.
     pub fn delete(&self) -> Pending<()> {
-        self.turn.pending(|| self.turn.start(delete_effect(self.id().into())?))
+        self.turn.pending(|turn| calls::delete(turn, self.id().into()))
     }
 }
 
@@ -167,18 +178,16 @@ impl Metadata<'_> {
 
     /// Stores any JSON value but null.
     pub fn set(&self, key: &str, value: impl Into<Value>) -> Result<()> {
-        let mut signal = json!({ "type": "metadata", "action": "set", "key": key });
-        signal["value"] = value.into();
-        self.0.queue_signal(signal)
+        self.0.verb(|turn| calls::set_metadata(turn, key.into(), value.into()))
     }
 
     /// Removes a value.
     pub fn delete(&self, key: &str) -> Result<()> {
-        self.0.queue_signal(json!(DeleteMetadata::new(key)))
+        self.0.verb(|turn| calls::delete_metadata(turn, key.into()))
     }
 
     /// Removes every value.
     pub fn clear(&self) -> Result<()> {
-        self.0.queue_signal(json!(ClearMetadata::new()))
+        self.0.verb(calls::clear_metadata)
     }
 }

@@ -2,7 +2,6 @@
 
 mod approvals;
 mod attachments;
-mod carry;
 mod closing;
 mod conformance;
 mod example;
@@ -21,3 +20,4 @@ mod rig;
 mod steps;
 #[path = "../support/mod.rs"]
 mod support;
+mod waiting;

@@ -25,6 +25,7 @@ pub fn generate(model: &Model, structs: &[ItemStruct]) -> Result<Vec<Output>> {
     let index = quote! {
         #![allow(dead_code, missing_docs, unused_imports, clippy::all)]
         pub(crate) mod shapes;
+        pub mod verbs;
         #(pub mod #modules;)*
         use ::serde::ser::SerializeMap;
         use ::serde::{Deserialize, Deserializer, Serialize, Serializer};

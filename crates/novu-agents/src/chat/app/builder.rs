@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::Chat;
 use super::session::Session;
 use super::socket::Endpoint;
-use crate::options::checked_timeout;
 use crate::secret::Secret;
+use crate::transport::checked_timeout;
 use crate::{ChatCredentials, ClientBuilder, Region, Result};
 
 const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(25);

@@ -4,7 +4,7 @@ use std::sync::{self, Arc};
 
 use novu_agents_protocol::chat::{EventPage, Receipt, conversation_page, conversation_status, requests};
 use novu_agents_protocol::limits::PAGE_ROWS;
-use novu_agents_protocol::replay::{Footprint, Repeat};
+use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use novu_agents_protocol::rules::CheckedJson;
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use crate::secret::Secret;
 use crate::sync::lock;
 use crate::transport::path::check_id;
-use crate::transport::{RouteResult, Surface, Transport};
+use crate::transport::{RouteGroup, RouteResult, Transport};
 use crate::{
     ChatConversationPage, ChatCredentials, ChatStatus, ClientBuilder, ErrorKind, NovuError, Outcome, Result,
     routes,
@@ -95,9 +95,9 @@ impl Session {
         if let Some(transport) = &*current {
             return Ok(transport.clone());
         }
-        let (body, options) = (&self.sign_in, Surface::SignIn.into());
+        let (body, options) = (&self.sign_in, RouteGroup::SignIn.into());
         let route = |routes: routes::Client| async move { routes.sign_in(body).await };
-        let response = self.anonymous.send(Footprint::single(Repeat::Read), &options, route).await?;
+        let response = self.anonymous.send(RetrySafety::single(Repeat::Read), &options, route).await?;
         let token = response["data"]["token"].as_str().map(|token| Secret::new(token.into()));
         let token = token.and_then(|token| token.tidied("Bearer", "token").ok()?);
         let token = token.ok_or_else(|| not_novu("token"))?;
@@ -114,14 +114,14 @@ impl Session {
         repeat: Repeat,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
-        let (footprint, options) = (Footprint::single(repeat), Surface::Chat.into());
+        let (safety, options) = (RetrySafety::single(repeat), RouteGroup::Chat.into());
         let transport = self.signed_in().await?;
-        let earlier = match transport.send(footprint, &options, &route).await {
+        let earlier = match transport.send(safety, &options, &route).await {
             Err(error) if error.kind() == ErrorKind::Authentication => error.outcome(),
             result => return result,
         };
         self.expire(&transport).await;
-        let again = async { self.signed_in().await?.send(footprint, &options, &route).await };
+        let again = async { self.signed_in().await?.send(safety, &options, &route).await };
         again.await.map_err(|error| {
             let outcome = error.outcome().max(earlier);
             error.with_outcome(outcome)

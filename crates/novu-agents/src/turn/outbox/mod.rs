@@ -1,145 +1,95 @@
 //! Sends a turn's effects in order, one request at a time, because Novu orders nothing between requests.
 
+mod driver;
 mod ledger;
 mod queue;
 mod route;
 mod settle;
+mod state;
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use novu_agents_protocol::effect::Effect;
+use novu_agents_protocol::effect::{Applied, Effect};
 use tokio::runtime::Handle;
-use tokio::sync::{oneshot, watch};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 use tracing::{Instrument, Span};
 
+pub(crate) use ledger::{Failed, Receipt, Settled};
 pub(crate) use route::Route;
+pub(crate) use state::Ended;
 
+use crate::log::Log;
 use crate::sync::lock;
-use crate::{ErrorKind, NovuError, Outcome, Result, Typing};
-use ledger::Ledger;
-use queue::{Entry, Queue};
+use crate::{ErrorKind, NovuError, Result};
+use driver::Driver;
+use state::State;
 
-/// How an effect ended. A failure names the ticket under which the ledger has it.
-pub(super) type Settled = Result<(), (u64, NovuError)>;
-
-/// Why a turn takes no more verbs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ended {
-    Returned,
-    Stopped,
-    Cancelled,
-}
-
-impl Ended {
-    pub fn error(self) -> NovuError {
-        let message = match self {
-            Self::Returned => {
-                "The turn has ended. Await its verbs before its code returns, or start another turn."
-            }
-            Self::Stopped => "The user stopped the turn, so Novu takes nothing more from it.",
-            Self::Cancelled => "The turn was cancelled, or ran past its deadline.",
-        };
-        NovuError::new(ErrorKind::TurnEnded, message)
-    }
-}
+/// How long later messages wait for a stream's first words. Its producer may itself be waiting for one of them.
+const PLACE_HELD_FOR: Duration = Duration::from_secs(2);
 
 pub(crate) struct Outbox {
     pub route: Route,
-    pub runtime: Handle,
     pub span: Span,
-    /// Turns true when the turn is stopped or cancelled.
-    pub cut_off: watch::Sender<bool>,
+    pub log: Log,
+    /// Cancelled when the turn is stopped or cancelled.
+    pub cut_off: CancellationToken,
+    runtime: Handle,
+    process: u32,
     state: Mutex<State>,
 }
 
-#[derive(Default)]
-struct State {
-    queue: Queue,
-    ledger: Ledger,
-    ended: Option<Ended>,
-    is_sending: bool,
-    /// Dropping it abandons the request in flight.
-    in_flight: Option<oneshot::Sender<()>>,
-    idle_waiters: Vec<oneshot::Sender<()>>,
-    has_typed: bool,
-    may_be_typing: bool,
-    has_plan_card: bool,
-    lacks_plan_cards: bool,
-    ignores_resolve: bool,
-    /// Edits to end the turn with, of messages that the turn itself leaves alone.
-    outcomes: Vec<Effect>,
+/// A message's place in the order, taken before there is any text for it.
+pub(crate) struct Place {
+    outbox: Arc<Outbox>,
+    ticket: u64,
+    _expiry: AbortOnDropHandle<()>,
 }
 
-/// The right to learn how an effect ended.
-pub(crate) struct Receipt(oneshot::Receiver<Settled>);
-
-impl Receipt {
-    /// Waits, and leaves a failure to be reported at the turn's end as well.
-    pub async fn peek(self) -> Settled {
-        self.0.await.unwrap_or_else(|_| Err((0, Ended::Cancelled.error().with_outcome(Outcome::Unknown))))
-    }
-}
-
-impl State {
-    fn push(&mut self, route: &Route, effect: Effect) -> Option<&mut Entry> {
-        if !route.carries(&effect) {
-            return None;
-        }
-        match &effect {
-            Effect::Typing(typing) => {
-                self.may_be_typing = *typing != Typing::Stop;
-                self.has_typed |= self.may_be_typing;
-            }
-            Effect::ToolStarted(_) => self.has_plan_card = !self.lacks_plan_cards,
-            Effect::Resolve(_) if self.ignores_resolve => return None,
-            _ => {}
-        }
-        Some(self.queue.push(effect))
-    }
-
-    /// Adds effects of which each needs the first. The receipt is the last one's.
-    fn push_awaited(&mut self, route: &Route, effects: Vec<Effect>) -> (Option<u64>, Receipt) {
-        let (sender, receiver) = oneshot::channel();
-        let (mut first, mut sender, count) = (None, Some(sender), effects.len());
-        for (index, effect) in effects.into_iter().enumerate() {
-            if let Some(entry) = self.push(route, effect) {
-                first.get_or_insert(entry.ticket);
-                entry.waiters.extend(sender.take_if(|_| index + 1 == count));
-            }
-        }
-        if let Some(unused) = sender {
-            let _ = unused.send(Ok(()));
-        }
-        first.inspect(|first| self.queue.gate(*first));
-        self.queue.release();
-        (first, Receipt(receiver))
-    }
-
-    fn check_open(&self) -> Result<()> {
-        self.ended.map_or(Ok(()), |ended| Err(ended.error()))
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.outbox.change(|state| state.queue.give_up(self.ticket));
     }
 }
 
 impl Outbox {
     /// A handler's turn is a run: it tells Novu of its start, and keeps a journal.
     pub fn new(route: Route, is_run: bool) -> Arc<Self> {
-        let mut state = State::default();
-        state.ledger.journal = is_run.then(Vec::new);
-        if is_run && route.is_ingest() {
-            state.queue.push(Effect::RunStart);
-        }
         let span = tracing::info_span!(
             "novu.turn",
             agent_id = route.run.agent_id,
             conversation_id = route.run.conversation_id
         );
         Arc::new(Self {
+            state: Mutex::new(State::new(&route, is_run)),
             route,
-            runtime: Handle::current(),
             span,
-            cut_off: watch::Sender::new(false),
-            state: Mutex::new(state),
+            log: Log::current(),
+            cut_off: CancellationToken::new(),
+            runtime: Handle::current(),
+            process: std::process::id(),
         })
+    }
+
+    /// Starts a task of this turn's.
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> JoinHandle<()> {
+        self.runtime.spawn(self.log.scope(task.instrument(self.span.clone())))
+    }
+
+    /// Changes the state, and starts to send if that has made anything due.
+    fn change<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = lock(&self.state);
+        let result = change(&mut state);
+        let must_start = !state.is_sending && state.queue.has_due();
+        state.is_sending |= must_start;
+        // A runtime that has stopped drops the task at once, and the driver then takes this lock.
+        drop(state);
+        if must_start {
+            self.spawn(Driver::new(self.clone()).run());
+        }
+        result
     }
 
     /// For the handler of a resolve: resolving again would call it again, for ever.
@@ -152,17 +102,22 @@ impl Outbox {
         lock(&self.state).outcomes = outcomes;
     }
 
-    /// For a channel that shows no plan card: a run's end would close nothing but another turn's run.
-    pub fn expect_no_plan_card(&self) {
-        lock(&self.state).lacks_plan_cards = true;
-    }
-
     pub fn ended(&self) -> Option<Ended> {
         lock(&self.state).ended
     }
 
     pub fn check_open(&self) -> Result<()> {
         lock(&self.state).check_open()
+    }
+
+    /// A forked child has none of the threads that send a turn, and may find its locks held.
+    pub fn check_process(&self) -> Result<()> {
+        if self.process == std::process::id() {
+            return Ok(());
+        }
+        let message =
+            "This turn belongs to the process that this one was forked from. Start another turn here.";
+        Err(NovuError::new(ErrorKind::TurnEnded, message))
     }
 
     /// Holds an effect until a later request can take it along.
@@ -175,54 +130,85 @@ impl Outbox {
 
     /// Sends these effects, after all that is queued.
     pub fn send(self: &Arc<Self>, effects: Vec<Effect>) -> Result<Receipt> {
-        let mut state = lock(&self.state);
-        state.check_open()?;
-        let (_, receipt) = state.push_awaited(&self.route, effects);
-        self.wake(&mut state);
-        Ok(receipt)
+        self.change(|state| {
+            state.check_open()?;
+            Ok(state.push_awaited(&self.route, effects).1)
+        })
     }
 
-    /// Hands a failure to the caller, so that the turn's end need not. The caller's code may well
-    /// fail on it, so it also lists the queued effects that have failed so far.
-    pub fn report(&self, (ticket, mut error): (u64, NovuError)) -> NovuError {
-        let ledger = &mut lock(&self.state).ledger;
-        ledger.mark_reported(ticket);
-        error.0.failed_effects = ledger.unreported_effects();
-        error
+    /// Keeps later messages back until the place is filled, dropped or has expired.
+    pub fn reserve(self: &Arc<Self>) -> Place {
+        let (outbox, ticket) = (self.clone(), lock(&self.state).queue.reserve());
+        let expiry = self.spawn(async move {
+            tokio::time::sleep(PLACE_HELD_FOR).await;
+            outbox.change(|state| state.queue.give_up(ticket));
+        });
+        Place { outbox: self.clone(), ticket, _expiry: AbortOnDropHandle::new(expiry) }
+    }
+
+    /// Sends a message in its place.
+    pub fn fill(self: &Arc<Self>, place: Place, message: Effect) -> Result<Receipt> {
+        self.change(|state| {
+            state.check_open()?;
+            let (waiter, receipt) = Receipt::new();
+            state.queue.fill(place.ticket, message).waiters.push(waiter);
+            state.queue.release();
+            Ok(receipt)
+        })
+    }
+
+    /// The turn's code has returned, so nobody is left to see a failure.
+    pub fn code_returned(&self) {
+        lock(&self.state).has_returned = true;
+    }
+
+    pub fn has_code_returned(&self) -> bool {
+        lock(&self.state).has_returned
+    }
+
+    /// Hands a failure to the turn's code, so that the turn's end need not, unless that code has returned.
+    pub fn report(&self, Failed { ticket, error }: Failed) -> NovuError {
+        let mut state = lock(&self.state);
+        if !state.has_returned {
+            state.ledger.mark_reported(ticket);
+        }
+        state.as_the_turns(ticket, error)
+    }
+
+    /// Takes a failure that the client deals with itself.
+    pub fn overlook(&self, Failed { ticket, error }: Failed) -> NovuError {
+        let mut state = lock(&self.state);
+        state.ledger.mark_reported(ticket);
+        state.as_the_turns(ticket, error)
+    }
+
+    /// The error of a verb that was refused before it was sent.
+    pub fn refused(&self, error: NovuError) -> NovuError {
+        lock(&self.state).as_the_turns(Failed::NO_TICKET, error)
     }
 
     /// Takes no more verbs, and sends all that is queued: `last_message`, `resolve`, then `closing`.
     /// If the message fails, what follows it is not sent.
     pub fn close(self: &Arc<Self>, last_message: Option<Effect>, closing: Vec<Effect>) -> Option<Receipt> {
-        let mut state = lock(&self.state);
-        state.ended.get_or_insert(Ended::Returned);
-        let (message, receipt) =
-            last_message.map(|message| state.push_awaited(&self.route, vec![message])).unzip();
-        for outcome in state.outcomes.clone() {
-            state.queue.push_outcome(outcome);
-        }
-        // A human request that was queued after `resolve` is a post too.
-        state.queue.release();
-        for effect in closing {
-            state.push(&self.route, effect);
-        }
-        message.flatten().inspect(|message| state.queue.gate(*message));
-        state.queue.release_all();
-        self.wake(&mut state);
-        receipt
+        self.change(|state| state.close(&self.route, last_message, closing))
+    }
+
+    /// Whether what [`close`](Self::close) was to show the user is on its way, or has arrived.
+    pub fn last_word_has_left(&self) -> bool {
+        let state = lock(&self.state);
+        state.last_word.is_some_and(|ticket| !state.queue.contains(ticket))
     }
 
     /// Takes verbs again after [`close`](Self::close), for the handler of an error.
     pub fn reopen(&self) {
-        lock(&self.state).ended.take_if(|ended| *ended == Ended::Returned);
+        let mut state = lock(&self.state);
+        state.ended.take_if(|ended| *ended == Ended::Returned);
+        state.has_returned = false;
     }
 
-    /// What clears the typing indicator and plan card that this turn started. Only a run's end
-    /// closes a plan card, and it stops typing too.
-    pub fn tidying(&self, was_cut_short: bool) -> Vec<Effect> {
-        let state = lock(&self.state);
-        let finish = state.has_plan_card.then_some(Effect::RunFinish { was_cut_short });
-        finish.or(state.may_be_typing.then_some(Effect::Typing(Typing::Stop))).into_iter().collect()
+    /// What clears the typing indicator and plan card that this turn started.
+    pub fn cleanup(&self, was_cut_short: bool) -> Vec<Effect> {
+        lock(&self.state).cleanup(was_cut_short)
     }
 
     /// Forgets the effects that were waiting for a request to ride with.
@@ -232,73 +218,40 @@ impl Outbox {
 
     /// Abandons the request in flight and all that waits.
     pub fn cancel(&self) {
-        let mut state = lock(&self.state);
-        // The abandoned request may be the one that stops the typing.
-        state.may_be_typing |= state.in_flight.take().is_some() && state.has_typed;
-        self.cut(&mut state, Ended::Cancelled);
+        lock(&self.state).cut(Ended::Cancelled);
+        self.cut_off.cancel();
     }
 
-    fn cut(&self, state: &mut State, why: Ended) {
-        state.ended = Some(why);
-        let unsent = state.queue.take_all();
-        state.fail_all(unsent, &why.error());
-        self.cut_off.send_replace(true);
-    }
-
-    /// Resolves once nothing that is due is left to send.
-    pub fn idle(&self) -> impl Future<Output = ()> + use<> {
+    /// Settles once nothing that is due is left to send.
+    pub fn idle(&self) -> Receipt {
+        let (waiter, receipt) = Receipt::new();
         let mut state = lock(&self.state);
-        let (sender, receiver) = oneshot::channel();
         if state.is_sending {
-            state.idle_waiters.push(sender);
+            state.idle_waiters.push(waiter);
+        } else {
+            let _ = waiter.send(Ok(()));
         }
-        async move { drop(receiver.await) }
+        receipt
     }
 
-    /// The failures that nobody awaited, as one error.
+    /// The failures that the turn's code has not seen, as one error.
     pub fn take_report(&self) -> Result<()> {
         lock(&self.state).ledger.take_report().map_or(Ok(()), Err)
     }
 
+    /// Reads what the turn has applied so far.
+    pub fn with_journal<T>(&self, read: impl FnOnce(&[Applied]) -> T) -> T {
+        read(lock(&self.state).ledger.journal.as_deref().unwrap_or_default())
+    }
+
     /// What the turn applied. Its messages have the ids by which a later turn can name them.
-    pub fn take_journal(&self) -> Vec<Effect> {
+    pub fn take_journal(&self) -> Vec<Applied> {
         let mut journal = lock(&self.state).ledger.journal.take().unwrap_or_default();
-        for effect in &mut journal {
+        for Applied { effect, .. } in &mut journal {
             if let Effect::Post { id, .. } | Effect::Edit { id, .. } | Effect::Delete { id } = effect {
                 *id = self.route.lasting_id(id);
             }
         }
         journal
-    }
-
-    fn wake(self: &Arc<Self>, state: &mut State) {
-        if !state.is_sending && state.queue.has_due() {
-            state.is_sending = true;
-            self.runtime.spawn(self.clone().drive().instrument(self.span.clone()));
-        }
-    }
-
-    async fn drive(self: Arc<Self>) {
-        while let Some((batch, abandoned)) = self.next_batch() {
-            let answer = tokio::select! {
-                answer = self.route.send(&batch) => answer,
-                _ = abandoned => Err(Ended::Cancelled.error().with_outcome(Outcome::Unknown)),
-            };
-            self.settle(batch, answer);
-        }
-    }
-
-    fn next_batch(&self) -> Option<(Vec<Entry>, oneshot::Receiver<()>)> {
-        let state = &mut *lock(&self.state);
-        state.queue.skip_outcomes(|id| state.ledger.has_changed(id));
-        let batch = state.queue.take_batch(|batch, effect| self.route.may_join(batch, effect));
-        if batch.is_empty() {
-            state.is_sending = false;
-            state.idle_waiters.clear();
-            return None;
-        }
-        let (in_flight, abandoned) = oneshot::channel();
-        state.in_flight = Some(in_flight);
-        Some((batch, abandoned))
     }
 }

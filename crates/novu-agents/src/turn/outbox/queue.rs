@@ -1,11 +1,10 @@
 //! The effects that a turn has not sent yet, in call order.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use novu_agents_protocol::effect::Effect;
-use tokio::sync::oneshot;
 
-use super::Settled;
+use super::ledger::Waiter;
 use crate::Outcome;
 
 /// Novu applies a request's events one by one before it answers, so a batch must fit in a timeout.
@@ -15,7 +14,7 @@ pub(super) struct Entry {
     /// Its place in the order.
     pub ticket: u64,
     pub effect: Effect,
-    pub waiters: Vec<oneshot::Sender<Settled>>,
+    pub waiters: Vec<Waiter>,
     /// Fixed at the first attempt: it is how Novu knows a custom event again.
     pub sequence: Option<i64>,
     /// A batch that held it was refused, so it goes by itself.
@@ -59,6 +58,8 @@ pub(super) struct Queue {
     /// Entries up to this ticket may be sent. Later ones wait for something to ride with.
     due_through: u64,
     last_sequence: i64,
+    /// The tickets of streams' first messages, which later messages wait for.
+    places: BTreeSet<u64>,
 }
 
 impl Queue {
@@ -91,7 +92,7 @@ impl Queue {
     pub fn skip_outcomes(&mut self, is_changed: impl Fn(&str) -> bool) {
         while let Some(next) = self.entries.first_entry()
             && next.get().is_outcome
-            && is_changed(next.get().effect.label().1)
+            && is_changed(next.get().effect.subject())
         {
             next.remove();
         }
@@ -119,14 +120,52 @@ impl Queue {
         }
     }
 
+    pub fn reserve(&mut self) -> u64 {
+        self.last_ticket += 1;
+        self.places.insert(self.last_ticket);
+        self.last_ticket
+    }
+
+    pub fn give_up(&mut self, place: u64) {
+        self.places.remove(&place);
+    }
+
+    /// Adds a message ahead of those that wait for its place, or else at the back.
+    pub fn fill(&mut self, place: u64, message: Effect) -> &mut Entry {
+        let is_awaited = self.places.remove(&place)
+            && (self.places.range(place..).next().is_some()
+                || self.entries.range(place..).any(|(_, entry)| entry.effect.posts()));
+        if is_awaited {
+            self.entries.entry(place).or_insert(Entry::new(place, message))
+        } else {
+            self.push(message)
+        }
+    }
+
+    /// The effects that will be sent without any further call.
+    pub fn due(&self) -> impl Iterator<Item = &Effect> {
+        self.entries.range(..=self.due_through).map(|(_, entry)| &entry.effect)
+    }
+
+    pub fn contains(&self, ticket: u64) -> bool {
+        self.entries.contains_key(&ticket)
+    }
+
+    /// Whether the entry at the front may be sent now.
     pub fn has_due(&self) -> bool {
-        self.entries.first_key_value().is_some_and(|(ticket, _)| *ticket <= self.due_through)
+        self.entries.first_key_value().is_some_and(|(ticket, entry)| {
+            let waits_for_a_stream =
+                entry.effect.posts() && self.places.first().is_some_and(|place| place < ticket);
+            *ticket <= self.due_through && !waits_for_a_stream
+        })
     }
 
     /// The due entries at the front that `may_join` lets into one request.
     pub fn take_batch(&mut self, may_join: impl Fn(&[Entry], &Effect) -> bool) -> Vec<Entry> {
         let mut batch: Vec<Entry> = Vec::new();
-        while let Some(next) = self.entries.first_entry().filter(|next| *next.key() <= self.due_through) {
+        while self.has_due()
+            && let Some(next) = self.entries.first_entry()
+        {
             let fits = |first: &Entry| {
                 batch.len() < BATCH_EFFECTS
                     && !first.is_alone

@@ -5,10 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
-use http::Method;
 use novu_agents_protocol::channels::Generation;
 use novu_agents_protocol::effect::{Effect, ReplyBuilder, Run};
-use novu_agents_protocol::replay::{Footprint, Repeat};
+use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use novu_agents_protocol::rules::{CheckedJson, check_reply};
 use serde_json::Value;
 use uuid::Uuid;
@@ -26,6 +25,8 @@ pub(crate) struct Route {
     /// The route's whole URL, where a delivery named it.
     pub url: Option<String>,
     pub generation: Generation,
+    /// Whether a second run of the turn gives its messages the same ids.
+    pub is_keyed: bool,
     /// Why a turn that finds no ingest route may not go on over the reply route.
     pub no_fallback: Option<&'static str>,
     is_ingest: AtomicBool,
@@ -33,7 +34,7 @@ pub(crate) struct Route {
     platform_ids: Mutex<HashMap<String, String>>,
 }
 
-pub(super) enum Answer {
+pub(super) enum BatchResult {
     Applied,
     /// The user stopped the turn, and Novu dropped the batch.
     Stopped,
@@ -60,6 +61,7 @@ impl Route {
             conversation,
             url: None,
             generation: Generation::Unknown,
+            is_keyed: false,
             no_fallback: Some("Check that the API URL is the one of the server that sent the delivery."),
             is_ingest: is_ingest.into(),
             platform_ids: Mutex::default(),
@@ -70,6 +72,14 @@ impl Route {
         self.is_ingest.load(Ordering::Relaxed)
     }
 
+    /// Whether a second run of the turn would do this a second time.
+    pub(super) fn would_double(&self, effect: &Effect) -> bool {
+        match effect.repeat() {
+            Repeat::Deduplicated => !(self.is_keyed && self.is_ingest()),
+            repeat => repeat == Repeat::Doubles,
+        }
+    }
+
     /// The id by which a later turn on this route can name one of this turn's messages.
     pub fn lasting_id(&self, id: &str) -> String {
         lock(&self.platform_ids).get(id).map_or(id, String::as_str).into()
@@ -78,7 +88,7 @@ impl Route {
     /// Whether the route has a form for `effect`. Warns of all that will not reach the user.
     pub(super) fn carries(&self, effect: &Effect) -> bool {
         if !self.is_ingest() && !ReplyBuilder::can_carry(effect) {
-            tracing::warn!("this server has only the reply route, which cannot carry `{}`", effect.label().0);
+            tracing::warn!("this server has only the reply route, which cannot carry `{}`", effect.label());
             return false;
         }
         if let Some(lost) = effect.lost_on_3_19(self.conversation.platform.as_ref()) {
@@ -119,19 +129,19 @@ impl Route {
         batch.len() > 1 && (was_too_large_to_send || (can_replay && is_about_an_effect(error)))
     }
 
-    pub(super) async fn send(&self, batch: &[Entry]) -> Result<Answer> {
+    pub(super) async fn send(&self, batch: &[Entry]) -> Result<BatchResult> {
         let (files, conversation_id) = (&self.client.inline_files, &self.run.conversation_id);
         let messages = || batch.iter().filter_map(|entry| entry.effect.inline_bytes());
         // Only a server of the generation that repeats files can lack ingest.
         files.check(conversation_id, messages().sum(), !self.is_ingest())?;
-        let answer = if self.is_ingest() { self.ingest(batch).await } else { self.reply(batch).await }?;
-        if matches!(answer, Answer::Applied) {
+        let result = if self.is_ingest() { self.ingest(batch).await } else { self.reply(batch).await }?;
+        if matches!(result, BatchResult::Applied) {
             messages().for_each(|bytes| files.sent(conversation_id, bytes));
         }
-        Ok(answer)
+        Ok(result)
     }
 
-    async fn ingest(&self, batch: &[Entry]) -> Result<Answer> {
+    async fn ingest(&self, batch: &[Entry]) -> Result<BatchResult> {
         let timestamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let effects = batch.iter().map(|entry| (entry.sequence.unwrap_or_default(), &entry.effect));
         let body = self.run.request(effects, &timestamp)?;
@@ -139,20 +149,20 @@ impl Route {
         // A safe batch that fails midway is resent singly, which tells each effect's own outcome.
         let has_steps =
             batch.len() > 1 || matches!(batch[0].effect, Effect::ApprovalRequest { .. } | Effect::RunError);
-        let footprint = if repeat == Repeat::Doubles && has_steps {
-            Footprint::opaque(repeat)
+        let safety = if repeat == Repeat::Doubles && has_steps {
+            RetrySafety::opaque(repeat)
         } else {
-            Footprint::single(repeat)
+            RetrySafety::single(repeat)
         };
-        match self.post(footprint, &body).await {
-            Ok(response) if Run::was_stopped(&response) => Ok(Answer::Stopped),
-            Ok(_) => Ok(Answer::Applied),
+        match self.post(safety, &body).await {
+            Ok(response) if Run::was_stopped(&response) => Ok(BatchResult::Stopped),
+            Ok(_) => Ok(BatchResult::Applied),
             Err(error) if is_missing_route(&error) => self.fall_back(error),
             Err(error) => Err(error),
         }
     }
 
-    fn fall_back(&self, mut error: NovuError) -> Result<Answer> {
+    fn fall_back(&self, mut error: NovuError) -> Result<BatchResult> {
         if let Some(advice) = self.no_fallback {
             error.0.message = format!(
                 "Novu answered 404: this server has no ingest route, which is off in Novu 3.19.0 unless \
@@ -162,10 +172,10 @@ impl Route {
         }
         tracing::debug!("this server has no ingest route, so the turn uses the reply route");
         self.is_ingest.store(false, Ordering::Relaxed);
-        Ok(Answer::NoIngest)
+        Ok(BatchResult::NoIngest)
     }
 
-    async fn reply(&self, batch: &[Entry]) -> Result<Answer> {
+    async fn reply(&self, batch: &[Entry]) -> Result<BatchResult> {
         let integration = self.conversation.integration_identifier.as_deref().unwrap_or_default();
         let action = {
             let platform_ids = lock(&self.platform_ids);
@@ -173,29 +183,28 @@ impl Route {
             batch.iter().for_each(|entry| builder.add(&entry.effect));
             builder.finish()
         };
-        let (body, footprint) =
+        let (body, safety) =
             check_reply(ReplyRequest::new(&self.run.conversation_id, integration, action).into())?;
-        let response = self.post(footprint, &body).await?;
+        let response = self.post(safety, &body).await?;
         let message_id = batch.iter().find_map(|entry| match &entry.effect {
             Effect::Post { id, .. } | Effect::Edit { id, .. } => Some(id.clone()),
             _ => None,
         });
         lock(&self.platform_ids)
             .extend(message_id.zip(response["data"]["messageId"].as_str().map(String::from)));
-        Ok(Answer::Applied)
+        Ok(BatchResult::Applied)
     }
 
-    async fn post(&self, footprint: Footprint, body: &CheckedJson) -> Result<Value> {
-        let transport = &self.client.transport;
+    async fn post(&self, safety: RetrySafety, body: &CheckedJson) -> Result<Value> {
         let call = |routes: routes::Client| async move {
-            match self.url {
-                Some(_) => routes.raw(&Method::POST, "", Some(body)).await,
-                None if self.is_ingest() => routes.ingest_events(body).await,
-                None => routes.send_reply(&self.run.agent_id, body).await,
+            if self.is_ingest() {
+                routes.ingest_events(body).await
+            } else {
+                routes.send_reply(&self.run.agent_id, body).await
             }
         };
-        let url = self.url.as_ref().unwrap_or(&transport.settings.base_url);
-        transport.send_to(url, footprint, &CallOptions::new(), call).await
+        let options = CallOptions { url: self.url.clone(), ..CallOptions::new() };
+        self.client.transport.send(safety, &options, call).await
     }
 }
 

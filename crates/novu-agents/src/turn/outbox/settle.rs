@@ -3,27 +3,32 @@
 use novu_agents_protocol::effect::{Effect, ReplyBuilder};
 
 use super::queue::Entry;
-use super::route::{Answer, is_about_an_effect};
-use super::{Ended, Outbox, State};
-use crate::sync::lock;
+use super::route::{BatchResult, Route, is_about_an_effect};
+use super::state::State;
+use super::{Ended, Failed};
 use crate::{ErrorKind, NovuError, Outcome, Result, Typing};
 
-impl Outbox {
-    pub(super) fn settle(&self, batch: Vec<Entry>, answer: Result<Answer>) {
-        let state = &mut *lock(&self.state);
-        let was_abandoned = state.in_flight.take().is_none();
-        match answer {
-            Ok(Answer::Applied) => batch.into_iter().for_each(|entry| state.succeed(entry)),
-            Ok(Answer::NoIngest) if was_abandoned => state.fail_all(batch, &Ended::Cancelled.error()),
-            Ok(Answer::NoIngest) => {
-                batch.into_iter().for_each(|entry| state.queue.put_back(entry));
+impl State {
+    pub fn settle(&mut self, route: &Route, batch: Vec<Entry>, result: Result<BatchResult>) {
+        let may_have_applied = match &result {
+            Ok(result) => matches!(result, BatchResult::Applied),
+            Err(error) => error.outcome() != Outcome::NotApplied,
+        };
+        let would_double = may_have_applied && batch.iter().any(|entry| route.would_double(&entry.effect));
+        self.ledger.rerun_would_double |= would_double;
+        let was_abandoned = self.in_flight.take().is_none();
+        match result {
+            Ok(BatchResult::Applied) => batch.into_iter().for_each(|entry| self.succeed(entry)),
+            Ok(BatchResult::NoIngest) if was_abandoned => self.fail_all(batch, &Ended::Cancelled.error()),
+            Ok(BatchResult::NoIngest) => {
+                batch.into_iter().for_each(|entry| self.queue.put_back(entry));
                 let is_left_out =
-                    |effect: &Effect| !ReplyBuilder::can_carry(effect) && !self.route.carries(effect);
-                for waiter in state.queue.take_if(is_left_out).into_iter().flat_map(|entry| entry.waiters) {
+                    |effect: &Effect| !ReplyBuilder::can_carry(effect) && !route.carries(effect);
+                for waiter in self.queue.take_if(is_left_out).into_iter().flat_map(|entry| entry.waiters) {
                     let _ = waiter.send(Ok(()));
                 }
             }
-            Ok(Answer::Stopped) => {
+            Ok(BatchResult::Stopped) => {
                 // A stop that lands while a run's first batch is being applied gets the same answer.
                 let has_start = matches!(batch[0].effect, Effect::RunStart);
                 let error = Ended::Stopped.error().with_outcome(if has_start {
@@ -31,26 +36,22 @@ impl Outbox {
                 } else {
                     Outcome::NotApplied
                 });
-                state.fail_all(batch, &error);
-                self.cut(state, Ended::Stopped);
+                self.fail_all(batch, &error);
+                self.cut(Ended::Stopped);
             }
-            Err(error) if !was_abandoned && self.route.should_split(&batch, &error) => {
-                state.split(batch, &error)
-            }
+            Err(error) if !was_abandoned && route.should_split(&batch, &error) => self.split(batch, &error),
             Err(error) => {
                 // The reply route checks the metadata's size after it has posted.
                 let did_post = error.kind() == ErrorKind::Validation && error.outcome() == Outcome::Partial;
                 let (posted, failed): (Vec<_>, _) = batch
                     .into_iter()
                     .partition(|entry| did_post && matches!(entry.effect, Effect::Post { .. }));
-                posted.into_iter().for_each(|entry| state.succeed(entry));
-                state.fail_all(failed, &error);
+                posted.into_iter().for_each(|entry| self.succeed(entry));
+                self.fail_all(failed, &error);
             }
         }
     }
-}
 
-impl State {
     fn succeed(&mut self, entry: Entry) {
         for waiter in entry.waiters {
             let _ = waiter.send(Ok(()));
@@ -91,7 +92,7 @@ impl State {
             Some(_) => Outcome::Unknown,
         };
         let error = error.with_outcome(outcome);
-        let (verb, _) = entry.effect.label();
+        let verb = entry.effect.label();
         if entry.is_outcome {
             return tracing::info!("an approval card keeps its buttons: {}", error.0.message);
         }
@@ -114,7 +115,7 @@ impl State {
             self.ledger.failed(entry.ticket, &entry.effect, &error);
         }
         for waiter in waiters {
-            let _ = waiter.send(Err((entry.ticket, error.clone())));
+            let _ = waiter.send(Err(Failed { ticket: entry.ticket, error: error.clone() }));
         }
     }
 }

@@ -6,7 +6,7 @@ use novu_agents_protocol::replay::Failure;
 use crate::ErrorKind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Surface {
+pub(crate) enum RouteGroup {
     #[default]
     Messages,
     Agents,
@@ -19,7 +19,7 @@ pub(crate) enum Surface {
     Chat,
 }
 
-impl Surface {
+impl RouteGroup {
     /// Advice in place of that for the message routes.
     pub(super) fn advice(self, status: u16, message: &str, used_bearer_token: bool) -> Option<&'static str> {
         let is_closed_route = message.contains("not accessible");

@@ -1,0 +1,257 @@
+//! The life of a handler's turn. Whatever happens, it ends once, and the user gets one outcome.
+
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use novu_agents_protocol::effect::Effect;
+use tokio::time::timeout;
+
+use super::agent::{AnswerKind, Handled};
+use super::{Agent, Context, HandlerError};
+use crate::error::panic_text;
+use crate::turn::calls;
+use crate::turn::outbox::Ended;
+use crate::{BoxError, Outcome, Typing};
+
+/// How long a turn that is only sending its last requests may outlast its deadline.
+const LAST_REQUESTS_GRACE: Duration = Duration::from_secs(2);
+/// How long a turn that was cut off may hold its conversation in order to say so.
+const NOTICE_LIMIT: Duration = Duration::from_secs(5);
+
+const FINISH: Effect = Effect::RunFinish { was_cut_short: false };
+const ABORT: Effect = Effect::RunFinish { was_cut_short: true };
+
+pub(super) type TurnResult = Result<(), HandlerError>;
+
+enum State {
+    /// The event's handler runs, and then the streams that it left open.
+    Handling,
+    /// Its answer, what it queued and the run's end are sent.
+    Answering(Option<Effect>),
+    /// The handler or one of its effects failed, and `on_error` runs.
+    Recovering(HandlerError),
+    /// What `on_error` answered is sent.
+    Explaining {
+        error: HandlerError,
+        message: Option<Effect>,
+        closing: Vec<Effect>,
+    },
+    /// Novu is asked for its notice.
+    Notifying(HandlerError),
+    Done(TurnResult),
+}
+
+impl State {
+    /// Whether none of the agent's code is running.
+    fn is_sending(&self) -> bool {
+        matches!(self, Self::Answering(_) | Self::Explaining { .. } | Self::Notifying(_))
+    }
+}
+
+pub(super) struct Run {
+    pub agent: Arc<Agent>,
+    pub ctx: Context,
+    /// Why the handler must not run. The run still ends, which stops Novu's typing indicator.
+    pub refusal: Option<&'static str>,
+    /// An earlier attempt leaves the user no notice, since another will follow.
+    pub is_final_attempt: bool,
+    /// The user has the answer, so any failure is only that of a queued effect.
+    pub has_answered: AtomicBool,
+}
+
+impl Run {
+    /// `time_is_up` resolves at the deadline, or when the turn must end for another reason.
+    pub async fn live(&self, time_is_up: impl Future<Output = ()>) -> TurnResult {
+        let (outbox, mut time_is_up) = (self.ctx.outbox(), pin!(time_is_up));
+        let (mut state, mut is_overdue) = (State::Handling, false);
+        let last_word_has_left = loop {
+            if let State::Done(result) = state {
+                return if outbox.ended() == Some(Ended::Stopped) { self.stop().await } else { result };
+            }
+            let is_sending = state.is_sending();
+            // A handler's code also runs as it is dropped, and a panic there must not block the conversation.
+            let mut step = Quiet(Some(Box::pin(self.step(state))));
+            let mut next = None;
+            if !is_overdue {
+                tokio::select! {
+                    biased;
+                    () = outbox.cut_off.cancelled() => {}
+                    () = &mut time_is_up => is_overdue = true,
+                    state = step.work() => next = Some(state),
+                }
+            }
+            if is_overdue && is_sending {
+                next = timeout(LAST_REQUESTS_GRACE, step.work()).await.ok();
+            }
+            match next {
+                Some(next) => state = next,
+                None if outbox.ended() == Some(Ended::Stopped) => state = State::Done(Ok(())),
+                None => {
+                    let has_left = is_sending && outbox.last_word_has_left();
+                    // Before the handler is dropped, so that it finds its turn ended.
+                    self.ctx.cancel();
+                    break has_left;
+                }
+            }
+        };
+        self.cut_off(last_word_has_left).await
+    }
+
+    async fn step(&self, state: State) -> State {
+        match state {
+            State::Handling => match self.handle().await {
+                Ok(message) => State::Answering(message),
+                Err(error) => State::Recovering(error.into()),
+            },
+            State::Answering(message) => match self.close_with(message, vec![FINISH]).await {
+                Ok(()) => {
+                    self.has_answered.store(true, Ordering::Relaxed);
+                    match self.ctx.outbox().take_report() {
+                        Ok(()) => State::Done(Ok(())),
+                        Err(report) => State::Recovering(Arc::new(report)),
+                    }
+                }
+                Err(error) => State::Recovering(error.into()),
+            },
+            State::Recovering(error) => self.recover(error).await,
+            State::Explaining { error, message, closing } => match self.close_with(message, closing).await {
+                Ok(()) => State::Done(Err(error)),
+                Err(second) => self.give_up(error, second).await,
+            },
+            State::Notifying(error) => {
+                let closing = if self.has_answered() { Vec::new() } else { self.notice() };
+                let _ = self.close_with(None, closing).await;
+                State::Done(Err(error))
+            }
+            State::Done(_) => state,
+        }
+    }
+
+    async fn handle(&self) -> Result<Option<Effect>, BoxError> {
+        match (self.refusal, self.agent.handlers.get(&self.ctx.event)) {
+            (Some(refusal), _) => {
+                tracing::warn!("a click on a tool approval runs nothing, because {refusal}")
+            }
+            (None, None) => tracing::debug!("this agent has no handler for {}", self.ctx.payload.event),
+            (None, Some(handler)) => return Ok(self.call(|| handler(self.ctx.clone())).await?.0),
+        }
+        Ok(None)
+    }
+
+    /// Runs a handler and its streams. Gives the message that it returned, and whether it asked for silence.
+    async fn call(&self, handler: impl FnOnce() -> Handled) -> Result<(Option<Effect>, bool), BoxError> {
+        let answer = AssertUnwindSafe(async { handler().await }).catch_unwind().await;
+        let answer = answer.map_err(|panic| format!("the handler panicked: {}", panic_text(&*panic)))??;
+        let result = match answer.0 {
+            AnswerKind::Reply(message) => (self.ctx.verb(|turn| calls::answer(turn, message))?, false),
+            AnswerKind::Nothing => (None, false),
+            AnswerKind::Suppress => (None, true),
+        };
+        self.ctx.finish_streams().await?;
+        self.ctx.outbox().check_open()?;
+        Ok(result)
+    }
+
+    /// Sends `message`, what is queued and `closing`, in as few requests as may be.
+    async fn close_with(&self, message: Option<Effect>, closing: Vec<Effect>) -> Result<(), BoxError> {
+        let outbox = self.ctx.outbox();
+        let result = match outbox.close(message, closing) {
+            Some(receipt) => receipt.settled().await,
+            None => Ok(()),
+        };
+        outbox.idle().wait().await;
+        Ok(result.map_err(|failed| outbox.overlook(failed))?)
+    }
+
+    async fn recover(&self, error: HandlerError) -> State {
+        self.wind_down().await;
+        tracing::error!("the turn for {} failed: {error}", self.ctx.payload.event);
+        let Some(on_error) = self.agent.on_error.as_ref().filter(|_| self.is_final_attempt) else {
+            return State::Notifying(error);
+        };
+        self.ctx
+            .reopen_after_error(self.ctx.conversation().metadata.as_object().cloned().unwrap_or_default());
+        match self.call(|| on_error(error.clone(), self.ctx.clone())).await {
+            Ok((message, is_silent)) => {
+                let closing = if self.has_answered() {
+                    self.ctx.outbox().cleanup(false)
+                } else if message.is_some() || is_silent {
+                    vec![FINISH]
+                } else {
+                    self.notice()
+                };
+                State::Explaining { error, message, closing }
+            }
+            Err(second) => self.give_up(error, second).await,
+        }
+    }
+
+    async fn give_up(&self, error: HandlerError, second: BoxError) -> State {
+        tracing::error!("the error handler failed too: {second}");
+        self.wind_down().await;
+        State::Notifying(error)
+    }
+
+    /// Drops what failed code had queued, and waits for what is already on its way.
+    async fn wind_down(&self) {
+        self.ctx.outbox().drop_queued();
+        self.ctx.interrupt_streams().await;
+        self.ctx.outbox().idle().wait().await;
+    }
+
+    async fn stop(&self) -> TurnResult {
+        tracing::info!("the user stopped the turn");
+        self.ctx.interrupt_streams().await;
+        self.close_in_time(vec![ABORT]).await;
+        Ok(())
+    }
+
+    async fn cut_off(&self, last_word_has_left: bool) -> TurnResult {
+        let mut error = Ended::Cancelled.error();
+        if last_word_has_left {
+            error = error.with_outcome(Outcome::Unknown);
+        }
+        tracing::error!("{error}");
+        // A notice after an answer or a notice that may have arrived would be a second outcome.
+        let closing = if last_word_has_left || self.has_answered() { vec![ABORT] } else { self.notice() };
+        self.close_in_time(closing).await;
+        Err(Arc::new(error))
+    }
+
+    async fn close_in_time(&self, closing: Vec<Effect>) {
+        if timeout(NOTICE_LIMIT, self.close_with(None, closing)).await.is_err() {
+            tracing::error!(
+                "Novu did not take the end of the turn in time, so its user may not have been told"
+            );
+            self.ctx.cancel();
+        }
+    }
+
+    fn has_answered(&self) -> bool {
+        self.has_answered.load(Ordering::Relaxed)
+    }
+
+    /// Where Novu cannot post its notice, it leaves the typing indicator on.
+    fn notice(&self) -> Vec<Effect> {
+        if self.is_final_attempt { vec![Effect::RunError, Effect::Typing(Typing::Stop)] } else { vec![ABORT] }
+    }
+}
+
+/// A future whose drop cannot panic.
+struct Quiet<F>(Option<std::pin::Pin<Box<F>>>);
+
+impl<F> Quiet<F> {
+    fn work(&mut self) -> std::pin::Pin<&mut F> {
+        self.0.as_mut().expect("it is taken only on drop").as_mut()
+    }
+}
+
+impl<F> Drop for Quiet<F> {
+    fn drop(&mut self) {
+        let _ = std::panic::catch_unwind(AssertUnwindSafe(|| drop(self.0.take())));
+    }
+}

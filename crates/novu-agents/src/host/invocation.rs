@@ -1,0 +1,156 @@
+//! One call of a handler that lives in the host.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::link::{Origin, Step};
+use super::{Failure, Thrown, dispatch};
+use crate::bridge::Event;
+use crate::sync::lock;
+use crate::{Agent, Answer, Attachment, BoxError, Context, ErrorKind, NovuError, Result, SUPPRESS};
+
+const ON_ERROR: &str = "onError";
+
+/// An agent whose handlers, named as in `onMessage` and `onError`, are called over a [`Link`](super::Link).
+pub fn agent(id: String, handlers: &[String]) -> Result<Agent> {
+    let mut agent = Agent::new(id);
+    for name in handlers {
+        agent = match Event::ALL.iter().find(|event| event.handler() == name) {
+            Some(&event) => agent.on(event, move |ctx| invoke(event.handler(), ctx, None)),
+            None if name == ON_ERROR => {
+                agent.on_error(|error, ctx| invoke(ON_ERROR, ctx, Some(Failure::of(&*error))))
+            }
+            None => return Err(NovuError::config(format!("An agent has no handler `{name}`."))),
+        };
+    }
+    Ok(agent)
+}
+
+/// How a handler ended.
+pub enum Returned {
+    /// With nothing, or with what a verb gave. A handler that returns chunks has them streamed, and then this.
+    Nothing,
+    /// With `SUPPRESS`.
+    Suppress,
+    /// With any other value. The core decides what that posts.
+    Value(Value),
+    /// With an exception, or a value that has no JSON form.
+    Threw(Thrown),
+}
+
+/// A call of a handler. Dropping it unfinished fails the turn.
+pub struct Invocation {
+    /// What a [`Step::Cancel`] names it by.
+    pub id: u64,
+    /// The work that brought its event.
+    pub ticket: Option<u64>,
+    /// Such as `onMessage` or `onError`.
+    pub handler: &'static str,
+    /// What `onError` is called for.
+    pub error: Option<Failure>,
+    /// Its turn and event. Keep a clone for as long as the host's context lives.
+    pub context: Context,
+    running: Arc<Running>,
+}
+
+pub(super) struct Running {
+    pub conversation_id: String,
+    /// Taken when the handler ends.
+    answer: Mutex<Option<oneshot::Sender<Returned>>>,
+}
+
+impl Running {
+    pub fn is_running(&self) -> bool {
+        lock(&self.answer).is_some()
+    }
+}
+
+impl Invocation {
+    /// The agent whose handler it is.
+    pub fn agent_id(&self) -> &str {
+        &self.context.conversation_ref().agent_id
+    }
+
+    /// The handler of the event, also in a call of `onError`.
+    pub fn event(&self) -> &'static str {
+        self.context.event.handler()
+    }
+
+    /// A member of the context, in the form of its generated type, or null. What the event is about is
+    /// never null, and `decision` is `{approved, toolCall}`.
+    pub fn member(&self, name: &str) -> Value {
+        dispatch::context_member(&self.context.payload, name)
+    }
+
+    /// Every member that is not lazy.
+    pub fn members(&self) -> Value {
+        dispatch::EAGER_MEMBERS.iter().map(|name| (*name, self.member(name))).collect()
+    }
+
+    /// The history for a language model.
+    pub fn llm_messages(&self) -> Value {
+        json!(self.context.llm_messages())
+    }
+
+    /// Downloads the attachment at `url`.
+    pub fn download(&self, url: Option<String>) -> impl Future<Output = Result<Vec<u8>>> + use<> {
+        let (context, mut attachment) = (self.context.clone(), Attachment::default());
+        attachment.url = url;
+        async move { context.download(&attachment).await }
+    }
+
+    /// Call this when the handler has really ended, also after a [`Step::Cancel`]. The first call counts.
+    /// Streams that it left open go on, and the turn waits for them.
+    pub fn finish(&self, returned: Returned) {
+        if let Some(answer) = lock(&self.running.answer).take() {
+            self.context.outbox().code_returned();
+            let _ = answer.send(returned);
+        }
+    }
+}
+
+impl Drop for Invocation {
+    fn drop(&mut self) {
+        lock(&self.running.answer).take();
+    }
+}
+
+/// What the core runs in place of each of the host's handlers.
+async fn invoke(handler: &'static str, context: Context, error: Option<Failure>) -> Result<Answer, BoxError> {
+    let gone = || {
+        let message =
+            "The handler cannot run, because the event loop or thread that brought its event has stopped.";
+        NovuError::new(ErrorKind::Internal, message)
+    };
+    let origin = context.extensions().get::<Origin>().cloned().ok_or_else(gone)?;
+    let conversation_id = context.conversation_ref().conversation_id.clone();
+    let id = origin.link.upgrade().ok_or_else(gone)?.begin_invocation(&conversation_id);
+    let (answer, answered) = oneshot::channel();
+    let running = Arc::new(Running { conversation_id, answer: Mutex::new(Some(answer)) });
+    let _cancel = CancelOnDrop { origin: &origin, id, running: running.clone() };
+    origin.send(Step::Invoke(Invocation { id, ticket: origin.ticket, handler, error, context, running }));
+    match answered.await.map_err(|_| gone())? {
+        Returned::Nothing | Returned::Value(Value::Null) => Ok(().into()),
+        Returned::Suppress => Ok(SUPPRESS),
+        Returned::Value(content) => Ok(content.into()),
+        Returned::Threw(thrown) => Err(thrown.into()),
+    }
+}
+
+/// The core cuts a turn off by dropping its handler's future.
+struct CancelOnDrop<'a> {
+    origin: &'a Origin,
+    id: u64,
+    running: Arc<Running>,
+}
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        if self.running.is_running() {
+            self.origin.link.upgrade().inspect(|link| link.note_cancelled(&self.running));
+            self.origin.send(Step::Cancel(self.id));
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! The one protocol by which a host runs handlers.
+//!
+//! A link stands for a place where a bridge's handlers run, such as an event loop, and serves every
+//! delivery that is given to it. The host pulls [`Step`]s, and answers each invocation. No thread of
+//! the core's ever calls into the host.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, Weak};
+
+use futures_util::FutureExt;
+use http::Extensions;
+use serde_json::Value;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use super::invocation::{Invocation, Running};
+use super::{Failure, HostRequest, HostResponse, Log, panicked, runtime};
+use crate::sync::lock;
+use crate::{Bridge, Delivery, NovuError, Violation};
+
+/// What the host must do next.
+///
+/// A ticket is the host's own number for a piece of work that it gave to the link. By it, the host finds
+/// the request's context for handlers and log lines. A turn that no such work brought has none.
+#[allow(clippy::large_enum_variant, reason = "a step is short-lived")]
+pub enum Step {
+    /// Call a handler, without waiting for it, and [`finish`](Invocation::finish) the invocation when it ends.
+    Invoke(Invocation),
+    /// The turn of the invocation with this id was cut off, so its handler should stop.
+    Cancel(u64),
+    /// The work with this ticket is over.
+    End(u64, Result<Value, Failure>),
+    /// Write a line to the log.
+    Log {
+        /// The work that wrote it.
+        ticket: Option<u64>,
+        /// `error`, `warn` or `info`.
+        level: &'static str,
+        /// The text.
+        line: String,
+    },
+}
+
+/// Work whose [`Step::End`] is to come.
+#[must_use]
+pub struct Opened {
+    /// Nobody is pulling steps, so start to.
+    pub must_pull: bool,
+}
+
+/// What a bridge made of a request.
+pub struct Received {
+    /// What to answer.
+    pub response: HostResponse,
+    /// A turn that is not over yet. A `waitUntil` hook is given its end.
+    pub turn: Option<Opened>,
+    /// Answer only after that end.
+    pub waits_for_turn: bool,
+}
+
+/// Clones are the same link. Once it is closed or dropped, its turns fail.
+#[derive(Clone, Default)]
+pub struct Link(Arc<Shared>);
+
+#[derive(Default)]
+pub(super) struct Shared {
+    state: Mutex<State>,
+    has_steps: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    steps: Vec<Step>,
+    /// By ticket, with what abandons the turn of a `run`.
+    open: HashMap<u64, Option<CancellationToken>>,
+    has_puller: bool,
+    is_closed: bool,
+    last_invocation: u64,
+    /// Handlers that were cancelled, and may not have stopped.
+    cancelled: Vec<Weak<Running>>,
+}
+
+/// Travels with a delivery, and says where its handlers run. A step holds its context, so this must not hold the link.
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub link: Weak<Shared>,
+    pub ticket: Option<u64>,
+}
+
+impl Origin {
+    /// A step that the link does not take is dropped.
+    pub fn send(&self, step: Step) {
+        let Some(link) = self.link.upgrade() else { return };
+        let mut state = lock(&link.state);
+        if !state.is_closed {
+            if let Step::End(ticket, _) = &step {
+                state.open.remove(ticket);
+            }
+            state.steps.push(step);
+            link.has_steps.notify_one();
+        }
+    }
+}
+
+impl Shared {
+    /// The id of a new invocation. Warns if a cancelled handler is still running in its conversation.
+    pub fn begin_invocation(&self, conversation_id: &str) -> u64 {
+        let mut state = lock(&self.state);
+        state.last_invocation += 1;
+        state.cancelled.retain(|running| running.upgrade().is_some_and(|running| running.is_running()));
+        let mut running = state.cancelled.iter().filter_map(Weak::upgrade);
+        let is_beside_one = running.any(|running| running.conversation_id == conversation_id);
+        let (id, count) = (state.last_invocation, state.cancelled.len());
+        drop(state);
+        if is_beside_one {
+            tracing::warn!(
+                "this turn starts beside a handler of its conversation that was cut off and is still running \
+                 ({count} such in all). Give slow calls a timeout, and stop when the context is cancelled"
+            );
+        }
+        id
+    }
+
+    pub fn note_cancelled(&self, running: &Arc<Running>) {
+        lock(&self.state).cancelled.push(Arc::downgrade(running));
+    }
+}
+
+impl Link {
+    /// What makes a delivery's handlers and log lines come over this link. A test kit starts with these.
+    pub fn extensions(&self, ticket: Option<u64>) -> Extensions {
+        let origin = self.origin(ticket);
+        let mut extensions = Extensions::new();
+        extensions.insert(origin.clone());
+        extensions
+            .insert(Log::new(move |level, line| origin.send(Step::Log { ticket, level, line: line.into() })));
+        extensions
+    }
+
+    fn origin(&self, ticket: Option<u64>) -> Origin {
+        Origin { link: Arc::downgrade(&self.0), ticket }
+    }
+
+    /// Answers a request without blocking. The end of its turn is always `Ok`: a failure has been logged.
+    pub fn receive(&self, bridge: &Bridge, request: HostRequest, ticket: u64) -> Received {
+        let (response, done) = match request.into_http() {
+            Some(mut request) => {
+                *request.extensions_mut() = self.extensions(Some(ticket));
+                bridge.receive(&request)
+            }
+            None => (bridge.too_large(), None),
+        };
+        let turn = done.map(|done| self.track(ticket, done.wait().map(|()| Ok(Value::Null))));
+        Received {
+            response: response.into(),
+            waits_for_turn: turn.is_some() && bridge.finishes_first(),
+            turn,
+        }
+    }
+
+    /// [`Bridge::run`], for the JSON that `accept` gave. Its end has what the turn failed with.
+    pub fn run(&self, bridge: &Bridge, delivery: Value, final_attempt: bool, ticket: u64) -> Opened {
+        let abandoned = CancellationToken::new();
+        let done = serde_json::from_value::<Delivery>(delivery)
+            .map_err(|_| {
+                let message = "is not a delivery; pass what `accept` gave, unchanged";
+                NovuError::from(Violation::new("wrong-type", "$", message))
+            })
+            .and_then(|delivery| {
+                bridge.submit(&delivery, final_attempt, self.extensions(Some(ticket)), abandoned.clone())
+            });
+        self.open(ticket, Some(abandoned), async move {
+            if let Some(done) = done? {
+                done.result().await.map_err(|error| Failure::of(&*error))?;
+            }
+            Ok(Value::Null)
+        })
+    }
+
+    /// Cancels the turn of a [`run`](Self::run) whose caller has left. Its end still comes.
+    pub fn abandon(&self, ticket: u64) {
+        let abandoned = lock(&self.0.state).open.get(&ticket).cloned().flatten();
+        abandoned.inspect(CancellationToken::cancel);
+    }
+
+    /// Runs any other work during which handlers may be called, such as a test kit's action.
+    pub fn track(
+        &self,
+        ticket: u64,
+        work: impl Future<Output = Result<Value, Failure>> + Send + 'static,
+    ) -> Opened {
+        self.open(ticket, None, work)
+    }
+
+    fn open(
+        &self,
+        ticket: u64,
+        abandoned: Option<CancellationToken>,
+        work: impl Future<Output = Result<Value, Failure>> + Send + 'static,
+    ) -> Opened {
+        let mut state = lock(&self.0.state);
+        state.open.insert(ticket, abandoned);
+        let must_pull = !std::mem::replace(&mut state.has_puller, true);
+        drop(state);
+        let origin = self.origin(Some(ticket));
+        runtime().spawn(async move {
+            let result = AssertUnwindSafe(work).catch_unwind().await;
+            origin.send(Step::End(ticket, result.unwrap_or_else(|panic| Err(panicked(panic).into()))));
+        });
+        Opened { must_pull }
+    }
+
+    /// Waits for steps, and says whether to pull again after them. So an idle bridge has nobody waiting.
+    pub fn next(&self) -> impl Future<Output = (Vec<Step>, bool)> + use<> {
+        let link = self.0.clone();
+        async move {
+            loop {
+                {
+                    let mut state = lock(&link.state);
+                    if !state.steps.is_empty() || state.open.is_empty() {
+                        state.has_puller = !state.open.is_empty();
+                        return (std::mem::take(&mut state.steps), state.has_puller);
+                    }
+                }
+                link.has_steps.notified().await;
+            }
+        }
+    }
+
+    /// For a host that can run no more handlers here, as when its event loop stops. The turns of
+    /// `run` are cancelled, and others fail at their next handler.
+    pub fn close(&self) {
+        let mut state = lock(&self.0.state);
+        state.is_closed = true;
+        let (steps, open) = (std::mem::take(&mut state.steps), std::mem::take(&mut state.open));
+        drop(state);
+        drop(steps);
+        open.values().flatten().for_each(CancellationToken::cancel);
+        self.0.has_steps.notify_one();
+    }
+}

@@ -1,0 +1,155 @@
+//! What passes between a stream's producer and its presenter. The producer only ever appends to a
+//! buffer, so Novu cannot slow it.
+
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::{Notify, watch};
+
+use super::outbox::{Ended, Failed, Outbox, Place};
+use crate::sync::lock;
+use crate::{BoxError, Outcome};
+
+/// How the producer ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Complete,
+    Interrupted,
+}
+
+/// The last message's id, if any was posted.
+pub(crate) type Streamed = Result<Option<String>, Failed>;
+
+pub(crate) struct Feed {
+    outbox: Arc<Outbox>,
+    /// Whether it has a producer of its own, which the turn waits for once its code has returned.
+    pub(super) runs_on: bool,
+    input: Mutex<Input>,
+    changed: Notify,
+    result: watch::Sender<Option<Streamed>>,
+}
+
+#[derive(Default)]
+struct Input {
+    /// What the presenter has not taken yet.
+    text: String,
+    end: Option<End>,
+    /// Until the first message takes it. Without a producer, the first text reserves it.
+    place: Option<Place>,
+    has_reserved: bool,
+    /// What the producer failed with, until the turn's code has seen it.
+    unseen: Option<BoxError>,
+}
+
+impl Feed {
+    pub(super) fn new(outbox: &Arc<Outbox>, runs_on: bool) -> Self {
+        let input =
+            Input { place: runs_on.then(|| outbox.reserve()), has_reserved: runs_on, ..Input::default() };
+        let (changed, result) = Default::default();
+        Self { outbox: outbox.clone(), runs_on, input: Mutex::new(input), changed, result }
+    }
+
+    /// Adds text, without waiting. Fails once the text can no longer reach the user.
+    pub fn push(&self, text: &str) -> Result<(), Failed> {
+        self.outbox.check_process()?;
+        if let Some(Err(failed)) = &*self.result.borrow() {
+            return Err(failed.clone());
+        }
+        self.outbox.check_open()?;
+        let input = &mut *lock(&self.input);
+        if input.end.is_some() {
+            return Err(Ended::Returned.error().into());
+        }
+        if !std::mem::replace(&mut input.has_reserved, true) {
+            input.place = Some(self.outbox.reserve());
+        }
+        if input.text.is_empty() {
+            self.changed.notify_one();
+        }
+        input.text.push_str(text);
+        Ok(())
+    }
+
+    pub fn finish(&self) {
+        self.end(End::Complete, None);
+    }
+
+    /// The text so far stays.
+    pub fn interrupt(&self) {
+        self.end(End::Interrupted, None);
+    }
+
+    /// The same, and unless the turn's code takes `error`, the turn fails with it.
+    #[cfg(feature = "bindings")]
+    pub fn fail(&self, error: BoxError) {
+        self.end(End::Interrupted, Some(error));
+    }
+
+    /// The first end counts.
+    fn end(&self, end: End, error: Option<BoxError>) {
+        if self.outbox.check_process().is_err() {
+            return;
+        }
+        let input = &mut *lock(&self.input);
+        if input.end.is_none() {
+            (input.end, input.unseen) = (Some(end), error);
+        }
+        self.changed.notify_one();
+    }
+
+    #[cfg(feature = "bindings")]
+    pub fn with_unseen<T>(&self, read: impl FnOnce(&(dyn std::error::Error + 'static)) -> T) -> Option<T> {
+        lock(&self.input).unseen.as_deref().map(|error| read(error))
+    }
+
+    pub fn take_unseen(&self) -> Option<BoxError> {
+        lock(&self.input).unseen.take()
+    }
+
+    /// Whether the turn has no more reason to keep it.
+    pub(super) fn is_over(&self) -> bool {
+        self.result.borrow().is_some() && lock(&self.input).unseen.is_none()
+    }
+
+    /// Waits until the presenter has shown all that it will.
+    pub async fn result(&self) -> Streamed {
+        self.outbox.check_process()?;
+        let mut results = self.result.subscribe();
+        let result = results.wait_for(Option::is_some).await.map(|result| result.clone());
+        result.ok().flatten().expect("the feed holds the sender")
+    }
+
+    /// Waits for new text or the end.
+    pub(super) async fn take(&self) -> (String, Option<End>) {
+        self.wait_until(|input| !input.text.is_empty() || input.end.is_some()).await;
+        let input = &mut *lock(&self.input);
+        (std::mem::take(&mut input.text), input.end)
+    }
+
+    pub(super) fn take_place(&self) -> Option<Place> {
+        lock(&self.input).place.take()
+    }
+
+    pub(super) async fn ended(&self) {
+        self.wait_until(|input| input.end.is_some()).await;
+    }
+
+    async fn wait_until(&self, is_ready: impl Fn(&Input) -> bool) {
+        while !is_ready(&lock(&self.input)) {
+            self.changed.notified().await;
+        }
+    }
+}
+
+/// The presenter's duty to give a result. If its task dies, the stream fails instead of hanging.
+pub(super) struct Duty {
+    pub feed: Arc<Feed>,
+    pub result: Option<Streamed>,
+}
+
+impl Drop for Duty {
+    fn drop(&mut self) {
+        drop(self.feed.take_place());
+        let died = || Err(Ended::Broken.error().with_outcome(Outcome::Unknown).into());
+        self.feed.result.send_replace(Some(self.result.take().unwrap_or_else(died)));
+    }
+}

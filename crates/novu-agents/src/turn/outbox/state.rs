@@ -1,0 +1,195 @@
+//! What an outbox knows, and how its calls change that. Nothing here waits.
+
+use novu_agents_protocol::channels::may_show_plan_card;
+use novu_agents_protocol::effect::Effect;
+use novu_agents_protocol::replay::Repeat;
+use tokio::sync::oneshot;
+
+use super::ledger::{Ledger, Receipt, Waiter};
+use super::queue::{Entry, Queue};
+use super::route::Route;
+use crate::{ErrorKind, NovuError, Outcome, Result, Typing};
+
+/// Why a turn takes no more verbs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ended {
+    Returned,
+    Stopped,
+    Cancelled,
+    /// One of its tasks panicked, or was dropped with its runtime.
+    Broken,
+}
+
+impl Ended {
+    pub fn error(self) -> NovuError {
+        let message = match self {
+            Self::Returned => {
+                "The turn has ended. Await its verbs before its code returns, or start another turn."
+            }
+            Self::Stopped => "The user stopped the turn, so Novu takes nothing more from it.",
+            Self::Cancelled => "The turn was cancelled, or ran past its deadline.",
+            Self::Broken => {
+                let message =
+                    "The task that ran the turn has died. Keep its runtime alive until the turn ends.";
+                return NovuError::new(ErrorKind::Internal, message);
+            }
+        };
+        NovuError::new(ErrorKind::TurnEnded, message)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub queue: Queue,
+    pub ledger: Ledger,
+    pub ended: Option<Ended>,
+    pub has_returned: bool,
+    pub is_sending: bool,
+    pub in_flight: Option<InFlight>,
+    pub idle_waiters: Vec<Waiter>,
+    pub may_be_typing: bool,
+    pub ignores_resolve: bool,
+    /// Edits to end the turn with, of messages that the turn itself leaves alone.
+    pub outcomes: Vec<Effect>,
+    /// The ticket of the message, notice or run's end with which the turn last closed.
+    pub last_word: Option<u64>,
+    has_typed: bool,
+    has_plan_card: bool,
+}
+
+pub(super) struct InFlight {
+    /// Dropping it abandons the request.
+    _wanted: oneshot::Sender<()>,
+    would_double: bool,
+}
+
+impl State {
+    pub fn new(route: &Route, is_run: bool) -> Self {
+        let mut state = Self::default();
+        state.ledger.journal = is_run.then(Vec::new);
+        if is_run && route.is_ingest() {
+            state.queue.push(Effect::RunStart);
+        }
+        state
+    }
+
+    pub fn check_open(&self) -> Result<()> {
+        self.ended.map_or(Ok(()), |ended| Err(ended.error()))
+    }
+
+    pub fn push(&mut self, route: &Route, effect: Effect) -> Option<&mut Entry> {
+        if !route.carries(&effect) {
+            return None;
+        }
+        match &effect {
+            Effect::Typing(typing) => {
+                self.may_be_typing = *typing != Typing::Stop;
+                self.has_typed |= self.may_be_typing;
+            }
+            // Elsewhere a run's end would close nothing but another turn's run.
+            Effect::ToolStarted(_) => self.has_plan_card = may_show_plan_card(&route.conversation),
+            Effect::Resolve(_) if self.ignores_resolve => return None,
+            _ => {}
+        }
+        Some(self.queue.push(effect))
+    }
+
+    /// Adds effects of which each needs the first, and makes them due. Gives the first one's ticket,
+    /// and the last one's receipt.
+    pub fn push_awaited(&mut self, route: &Route, effects: Vec<Effect>) -> (Option<u64>, Receipt) {
+        let (waiter, receipt) = Receipt::new();
+        let (mut first, mut waiter, count) = (None, Some(waiter), effects.len());
+        for (index, effect) in effects.into_iter().enumerate() {
+            if let Some(entry) = self.push(route, effect) {
+                first.get_or_insert(entry.ticket);
+                entry.waiters.extend(waiter.take_if(|_| index + 1 == count));
+            }
+        }
+        if let Some(unused) = waiter {
+            let _ = unused.send(Ok(()));
+        }
+        if let Some(first) = first {
+            self.queue.gate(first);
+        }
+        self.queue.release();
+        (first, receipt)
+    }
+
+    pub fn close(
+        &mut self,
+        route: &Route,
+        last_message: Option<Effect>,
+        closing: Vec<Effect>,
+    ) -> Option<Receipt> {
+        self.ended.get_or_insert(Ended::Returned);
+        let (message, receipt) = last_message.map(|message| self.push_awaited(route, vec![message])).unzip();
+        self.last_word = message.flatten();
+        for outcome in self.outcomes.clone() {
+            self.queue.push_outcome(outcome);
+        }
+        // A human request that was queued after `resolve` is a post too.
+        self.queue.release();
+        for effect in closing {
+            let ticket = self.push(route, effect).map(|entry| entry.ticket);
+            self.last_word = self.last_word.or(ticket);
+        }
+        if let Some(message) = message.flatten() {
+            self.queue.gate(message);
+        }
+        self.queue.release_all();
+        receipt
+    }
+
+    /// Only a run's end closes a plan card, and it stops typing too.
+    pub fn cleanup(&self, was_cut_short: bool) -> Vec<Effect> {
+        if self.has_plan_card {
+            vec![Effect::RunFinish { was_cut_short }]
+        } else if self.may_be_typing {
+            vec![Effect::Typing(Typing::Stop)]
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Abandons the request in flight, and fails all that waits.
+    pub fn cut(&mut self, why: Ended) {
+        // The abandoned request may be the one that stops the typing.
+        self.may_be_typing |= self.in_flight.take().is_some() && self.has_typed;
+        self.ended = Some(why);
+        let unsent = self.queue.take_all();
+        self.fail_all(unsent, &why.error());
+    }
+
+    /// The next request's effects, and what resolves if it is abandoned. With none, sending stops.
+    pub fn next_batch(&mut self, route: &Route) -> Option<(Vec<Entry>, oneshot::Receiver<()>)> {
+        self.queue.skip_outcomes(|id| self.ledger.has_changed(id));
+        let batch = self.queue.take_batch(|batch, effect| route.may_join(batch, effect));
+        if batch.is_empty() {
+            self.stop_sending();
+            return None;
+        }
+        let (wanted, abandoned) = oneshot::channel();
+        let would_double = batch.iter().any(|entry| route.would_double(&entry.effect));
+        self.in_flight = Some(InFlight { _wanted: wanted, would_double });
+        Some((batch, abandoned))
+    }
+
+    pub fn stop_sending(&mut self) {
+        self.is_sending = false;
+        for waiter in self.idle_waiters.drain(..) {
+            let _ = waiter.send(Ok(()));
+        }
+    }
+
+    /// A verb's error, as the turn may well fail with it: `not_applied` must mean that the whole turn
+    /// can run again. It also lists the other effects that have failed unseen.
+    pub fn as_the_turns(&self, ticket: u64, mut error: NovuError) -> NovuError {
+        let is_on_its_way = self.in_flight.as_ref().is_some_and(|request| request.would_double)
+            || self.queue.due().any(|effect| effect.repeat() == Repeat::Doubles);
+        if self.ledger.rerun_would_double || is_on_its_way {
+            error.0.outcome = error.outcome().max(Outcome::Partial);
+        }
+        error.0.failed_effects = self.ledger.unreported_effects(ticket);
+        error
+    }
+}
