@@ -2418,6 +2418,7 @@ components:
         abortTurn: { description: "The user stopped the turn, so the batch was dropped.", type: boolean }
 
     Envelope:
+      x-read: true
       description: An event, and where it belongs.
       type: object
       additionalProperties: false
@@ -2428,11 +2429,13 @@ components:
         agentId: { description: The agent's identifier., type: string }
         runId: { description: Unique in the environment., type: string }
         turnId: { description: "A delivery's id, which lets the user stop the turn, or any other string.", type: string }
-        sequence: { description: "With `runId`, it identifies a custom event. It orders nothing.", type: integer }
+        sequence: { description: "In ingest, it and `runId` identify a custom event. In web chat it is Novu's, and orders the conversation.", type: integer }
         timestamp: { description: When the event happened., type: string }
         event: { description: The event., allOf: [{ $ref: "#/components/schemas/AgentEvent" }] }
+        conversationIdentifier: { description: "The `conv_…` identifier, which Novu adds for web chat clients.", type: string }
 
     AgentEvent:
+      x-read: true
       description: Something that happens in a conversation.
       oneOf:
         - $ref: "#/components/schemas/MessageEvent"
@@ -2467,6 +2470,7 @@ components:
         - $ref: "#/components/schemas/McpConnectionResultEvent"
 
     MessageEvent:
+      x-read: true
       description: Posts a message. A second one with the same id is skipped.
       type: object
       additionalProperties: false
@@ -2475,12 +2479,13 @@ components:
         type: { type: string, enum: [message] }
         messageId: { description: An id that the sender makes up. It must be unique in the environment., type: string }
         role: { description: "Who speaks. Ingest refuses `user`.", allOf: [{ $ref: "#/components/schemas/MessageRole" }] }
-        content: { description: Markdown or a card., allOf: [{ $ref: "#/components/schemas/Content" }] }
+        content: { x-defaulted: true, description: Markdown or a card., allOf: [{ $ref: "#/components/schemas/EventContent" }] }
         files: { description: Attachments., type: array, items: { $ref: "#/components/schemas/EventFile" } }
         quoteReply: { description: The message that this one answers., allOf: [{ $ref: "#/components/schemas/QuotedMessage" }] }
         streamed: { description: Whether it was also streamed over the bridge's response., type: boolean }
 
     ChannelEditEvent:
+      x-read: true
       description: Replaces a message's content. An unknown id is skipped.
       type: object
       additionalProperties: false
@@ -2488,7 +2493,7 @@ components:
       properties:
         type: { type: string, enum: [channel.edit] }
         messageId: { description: The message's id., type: string }
-        content: { description: Markdown or a card., allOf: [{ $ref: "#/components/schemas/Content" }] }
+        content: { x-defaulted: true, description: Markdown or a card., allOf: [{ $ref: "#/components/schemas/EventContent" }] }
         files: { description: Attachments., type: array, items: { $ref: "#/components/schemas/EventFile" } }
 
     ChannelDeleteEvent:
@@ -2512,13 +2517,14 @@ components:
         op: { description: Which of the two., allOf: [{ $ref: "#/components/schemas/ReactionOp" }] }
 
     ChannelTypingEvent:
+      x-read: true
       description: Starts or stops the typing indicator.
       type: object
       additionalProperties: false
       required: [type, state]
       properties:
         type: { type: string, enum: [channel.typing] }
-        state: { description: Which of the two., allOf: [{ $ref: "#/components/schemas/TypingState" }] }
+        state: { x-defaulted: true, description: Which of the two., allOf: [{ $ref: "#/components/schemas/TypingState" }] }
         status: { description: The text that Slack shows., type: string }
 
     SignalEvent:
@@ -2531,6 +2537,7 @@ components:
         signal: { description: The effect., allOf: [{ $ref: "#/components/schemas/Signal" }] }
 
     ResolveEvent:
+      x-read: true
       description: Marks the conversation as resolved.
       type: object
       additionalProperties: false
@@ -2540,6 +2547,7 @@ components:
         summary: { description: How it ended., type: string }
 
     ToolUseStartEvent:
+      x-read: true
       description: Adds a running step to the plan card.
       type: object
       additionalProperties: false
@@ -2547,10 +2555,11 @@ components:
       properties:
         type: { type: string, enum: [tool-use-start] }
         toolUseId: { description: The tool call's id., type: string }
-        toolName: { description: The tool's name., type: string }
+        toolName: { x-defaulted: true, description: The tool's name., type: string }
         source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
 
     ToolUseDoneEvent:
+      x-read: true
       description: Says that a tool call's input is complete.
       type: object
       additionalProperties: false
@@ -2558,11 +2567,12 @@ components:
       properties:
         type: { type: string, enum: [tool-use-done] }
         toolUseId: { description: The tool call's id., type: string }
-        toolName: { description: The tool's name., type: string }
+        toolName: { x-defaulted: true, description: The tool's name., type: string }
         input: { description: The call's arguments., type: object, additionalProperties: true }
         source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
 
     ToolUseResultEvent:
+      x-read: true
       description: Records what a tool returned.
       type: object
       additionalProperties: false
@@ -2570,10 +2580,11 @@ components:
       properties:
         type: { type: string, enum: [tool-use-result] }
         toolUseId: { description: The tool call's id., type: string }
-        content: { description: The result. Novu keeps its text and JSON parts., type: array, items: { $ref: "#/components/schemas/ResultPart" } }
+        content: { x-defaulted: true, description: The result. Novu keeps its text and JSON parts., type: array, items: { $ref: "#/components/schemas/ResultPart" } }
         isError: { description: Whether the tool failed., type: boolean }
 
     ToolApprovalRequestEvent:
+      x-read: true
       description: Asks the user to approve a tool call.
       type: object
       additionalProperties: false
@@ -2581,8 +2592,8 @@ components:
       properties:
         type: { type: string, enum: [tool-approval-request] }
         approvalId: { description: The request's id., type: string }
-        toolUseId: { description: The tool call's id., type: string }
-        toolName: { description: The tool's name., type: string }
+        toolUseId: { x-defaulted: true, description: The tool call's id., type: string }
+        toolName: { x-defaulted: true, description: The tool's name., type: string }
         input: { description: The call's arguments., type: object, additionalProperties: true }
         source: { description: Where the tool comes from., allOf: [{ $ref: "#/components/schemas/ToolSource" }] }
         approveActionId: { description: The id of the button that approves. Novu sets it., type: string }
@@ -2604,28 +2615,31 @@ components:
         type: { type: string, enum: [run-start] }
 
     RunFinishEvent:
+      x-read: true
       description: Stops typing and closes the conversation's plan card.
       type: object
       additionalProperties: false
       required: [type, outcome]
       properties:
         type: { type: string, enum: [run-finish] }
-        outcome: { description: How the run ended., allOf: [{ $ref: "#/components/schemas/RunOutcome" }] }
+        outcome: { x-defaulted: true, description: How the run ended., allOf: [{ $ref: "#/components/schemas/RunOutcome" }] }
         finishReason: { description: Why the model stopped., allOf: [{ $ref: "#/components/schemas/FinishReason" }] }
         usage: { description: What the model consumed., allOf: [{ $ref: "#/components/schemas/Usage" }] }
         approvals: { description: What a paused run waits for., type: array, items: { $ref: "#/components/schemas/PendingApproval" } }
 
     RunErrorEvent:
+      x-read: true
       description: Posts Novu's notice of a failure, and ends the run.
       type: object
       additionalProperties: false
       required: [type, message]
       properties:
         type: { type: string, enum: [run-error] }
-        message: { description: What went wrong. Web chat clients can read it., type: string }
+        message: { x-defaulted: true, description: What went wrong. Web chat clients can read it., type: string }
         code: { description: "A reason such as `session_expired`.", type: string }
 
     CustomEvent:
+      x-read: true
       description: Your own event, for web chat clients. It is skipped when `data` is over 64 KiB.
       type: object
       additionalProperties: false
@@ -2633,7 +2647,7 @@ components:
       properties:
         type: { type: string, enum: [custom] }
         name: { description: The event's name., type: string }
-        data: { description: Any JSON value., nullable: true }
+        data: { x-defaulted: true, description: Any JSON value., nullable: true }
 
     ProviderEvent:
       description: A model provider's own event, passed live to web chat clients.
@@ -2678,6 +2692,7 @@ components:
         delta: { description: The next piece of text., type: string }
 
     MessageEndEvent:
+      x-read: true
       description: Closes a streamed message. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2685,7 +2700,7 @@ components:
       properties:
         type: { type: string, enum: [message-end] }
         messageId: { description: The message's id., type: string }
-        content: { description: The whole content., allOf: [{ $ref: "#/components/schemas/Content" }] }
+        content: { description: The whole content., allOf: [{ $ref: "#/components/schemas/EventContent" }] }
         files: { description: Attachments., type: array, items: { $ref: "#/components/schemas/EventFile" } }
 
     ThinkingStartEvent:
@@ -2698,6 +2713,7 @@ components:
         thinkingId: { description: The stretch of thinking., type: string }
 
     ThinkingDeltaEvent:
+      x-read: true
       description: Extends a stretch of thinking. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2705,7 +2721,7 @@ components:
       properties:
         type: { type: string, enum: [thinking-delta] }
         thinkingId: { description: The stretch of thinking., type: string }
-        delta: { description: The next piece of text., type: string }
+        delta: { x-defaulted: true, description: The next piece of text., type: string }
 
     ThinkingEndEvent:
       description: Closes a stretch of thinking. Ingest discards it.
@@ -2727,6 +2743,7 @@ components:
         delta: { description: The next piece of text., type: string }
 
     StepStartEvent:
+      x-read: true
       description: Opens a step of a run. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2737,6 +2754,7 @@ components:
         index: { description: The step's position., type: integer }
 
     StepEndEvent:
+      x-read: true
       description: Closes a step of a run. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2748,6 +2766,7 @@ components:
         usage: { description: What the model consumed., allOf: [{ $ref: "#/components/schemas/Usage" }] }
 
     SourceEvent:
+      x-read: true
       description: Cites a source for a message. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2755,12 +2774,13 @@ components:
       properties:
         type: { type: string, enum: [source] }
         messageId: { description: The message's id., type: string }
-        sourceType: { description: What is cited., allOf: [{ $ref: "#/components/schemas/SourceType" }] }
+        sourceType: { x-defaulted: true, description: What is cited., allOf: [{ $ref: "#/components/schemas/SourceType" }] }
         url: { description: Where it is., type: string }
         title: { description: Its title., type: string }
         filename: { description: A document's name., type: string }
 
     ToolApprovalResponseEvent:
+      x-read: true
       description: The decision on a tool call. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2773,6 +2793,7 @@ components:
         automatic: { description: "Whether a rule decided, not a person.", type: boolean }
 
     McpConnectionRequestEvent:
+      x-read: true
       description: Asks the user to authorise an MCP server. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2780,12 +2801,13 @@ components:
       properties:
         type: { type: string, enum: [mcp-connection-request] }
         actionId: { description: The request's id., type: string }
-        mcpId: { description: The MCP server's id., type: string }
-        displayName: { description: The server's name., type: string }
+        mcpId: { x-defaulted: true, description: The MCP server's id., type: string }
+        displayName: { x-defaulted: true, description: The server's name., type: string }
         authorizeUrl: { description: Where to authorise it., type: string }
         authorizeUrlWithAutoApprove: { description: "The same, also approving its tools.", type: string }
 
     McpConnectionResultEvent:
+      x-read: true
       description: How that authorisation ended. Ingest discards it.
       type: object
       additionalProperties: false
@@ -2793,21 +2815,50 @@ components:
       properties:
         type: { type: string, enum: [mcp-connection-result] }
         actionId: { description: The request's id., type: string }
-        mcpId: { description: The MCP server's id., type: string }
+        mcpId: { x-defaulted: true, description: The MCP server's id., type: string }
         status: { description: The result., allOf: [{ $ref: "#/components/schemas/McpConnectionOutcome" }] }
         message: { description: The details., type: string }
 
+    EventContent:
+      description: What the message of an event shows.
+      oneOf:
+        - $ref: "#/components/schemas/MarkdownContent"
+        - $ref: "#/components/schemas/CardContent"
+
+    MarkdownContent:
+      x-case: Markdown
+      x-read: true
+      description: Text.
+      type: object
+      additionalProperties: false
+      required: [markdown]
+      properties:
+        markdown: { description: The text., type: string }
+        card: { description: "A card that is stored beside the text. An agent sends one or the other.", allOf: [{ $ref: "#/components/schemas/Card" }] }
+
+    CardContent:
+      x-case: Card
+      description: A card.
+      type: object
+      additionalProperties: false
+      required: [card]
+      properties:
+        card: { description: The card., allOf: [{ $ref: "#/components/schemas/Card" }] }
+
     EventFile:
+      x-read: true
       description: An attachment. It needs `data` or `url`.
       type: object
       additionalProperties: false
       required: [fileId]
       properties:
-        fileId: { description: "An id, which stands in for a missing name.", type: string }
+        fileId: { x-defaulted: true, description: "An id, which stands in for a missing name.", type: string }
         name: { description: The name that the user sees., type: string }
         mediaType: { description: The media type., type: string }
         data: { description: The bytes in base64., type: string }
         url: { description: A public URL., type: string }
+        filename: { description: "In history, the name of a file that came over the reply route.", type: string }
+        mimeType: { description: "In history, the media type of such a file.", type: string }
 
     QuotedMessage:
       description: A message to quote. WhatsApp and Telegram show the quote.
@@ -2843,6 +2894,7 @@ components:
         trustServerActionId: { description: The id of the button that always allows the server. Novu sets it., type: string }
 
     ToolSource:
+      x-read: true
       description: Where a tool comes from.
       type: object
       additionalProperties: false
@@ -3007,8 +3059,8 @@ components:
         events:
           x-defaulted: true
           description: >-
-            Oldest first. Each is an `Envelope` with a `conversationIdentifier`, whose `sequence` is the server's
-            and orders the conversation. A stored file may lack any member.
+            Oldest first. Each is an `Envelope`. They are read one by one, since the `sequence` of one that
+            cannot be read still says how far back the page goes.
           type: array
           items: { type: object, additionalProperties: true }
         olderCursor: { description: "The cursor for `before`, unless this is the oldest page.", type: string }

@@ -1,4 +1,4 @@
-//! Reads an envelope. Only what identifies an event is required of it.
+//! Turns an envelope into what it means for a transcript. Only what identifies an event is required of it.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -6,8 +6,11 @@ use serde_json::Value;
 use super::approvals::needs_own_message;
 use super::exchange::{Answer, Subject};
 use super::types::*;
+use crate::generated::events::{
+    self as wire, AgentEvent, EventContent, EventFile, McpConnectionRequestEvent, ToolApprovalRequestEvent,
+    ToolSource, TypingState,
+};
 use crate::text::is_space;
-use crate::types::Card;
 
 /// JavaScript's largest safe integer, which no sequence of Novu's passes.
 const LAST_SEQUENCE: u64 = (1 << 53) - 1;
@@ -16,6 +19,8 @@ pub(super) const STORED_RUN: &str = "history";
 
 pub(super) struct Envelope {
     pub sequence: u64,
+    pub agent_id: String,
+    pub conversation_identifier: Option<String>,
     pub run_id: String,
     pub timestamp: String,
     pub event: Event,
@@ -47,165 +52,173 @@ pub(super) enum Change {
     Append(ChatPart),
 }
 
+/// An envelope's place in its conversation, whether or not the rest of it can be read.
 pub(super) fn sequence(envelope: &Value) -> Option<u64> {
     envelope["sequence"].as_u64().filter(|sequence| *sequence <= LAST_SEQUENCE)
 }
 
 impl Envelope {
     pub fn read(json: &Value) -> Option<Self> {
-        let is_ours =
-            json["version"] == 1 && json["conversationId"].is_string() && json["turnId"].is_string();
-        let (sequence, run_id) = (sequence(json).filter(|_| is_ours)?, text(json, "runId")?);
-        let mut event = event(&json["event"])?;
+        let sequence = sequence(json)?;
+        let envelope = wire::Envelope::deserialize(json).ok().filter(|envelope| envelope.version == 1)?;
+        let wire::Envelope { agent_id, conversation_identifier, run_id, timestamp, .. } = envelope;
+        let mut event = event(envelope.event, &json["event"])?;
         if let Event::Change(message_id @ None, change) = &mut event
             && run_id == STORED_RUN
             && matches!(&**change, Change::Approval(approval) if needs_own_message(approval))
         {
             *message_id = Some(format!("{STORED_RUN}-{sequence}"));
         }
-        Some(Self { sequence, run_id, timestamp: text(json, "timestamp")?, event })
+        Some(Self { sequence, agent_id, conversation_identifier, run_id, timestamp, event })
     }
 }
 
-fn text(json: &Value, member: &str) -> Option<String> {
-    json[member].as_str().map(String::from)
+/// A message may come without content.
+impl Default for EventContent {
+    fn default() -> Self {
+        Self::Unknown(Value::Null)
+    }
 }
 
-fn text_or_empty(json: &Value, member: &str) -> String {
-    text(json, member).unwrap_or_default()
-}
-
-fn present(json: &Value, member: &str) -> Option<Value> {
-    json.get(member).filter(|value| !value.is_null()).cloned()
-}
-
-fn event(json: &Value) -> Option<Event> {
-    let on_message = |change| Some(Event::Change(Some(text(json, "messageId")?), Box::new(change)));
-    let on_active = |change| Some(Event::Change(None, Box::new(change)));
-    let answer = |subject, state, detail| Some(Event::Answer(subject, Answer { state, detail }));
-    match json["type"].as_str()? {
-        "run-start" => Some(Event::RunStart),
-        "run-finish" => Some(Event::RunEnd(None)),
-        "run-error" => {
-            Some(Event::RunEnd(Some(ChatFailure::new(text_or_empty(json, "message"), text(json, "code")))))
-        }
-        "resolve" => Some(Event::Resolve),
-        "channel.typing" => {
-            let status = json["status"].as_str().map(|status| status.trim_matches(is_space));
+fn event(event: AgentEvent, json: &Value) -> Option<Event> {
+    let on_message = |id, change| Event::Change(Some(id), Box::new(change));
+    let on_active = |change| Event::Change(None, Box::new(change));
+    let answer = |subject, state, detail| Event::Answer(subject, Answer { state, detail });
+    let thinking =
+        |thinking_id, text, state| on_active(Change::Thinking(ChatThinkingPart { thinking_id, text, state }));
+    Some(match event {
+        AgentEvent::RunStart(_) => Event::RunStart,
+        AgentEvent::RunFinish(_) => Event::RunEnd(None),
+        AgentEvent::RunError(error) => Event::RunEnd(Some(ChatFailure::new(error.message, error.code))),
+        AgentEvent::Resolve(_) => Event::Resolve,
+        AgentEvent::ChannelTyping(typing) => {
+            let status = typing.status.as_deref().map(|status| status.trim_matches(is_space));
             let status = status.filter(|status| !status.is_empty()).map(String::from);
-            Some(Event::Typing((json["state"] == "on").then_some(ChatTyping { status })))
+            Event::Typing((typing.state == TypingState::ON).then_some(ChatTyping { status }))
         }
-        "channel.delete" => text(json, "messageId").map(Event::Delete),
-        "channel.edit" => on_message(Change::Edit(content(json))),
-        "message" => on_message(Change::Message(text(json, "role")?.into(), content(json))),
-        "message-start" => on_message(Change::TextStart),
-        "message-delta" => on_message(Change::TextDelta(text(json, "delta")?)),
-        "message-end" => on_message(Change::TextEnd(content(json))),
-        "source" => on_message(Change::Append(ChatPart::Source(ChatSourcePart {
-            source_type: text_or_empty(json, "sourceType"),
-            url: text(json, "url"),
-            title: text(json, "title"),
-            filename: text(json, "filename"),
-        }))),
-        "custom" => on_active(Change::Append(ChatPart::Data(ChatDataPart {
-            name: text(json, "name")?,
-            data: json["data"].clone(),
-        }))),
-        "thinking-start" | "thinking-delta" => on_active(thinking(json, ChatPartState::STREAMING)?),
-        "thinking-end" => on_active(thinking(json, ChatPartState::DONE)?),
-        "tool-use-start" => on_active(tool(json, ChatPartState::INPUT_STREAMING)?),
-        "tool-use-done" => on_active(tool(json, ChatPartState::INPUT_AVAILABLE)?),
-        "tool-use-delta" => on_active(Change::ToolDelta {
-            tool_use_id: text(json, "toolUseId")?,
-            delta: text(json, "delta")?,
-        }),
-        "tool-use-result" => {
-            let failed = json["isError"] == true;
+        AgentEvent::ChannelDelete(delete) => Event::Delete(delete.message_id),
+        AgentEvent::ChannelEdit(edit) => {
+            let parts = parts(&edit.message_id, edit.content, edit.files);
+            on_message(edit.message_id, Change::Edit(parts))
+        }
+        AgentEvent::Message(message) => {
+            let parts = parts(&message.message_id, message.content, message.files);
+            on_message(message.message_id, Change::Message(message.role.as_str().into(), parts))
+        }
+        AgentEvent::MessageStart(start) => on_message(start.message_id, Change::TextStart),
+        AgentEvent::MessageDelta(text) => on_message(text.message_id, Change::TextDelta(text.delta)),
+        AgentEvent::MessageEnd(end) => {
+            let parts = parts(&end.message_id, end.content.unwrap_or_default(), end.files);
+            on_message(end.message_id, Change::TextEnd(parts))
+        }
+        AgentEvent::Source(wire::SourceEvent { message_id, source_type, url, title, filename }) => {
+            let source = ChatSourcePart { source_type: source_type.to_string(), url, title, filename };
+            on_message(message_id, Change::Append(ChatPart::Source(source)))
+        }
+        AgentEvent::Custom(wire::CustomEvent { name, data }) => {
+            on_active(Change::Append(ChatPart::Data(ChatDataPart { name, data })))
+        }
+        AgentEvent::ThinkingStart(start) => {
+            thinking(start.thinking_id, String::new(), ChatPartState::STREAMING)
+        }
+        AgentEvent::ThinkingDelta(text) => thinking(text.thinking_id, text.delta, ChatPartState::STREAMING),
+        AgentEvent::ThinkingEnd(end) => thinking(end.thinking_id, String::new(), ChatPartState::DONE),
+        AgentEvent::ToolUseStart(call) => on_active(Change::Tool(ChatToolPart {
+            tool_use_id: call.tool_use_id,
+            tool_name: call.tool_name,
+            state: ChatPartState::INPUT_STREAMING,
+            source: call.source.map(tool_source),
+            input: None,
+            output: None,
+        })),
+        AgentEvent::ToolUseDone(call) => on_active(Change::Tool(ChatToolPart {
+            tool_use_id: call.tool_use_id,
+            tool_name: call.tool_name,
+            state: ChatPartState::INPUT_AVAILABLE,
+            source: call.source.map(tool_source),
+            input: call.input,
+            output: None,
+        })),
+        AgentEvent::ToolUseDelta(wire::ToolUseDeltaEvent { tool_use_id, delta }) => {
+            on_active(Change::ToolDelta { tool_use_id, delta })
+        }
+        AgentEvent::ToolUseResult(result) => {
+            let failed = result.is_error == Some(true);
             let state = if failed { ChatPartState::OUTPUT_ERROR } else { ChatPartState::OUTPUT_AVAILABLE };
-            answer(Subject::Tool(text(json, "toolUseId")?), state, present(json, "content"))
+            // The app gets the output as it came. The typed blocks would drop a provider's own members.
+            let output = json.get("content").filter(|content| !content.is_null()).cloned();
+            answer(Subject::Tool(result.tool_use_id), state, output)
         }
-        "tool-approval-request" => Some(Event::Change(text(json, "messageId"), Box::new(approval(json)?))),
-        "tool-approval-response" => {
-            answer(Subject::Approval(text(json, "approvalId")?), text(json, "decision")?.into(), None)
+        AgentEvent::ToolApprovalRequest(request) => {
+            Event::Change(request.message_id.clone(), Box::new(approval(request)))
         }
-        "mcp-connection-request" => on_active(mcp_connection(json)?),
-        "mcp-connection-result" => {
-            let subject = Subject::McpConnection(text(json, "actionId")?);
-            answer(subject, text(json, "status")?.into(), present(json, "message"))
+        AgentEvent::ToolApprovalResponse(response) => {
+            answer(Subject::Approval(response.approval_id), response.decision.as_str().into(), None)
         }
-        _ => Some(Event::Other),
-    }
+        AgentEvent::McpConnectionRequest(request) => on_active(mcp_connection(request)),
+        AgentEvent::McpConnectionResult(result) => {
+            let subject = Subject::McpConnection(result.action_id);
+            answer(subject, result.status.as_str().into(), result.message.map(Value::from))
+        }
+        // A malformed event leaves its sequence free, so that history can still bring a sound copy.
+        AgentEvent::Unknown(event) if AgentEvent::TYPES.contains(&event["type"].as_str()?) => return None,
+        _ => Event::Other,
+    })
 }
 
 /// The text or the card, and then the files.
-fn content(event: &Value) -> Vec<ChatPart> {
-    let markdown = text(&event["content"], "markdown")
-        .map(|text| ChatPart::Text(ChatTextPart { text, state: ChatPartState::DONE }));
-    let card = event["content"].get("card").and_then(|card| Card::deserialize(card).ok()).map(|card| {
-        ChatPart::Card(ChatCardPart { card, source_message_id: text_or_empty(event, "messageId") })
-    });
-    let mut parts = Vec::from_iter(markdown.into_iter().chain(card));
-    if parts.is_empty() {
-        let has_members = |content: &Value| content.as_object().is_none_or(|members| !members.is_empty());
-        parts.extend(present(event, "content").filter(has_members).map(ChatPart::Unknown));
+fn parts(message_id: &str, content: EventContent, files: Vec<EventFile>) -> Vec<ChatPart> {
+    let card = |card| ChatPart::Card(ChatCardPart { card, source_message_id: message_id.into() });
+    let mut parts = Vec::new();
+    match content {
+        EventContent::Markdown(content) => {
+            parts.push(ChatPart::Text(ChatTextPart { text: content.markdown, state: ChatPartState::DONE }));
+            parts.extend(content.card.map(card));
+        }
+        EventContent::Card(content) => parts.push(card(content.card)),
+        EventContent::Unknown(Value::Null) => {}
+        EventContent::Unknown(Value::Object(members)) if members.is_empty() => {}
+        EventContent::Unknown(content) => parts.push(ChatPart::Unknown(content)),
     }
-    let files = event["files"].as_array().into_iter().flatten().filter(|file| file.is_object());
-    // History has a file as the agent sent it, which may be under the reply route's names.
-    parts.extend(files.map(|file| {
+    parts.extend(files.into_iter().map(|file| {
         ChatPart::File(ChatFilePart {
-            file_id: text(file, "fileId"),
-            name: text(file, "name").or_else(|| text(file, "filename")),
-            media_type: text(file, "mediaType").or_else(|| text(file, "mimeType")),
-            url: text(file, "url"),
-            data: text(file, "data"),
+            file_id: Some(file.file_id).filter(|id| !id.is_empty()),
+            name: file.name.or(file.filename),
+            media_type: file.media_type.or(file.mime_type),
+            url: file.url,
+            data: file.data,
         })
     }));
     parts
 }
 
-fn thinking(json: &Value, state: ChatPartState) -> Option<Change> {
-    let thinking_id = text(json, "thinkingId")?;
-    Some(Change::Thinking(ChatThinkingPart { thinking_id, text: text_or_empty(json, "delta"), state }))
+fn tool_source(source: ToolSource) -> ChatToolSource {
+    ChatToolSource { kind: source.type_.to_string(), server_name: source.server_name }
 }
 
-fn tool(json: &Value, state: ChatPartState) -> Option<Change> {
-    Some(Change::Tool(ChatToolPart {
-        tool_use_id: text(json, "toolUseId")?,
-        tool_name: text_or_empty(json, "toolName"),
-        state,
-        source: tool_source(&json["source"]),
-        input: present(json, "input"),
-        output: None,
-    }))
-}
-
-fn tool_source(json: &Value) -> Option<ChatToolSource> {
-    Some(ChatToolSource { kind: text(json, "type")?, server_name: text(json, "serverName") })
-}
-
-fn approval(json: &Value) -> Option<Change> {
-    Some(Change::Approval(ChatApprovalPart {
-        approval_id: text(json, "approvalId")?,
-        tool_use_id: text_or_empty(json, "toolUseId"),
-        tool_name: text_or_empty(json, "toolName"),
+fn approval(request: ToolApprovalRequestEvent) -> Change {
+    Change::Approval(ChatApprovalPart {
+        approval_id: request.approval_id,
+        tool_use_id: request.tool_use_id,
+        tool_name: request.tool_name,
         state: ChatPartState::PENDING,
-        input: present(json, "input"),
-        source: tool_source(&json["source"]),
-        approve_action_id: text(json, "approveActionId"),
-        deny_action_id: text(json, "denyActionId"),
-        trust_tool_action_id: text(json, "trustToolActionId"),
-        trust_server_action_id: text(json, "trustServerActionId"),
-    }))
+        input: request.input,
+        source: request.source.map(tool_source),
+        approve_action_id: request.approve_action_id,
+        deny_action_id: request.deny_action_id,
+        trust_tool_action_id: request.trust_tool_action_id,
+        trust_server_action_id: request.trust_server_action_id,
+    })
 }
 
-fn mcp_connection(json: &Value) -> Option<Change> {
-    Some(Change::McpConnection(ChatMcpConnectionPart {
-        action_id: text(json, "actionId")?,
-        mcp_id: text_or_empty(json, "mcpId"),
-        display_name: text_or_empty(json, "displayName"),
-        authorize_url: text(json, "authorizeUrl")?,
+fn mcp_connection(request: McpConnectionRequestEvent) -> Change {
+    Change::McpConnection(ChatMcpConnectionPart {
+        action_id: request.action_id,
+        mcp_id: request.mcp_id,
+        display_name: request.display_name,
+        authorize_url: request.authorize_url,
         state: ChatPartState::PENDING,
-        authorize_url_with_auto_approve: text(json, "authorizeUrlWithAutoApprove"),
+        authorize_url_with_auto_approve: request.authorize_url_with_auto_approve,
         message: None,
-    }))
+    })
 }

@@ -33,23 +33,28 @@ pub struct CatchUp {
     messages: usize,
 }
 
+/// How many of a page's events are of the two kinds that decide how far to read.
+#[derive(Default)]
+struct Counts {
+    messages: usize,
+    edits: usize,
+}
+
 impl CatchUp {
     fn back_to(known: Option<u64>) -> Self {
         Self { known, newest: 0, oldest: u64::MAX, messages: 0 }
     }
 
     /// Notes a page, and says whether the walk needs the one before it.
-    fn needs_more_than(&mut self, page: &EventPage) -> bool {
+    fn needs_more_than(&mut self, page: &EventPage, counts: Counts) -> bool {
         let sequences = || page.events.iter().filter_map(sequence);
-        let count =
-            |kind: &str| page.events.iter().filter(|envelope| envelope["event"]["type"] == kind).count();
         let oldest = sequences().min().unwrap_or(u64::MAX);
         let got_further = oldest < self.oldest;
         self.oldest = self.oldest.min(oldest);
         self.newest = sequences().fold(self.newest, u64::max);
-        self.messages += count("message");
+        self.messages += counts.messages;
         // Every edit of a stream is a row, so one answer can fill pages.
-        let is_mostly_edits = count("channel.edit") * 2 > page.events.len();
+        let is_mostly_edits = counts.edits * 2 > page.events.len();
         got_further
             && match self.known {
                 Some(known) => oldest > known,
@@ -67,8 +72,8 @@ impl Transcript {
 
     /// Takes in a page, and returns the cursor of the next one if the walk needs it.
     pub fn catch_up(&mut self, walk: &mut CatchUp, page: EventPage) -> Option<String> {
-        self.apply_page(&page);
-        if walk.needs_more_than(&page) && page.older_cursor.is_some() {
+        let counts = self.apply_page(&page);
+        if walk.needs_more_than(&page, counts) && page.older_cursor.is_some() {
             return page.older_cursor;
         }
         if walk.known.is_none() {
@@ -86,10 +91,7 @@ impl Transcript {
 
     /// Takes in the page at `cursor`.
     pub fn add_older(&mut self, cursor: &str, page: EventPage) {
-        self.apply_page(&page);
-        if self.older_cursor() == Some(cursor) {
-            self.coverage.older_cursor = page.older_cursor.filter(|older| older != cursor);
-        }
+        self.walk_older(&mut self.start_older(), cursor, page);
     }
 
     /// Starts a walk to older messages. Give [`walk_older`](Self::walk_older) the page at the older cursor next.
@@ -99,15 +101,24 @@ impl Transcript {
 
     /// Takes in the page at `cursor`, and returns the cursor of the next one if the walk needs it.
     pub fn walk_older(&mut self, walk: &mut CatchUp, cursor: &str, page: EventPage) -> Option<String> {
-        let needs_more = walk.needs_more_than(&page);
-        self.add_older(cursor, page);
+        let counts = self.apply_page(&page);
+        let needs_more = walk.needs_more_than(&page, counts);
+        if self.older_cursor() == Some(cursor) {
+            self.coverage.older_cursor = page.older_cursor.filter(|older| older != cursor);
+        }
         self.coverage.older_cursor.clone().filter(|_| needs_more)
     }
 
-    fn apply_page(&mut self, page: &EventPage) {
-        for envelope in &page.events {
+    fn apply_page(&mut self, page: &EventPage) -> Counts {
+        let mut counts = Counts::default();
+        for envelope in page.events.iter().filter_map(Envelope::read) {
+            if let Event::Change(_, change) = &envelope.event {
+                counts.messages += usize::from(matches!(**change, Change::Message(..)));
+                counts.edits += usize::from(matches!(**change, Change::Edit(_)));
+            }
             self.apply(envelope);
         }
+        counts
     }
 }
 

@@ -75,15 +75,16 @@ impl Transcript {
 
     /// Takes in an envelope from the socket, and says whether it was new and of this conversation.
     pub fn apply_live(&mut self, envelope: &Value) -> bool {
-        self.conversation_id().is_some_and(|id| envelope["conversationIdentifier"] == id)
+        let Some(envelope) = Envelope::read(envelope) else { return false };
+        self.conversation_id.is_some()
+            && envelope.conversation_identifier == self.conversation_id
             && self.apply(envelope)
     }
 
-    pub(super) fn apply(&mut self, json: &Value) -> bool {
-        let envelope = Envelope::read(json).filter(|_| json["agentId"] == self.agent_id);
-        let Some(envelope) = envelope.filter(|envelope| !self.log.contains(envelope.sequence)) else {
+    pub(super) fn apply(&mut self, envelope: Envelope) -> bool {
+        if envelope.agent_id != self.agent_id || self.log.contains(envelope.sequence) {
             return false;
-        };
+        }
         let sequence = envelope.sequence;
         match &envelope.event {
             Event::RunStart => self.run.set(sequence, Run { is_running: true, error: None }),

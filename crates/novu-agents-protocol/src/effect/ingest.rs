@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Checked, Draft, Effect};
 use crate::generated::events::*;
 use crate::rules::CheckedJson;
-use crate::types::{ToolResult, Typing};
+use crate::types::{Content, ToolResult, Typing};
 
 /// Web chat clients can read it, so it never holds an exception's own text.
 const RUN_ERROR_TEXT: &str = "The agent could not finish this turn.";
@@ -89,13 +89,19 @@ fn event(effect: &Effect) -> AgentEvent {
     }
 }
 
-fn parts(Draft { content, files }: Draft) -> (crate::types::Content, impl Iterator<Item = EventFile>) {
+fn parts(Draft { content, files }: Draft) -> (EventContent, impl Iterator<Item = EventFile>) {
+    let content = match content {
+        Content::Markdown(markdown) => MarkdownContent::new(markdown).into(),
+        Content::Card(card) => CardContent::new(card).into(),
+        other => EventContent::Unknown(serde_json::json!(other)),
+    };
     let files = files.into_iter().map(|file| EventFile {
         file_id: file.filename.clone(),
         name: Some(file.filename),
         media_type: file.mime_type,
         data: file.data,
         url: file.url,
+        ..EventFile::default()
     });
     (content, files)
 }

@@ -55,12 +55,19 @@ pub struct Envelope {
     /// A delivery's id, which lets the user stop the turn, or any other string.
     #[serde(rename = "turnId")]
     pub turn_id: ::std::string::String,
-    /// With `runId`, it identifies a custom event. It orders nothing.
+    /// In ingest, it and `runId` identify a custom event. In web chat it is Novu's, and orders the conversation.
     pub sequence: i64,
     /// When the event happened.
     pub timestamp: ::std::string::String,
     /// The event.
     pub event: AgentEvent,
+    /// The `conv_…` identifier, which Novu adds for web chat clients.
+    #[serde(
+        rename = "conversationIdentifier",
+        skip_serializing_if = "::std::option::Option::is_none"
+    )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub conversation_identifier: ::std::option::Option<::std::string::String>,
 }
 impl Envelope {
     /// Makes one from its required members.
@@ -83,7 +90,17 @@ impl Envelope {
             sequence: sequence,
             timestamp: timestamp.into(),
             event: event.into(),
+            conversation_identifier: Default::default(),
         }
+    }
+    /// The `conv_…` identifier, which Novu adds for web chat clients.
+    #[must_use]
+    pub fn with_conversation_identifier(
+        mut self,
+        conversation_identifier: impl Into<String>,
+    ) -> Self {
+        self.conversation_identifier = Some(conversation_identifier.into());
+        self
     }
 }
 /// Something that happens in a conversation.
@@ -123,6 +140,41 @@ pub enum AgentEvent {
     McpConnectionResult(McpConnectionResultEvent),
     /// Anything else, as its JSON.
     Unknown(Value),
+}
+impl AgentEvent {
+    /// The tag of each case. An `Unknown` with one of these is malformed, and not new.
+    pub const TYPES: &[&str] = &[
+        "message",
+        "channel.edit",
+        "channel.delete",
+        "channel.reaction",
+        "channel.typing",
+        "signal",
+        "resolve",
+        "tool-use-start",
+        "tool-use-done",
+        "tool-use-result",
+        "tool-approval-request",
+        "run-start",
+        "run-finish",
+        "run-error",
+        "custom",
+        "provider-event",
+        "connection.error",
+        "message-start",
+        "message-delta",
+        "message-end",
+        "thinking-start",
+        "thinking-delta",
+        "thinking-end",
+        "tool-use-delta",
+        "step-start",
+        "step-end",
+        "source",
+        "tool-approval-response",
+        "mcp-connection-request",
+        "mcp-connection-result",
+    ];
 }
 impl From<MessageEvent> for AgentEvent {
     fn from(value: MessageEvent) -> Self {
@@ -440,18 +492,22 @@ pub struct MessageEvent {
     /// Who speaks. Ingest refuses `user`.
     pub role: MessageRole,
     /// Markdown or a card.
-    pub content: Content,
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub content: EventContent,
     /// Attachments.
     #[serde(default, skip_serializing_if = "::std::vec::Vec::is_empty")]
+    #[serde(deserialize_with = "crate::lenient::list")]
     pub files: ::std::vec::Vec<EventFile>,
     /// The message that this one answers.
     #[serde(
         rename = "quoteReply",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub quote_reply: ::std::option::Option<QuotedMessage>,
     /// Whether it was also streamed over the bridge's response.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub streamed: ::std::option::Option<bool>,
 }
 impl MessageEvent {
@@ -459,7 +515,7 @@ impl MessageEvent {
     pub fn new(
         message_id: impl Into<String>,
         role: impl Into<MessageRole>,
-        content: impl Into<Content>,
+        content: impl Into<EventContent>,
     ) -> Self {
         Self {
             message_id: message_id.into(),
@@ -519,14 +575,16 @@ pub struct ChannelEditEvent {
     #[serde(rename = "messageId")]
     pub message_id: ::std::string::String,
     /// Markdown or a card.
-    pub content: Content,
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub content: EventContent,
     /// Attachments.
     #[serde(default, skip_serializing_if = "::std::vec::Vec::is_empty")]
+    #[serde(deserialize_with = "crate::lenient::list")]
     pub files: ::std::vec::Vec<EventFile>,
 }
 impl ChannelEditEvent {
     /// Makes one from its required members.
-    pub fn new(message_id: impl Into<String>, content: impl Into<Content>) -> Self {
+    pub fn new(message_id: impl Into<String>, content: impl Into<EventContent>) -> Self {
         Self {
             message_id: message_id.into(),
             content: content.into(),
@@ -616,13 +674,15 @@ impl Serialize for ChannelReactionEvent {
     }
 }
 /// Starts or stops the typing indicator.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct ChannelTypingEvent {
     /// Which of the two.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub state: TypingState,
     /// The text that Slack shows.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub status: ::std::option::Option<::std::string::String>,
 }
 impl ChannelTypingEvent {
@@ -678,6 +738,7 @@ impl Serialize for SignalEvent {
 pub struct ResolveEvent {
     /// How it ended.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub summary: ::std::option::Option<::std::string::String>,
 }
 impl ResolveEvent {
@@ -713,9 +774,11 @@ pub struct ToolUseStartEvent {
     pub tool_use_id: ::std::string::String,
     /// The tool's name.
     #[serde(rename = "toolName")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub tool_name: ::std::string::String,
     /// Where the tool comes from.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub source: ::std::option::Option<ToolSource>,
 }
 impl ToolUseStartEvent {
@@ -755,12 +818,15 @@ pub struct ToolUseDoneEvent {
     pub tool_use_id: ::std::string::String,
     /// The tool's name.
     #[serde(rename = "toolName")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub tool_name: ::std::string::String,
     /// The call's arguments.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub input: ::std::option::Option<::serde_json::Value>,
     /// Where the tool comes from.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub source: ::std::option::Option<ToolSource>,
 }
 impl ToolUseDoneEvent {
@@ -809,9 +875,11 @@ pub struct ToolUseResultEvent {
     #[serde(rename = "toolUseId")]
     pub tool_use_id: ::std::string::String,
     /// The result. Novu keeps its text and JSON parts.
+    #[serde(default, deserialize_with = "crate::lenient::list")]
     pub content: ::std::vec::Vec<ResultPart>,
     /// Whether the tool failed.
     #[serde(rename = "isError", skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub is_error: ::std::option::Option<bool>,
 }
 impl ToolUseResultEvent {
@@ -854,63 +922,76 @@ pub struct ToolApprovalRequestEvent {
     pub approval_id: ::std::string::String,
     /// The tool call's id.
     #[serde(rename = "toolUseId")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub tool_use_id: ::std::string::String,
     /// The tool's name.
     #[serde(rename = "toolName")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub tool_name: ::std::string::String,
     /// The call's arguments.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub input: ::std::option::Option<::serde_json::Value>,
     /// Where the tool comes from.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub source: ::std::option::Option<ToolSource>,
     /// The id of the button that approves. Novu sets it.
     #[serde(
         rename = "approveActionId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub approve_action_id: ::std::option::Option<::std::string::String>,
     /// The id of the button that denies. Novu sets it.
     #[serde(
         rename = "denyActionId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub deny_action_id: ::std::option::Option<::std::string::String>,
     /// The id of the button that always allows the tool. Novu sets it.
     #[serde(
         rename = "trustToolActionId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub trust_tool_action_id: ::std::option::Option<::std::string::String>,
     /// The id of the button that always allows the server. Novu sets it.
     #[serde(
         rename = "trustServerActionId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub trust_server_action_id: ::std::option::Option<::std::string::String>,
     /// Whether to post Novu's default card.
     #[serde(
         rename = "deliverCard",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub deliver_card: ::std::option::Option<bool>,
     /// The message that shows the request.
     #[serde(
         rename = "messageId",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub message_id: ::std::option::Option<::std::string::String>,
     /// How long the request stays open.
     #[serde(
         rename = "ttlSeconds",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub ttl_seconds: ::std::option::Option<i64>,
     /// Who may decide.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub to: ::std::option::Option<Addressees>,
     /// Who is asking.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub from: ::std::option::Option<::std::string::String>,
 }
 impl ToolApprovalRequestEvent {
@@ -1074,22 +1155,26 @@ impl Serialize for RunStartEvent {
     }
 }
 /// Stops typing and closes the conversation's plan card.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct RunFinishEvent {
     /// How the run ended.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub outcome: RunOutcome,
     /// Why the model stopped.
     #[serde(
         rename = "finishReason",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub finish_reason: ::std::option::Option<FinishReason>,
     /// What the model consumed.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub usage: ::std::option::Option<Usage>,
     /// What a paused run waits for.
     #[serde(default, skip_serializing_if = "::std::vec::Vec::is_empty")]
+    #[serde(deserialize_with = "crate::lenient::list")]
     pub approvals: ::std::vec::Vec<PendingApproval>,
 }
 impl RunFinishEvent {
@@ -1142,13 +1227,15 @@ impl Serialize for RunFinishEvent {
     }
 }
 /// Posts Novu's notice of a failure, and ends the run.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct RunErrorEvent {
     /// What went wrong. Web chat clients can read it.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub message: ::std::string::String,
     /// A reason such as `session_expired`.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub code: ::std::option::Option<::std::string::String>,
 }
 impl RunErrorEvent {
@@ -1184,6 +1271,7 @@ pub struct CustomEvent {
     /// The event's name.
     pub name: ::std::string::String,
     /// Any JSON value.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub data: ::serde_json::Value,
 }
 impl CustomEvent {
@@ -1341,9 +1429,11 @@ pub struct MessageEndEvent {
     pub message_id: ::std::string::String,
     /// The whole content.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
-    pub content: ::std::option::Option<Content>,
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub content: ::std::option::Option<EventContent>,
     /// Attachments.
     #[serde(default, skip_serializing_if = "::std::vec::Vec::is_empty")]
+    #[serde(deserialize_with = "crate::lenient::list")]
     pub files: ::std::vec::Vec<EventFile>,
 }
 impl MessageEndEvent {
@@ -1357,7 +1447,7 @@ impl MessageEndEvent {
     }
     /// The whole content.
     #[must_use]
-    pub fn with_content(mut self, content: impl Into<Content>) -> Self {
+    pub fn with_content(mut self, content: impl Into<EventContent>) -> Self {
         self.content = Some(content.into());
         self
     }
@@ -1417,6 +1507,7 @@ pub struct ThinkingDeltaEvent {
     #[serde(rename = "thinkingId")]
     pub thinking_id: ::std::string::String,
     /// The next piece of text.
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub delta: ::std::string::String,
 }
 impl ThinkingDeltaEvent {
@@ -1495,9 +1586,11 @@ impl Serialize for ToolUseDeltaEvent {
 pub struct StepStartEvent {
     /// The step's name.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub name: ::std::option::Option<::std::string::String>,
     /// The step's position.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub index: ::std::option::Option<i64>,
 }
 impl StepStartEvent {
@@ -1540,12 +1633,15 @@ impl Serialize for StepStartEvent {
 pub struct StepEndEvent {
     /// The step's name.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub name: ::std::option::Option<::std::string::String>,
     /// The step's position.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub index: ::std::option::Option<i64>,
     /// What the model consumed.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub usage: ::std::option::Option<Usage>,
 }
 impl StepEndEvent {
@@ -1601,15 +1697,19 @@ pub struct SourceEvent {
     pub message_id: ::std::string::String,
     /// What is cited.
     #[serde(rename = "sourceType")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub source_type: SourceType,
     /// Where it is.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub url: ::std::option::Option<::std::string::String>,
     /// Its title.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub title: ::std::option::Option<::std::string::String>,
     /// A document's name.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub filename: ::std::option::Option<::std::string::String>,
 }
 impl SourceEvent {
@@ -1674,9 +1774,11 @@ pub struct ToolApprovalResponseEvent {
     pub decision: ApprovalVerdict,
     /// Why.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub reason: ::std::option::Option<::std::string::String>,
     /// Whether a rule decided, not a person.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub automatic: ::std::option::Option<bool>,
 }
 impl ToolApprovalResponseEvent {
@@ -1729,9 +1831,11 @@ pub struct McpConnectionRequestEvent {
     pub action_id: ::std::string::String,
     /// The MCP server's id.
     #[serde(rename = "mcpId")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub mcp_id: ::std::string::String,
     /// The server's name.
     #[serde(rename = "displayName")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub display_name: ::std::string::String,
     /// Where to authorise it.
     #[serde(rename = "authorizeUrl")]
@@ -1741,6 +1845,7 @@ pub struct McpConnectionRequestEvent {
         rename = "authorizeUrlWithAutoApprove",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub authorize_url_with_auto_approve: ::std::option::Option<::std::string::String>,
 }
 impl McpConnectionRequestEvent {
@@ -1797,11 +1902,13 @@ pub struct McpConnectionResultEvent {
     pub action_id: ::std::string::String,
     /// The MCP server's id.
     #[serde(rename = "mcpId")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub mcp_id: ::std::string::String,
     /// The result.
     pub status: McpConnectionOutcome,
     /// The details.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub message: ::std::option::Option<::std::string::String>,
 }
 impl McpConnectionResultEvent {
@@ -1838,28 +1945,112 @@ impl Serialize for McpConnectionResultEvent {
         map.end()
     }
 }
-/// An attachment. It needs `data` or `url`.
+/// What the message of an event shows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum EventContent {
+    Markdown(MarkdownContent),
+    Card(CardContent),
+    /// Anything else, as its JSON.
+    Unknown(Value),
+}
+impl From<MarkdownContent> for EventContent {
+    fn from(value: MarkdownContent) -> Self {
+        Self::Markdown(value)
+    }
+}
+impl From<CardContent> for EventContent {
+    fn from(value: CardContent) -> Self {
+        Self::Card(value)
+    }
+}
+impl<'de> Deserialize<'de> for EventContent {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        if let Ok(case) = <MarkdownContent>::deserialize(&value) {
+            return Ok(Self::Markdown(case));
+        }
+        if let Ok(case) = <CardContent>::deserialize(&value) {
+            return Ok(Self::Card(case));
+        }
+        Ok(Self::Unknown(value))
+    }
+}
+/// Text.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct MarkdownContent {
+    /// The text.
+    pub markdown: ::std::string::String,
+    /// A card that is stored beside the text. An agent sends one or the other.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub card: ::std::option::Option<Card>,
+}
+impl MarkdownContent {
+    /// Makes one from its required members.
+    pub fn new(markdown: impl Into<String>) -> Self {
+        Self {
+            markdown: markdown.into(),
+            card: Default::default(),
+        }
+    }
+    /// A card that is stored beside the text. An agent sends one or the other.
+    #[must_use]
+    pub fn with_card(mut self, card: impl Into<Card>) -> Self {
+        self.card = Some(card.into());
+        self
+    }
+}
+/// A card.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct CardContent {
+    /// The card.
+    pub card: Card,
+}
+impl CardContent {
+    /// Makes one from its required members.
+    pub fn new(card: impl Into<Card>) -> Self {
+        Self { card: card.into() }
+    }
+}
+/// An attachment. It needs `data` or `url`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct EventFile {
     /// An id, which stands in for a missing name.
     #[serde(rename = "fileId")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub file_id: ::std::string::String,
     /// The name that the user sees.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub name: ::std::option::Option<::std::string::String>,
     /// The media type.
     #[serde(
         rename = "mediaType",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub media_type: ::std::option::Option<::std::string::String>,
     /// The bytes in base64.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub data: ::std::option::Option<::std::string::String>,
     /// A public URL.
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub url: ::std::option::Option<::std::string::String>,
+    /// In history, the name of a file that came over the reply route.
+    #[serde(skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub filename: ::std::option::Option<::std::string::String>,
+    /// In history, the media type of such a file.
+    #[serde(rename = "mimeType", skip_serializing_if = "::std::option::Option::is_none")]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    pub mime_type: ::std::option::Option<::std::string::String>,
 }
 impl EventFile {
     /// Makes one from its required members.
@@ -1870,6 +2061,8 @@ impl EventFile {
             media_type: Default::default(),
             data: Default::default(),
             url: Default::default(),
+            filename: Default::default(),
+            mime_type: Default::default(),
         }
     }
     /// The name that the user sees.
@@ -1894,6 +2087,18 @@ impl EventFile {
     #[must_use]
     pub fn with_url(mut self, url: impl Into<String>) -> Self {
         self.url = Some(url.into());
+        self
+    }
+    /// In history, the name of a file that came over the reply route.
+    #[must_use]
+    pub fn with_filename(mut self, filename: impl Into<String>) -> Self {
+        self.filename = Some(filename.into());
+        self
+    }
+    /// In history, the media type of such a file.
+    #[must_use]
+    pub fn with_mime_type(mut self, mime_type: impl Into<String>) -> Self {
+        self.mime_type = Some(mime_type.into());
         self
     }
 }
@@ -2085,6 +2290,7 @@ pub struct ToolSource {
         rename = "serverName",
         skip_serializing_if = "::std::option::Option::is_none"
     )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub server_name: ::std::option::Option<::std::string::String>,
 }
 impl ToolSource {

@@ -319,7 +319,7 @@ impl WebChatConversation {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct WebChatEvents {
-    /// Oldest first. Each is an `Envelope` with a `conversationIdentifier`, whose `sequence` is the server's and orders the conversation. A stored file may lack any member.
+    /// Oldest first. Each is an `Envelope`. They are read one by one, since the `sequence` of one that cannot be read still says how far back the page goes.
     #[serde(default, deserialize_with = "crate::lenient::list")]
     pub events: ::std::vec::Vec<::serde_json::Value>,
     /// The cursor for `before`, unless this is the oldest page.

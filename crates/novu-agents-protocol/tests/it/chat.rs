@@ -124,6 +124,71 @@ fn ids(transcript: &mut Transcript) -> Vec<String> {
     transcript.snapshot().messages.iter().map(|message| message.id.clone()).collect()
 }
 
+fn parts_after(events: Value) -> Value {
+    let mut transcript = transcript();
+    for (sequence, event) in (1..).zip(events.as_array().unwrap()) {
+        assert!(transcript.apply_live(&stored(sequence, event.clone())), "{event}");
+    }
+    json!(transcript.snapshot().messages)[0]["parts"].clone()
+}
+
+#[test]
+fn a_message_keeps_what_can_be_read_of_it() {
+    let text = json!({"type": "text", "text": "Hi", "state": "done"});
+    let card = json!({"type": "card", "children": []});
+    let shown_card = json!({"type": "card", "card": card, "sourceMessageId": "m"});
+    let file = json!({"type": "file", "name": "a.png", "mediaType": "image/png"});
+    for (content, expected) in [
+        (json!({"markdown": "Hi", "card": 7, "later": true}), json!([text, file])),
+        (json!({"markdown": "Hi", "card": card}), json!([text, shown_card, file])),
+        (json!({"markdown": 7, "card": card}), json!([shown_card, file])),
+        (json!({"hologram": 1}), json!([{"hologram": 1}, file])),
+        (json!({}), json!([file])),
+        (Value::Null, json!([file])),
+    ] {
+        let message = json!({
+            "type": "message", "messageId": "m", "role": "assistant", "content": content, "streamed": "yes",
+            "quoteReply": 7, "files": [null, "b.png", {"filename": "a.png", "mimeType": "image/png", "url": 7}],
+        });
+        assert_eq!(parts_after(json!([message])), expected);
+    }
+}
+
+#[test]
+fn an_event_needs_only_what_identifies_it() {
+    let output = json!([{"type": "text", "text": "Paid", "own": 1}, 7]);
+    let parts = parts_after(json!([
+        {"type": "thinking-delta", "thinkingId": "k"},
+        {"type": "tool-use-done", "toolUseId": "t", "toolName": null, "source": "mcp"},
+        {"type": "tool-use-result", "toolUseId": "t", "content": output, "isError": "no"},
+        {"type": "custom", "name": "ping"},
+        {"type": "mcp-connection-request", "actionId": "c", "authorizeUrl": "u", "displayName": 7},
+        {"type": "mcp-connection-result", "actionId": "c", "status": "expired"},
+        {"type": "tool-approval-request", "approvalId": "a", "denyActionId": "no", "ttlSeconds": "1", "to": 7},
+        {"type": "run-finish", "usage": "none", "approvals": 7},
+    ]));
+    let expected = json!([
+        {"type": "thinking", "thinkingId": "k", "text": "", "state": "done"},
+        {"type": "tool", "toolUseId": "t", "toolName": "", "state": "output-available", "output": output},
+        {"type": "data", "name": "ping", "data": null},
+        {"type": "mcp-connection", "actionId": "c", "mcpId": "", "displayName": "", "authorizeUrl": "u", "state": "expired"},
+        {"type": "approval", "approvalId": "a", "toolUseId": "", "toolName": "", "state": "pending", "denyActionId": "no"},
+    ]);
+    assert_eq!(parts, expected);
+}
+
+#[test]
+fn a_new_type_of_event_takes_its_sequence_and_a_malformed_one_leaves_it_free() {
+    let mut transcript = transcript();
+    assert!(transcript.apply_live(&stored(1, json!({"type": "hologram"}))));
+    for malformed in [json!({"type": "message", "role": "assistant"}), json!({"type": 7}), Value::Null] {
+        assert!(!transcript.apply_live(&stored(2, malformed)));
+    }
+    assert_eq!(transcript.latest_sequence(), 1);
+    assert!(transcript.apply_live(&said(2, "assistant", "sound", "Hi")));
+    assert_eq!(ids(&mut transcript), ["sound"]);
+}
+
 #[test]
 fn a_page_that_beats_the_receipt_shows_no_message_twice_and_hides_no_failed_one() {
     let mut transcript = transcript();

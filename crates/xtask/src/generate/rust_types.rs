@@ -105,7 +105,9 @@ fn member(def: &TypeDef, field: &Field, generated: &ItemStruct) -> syn::Field {
     }
     if !field.is_required {
         if def.is_read {
-            member.attrs.push(parse_quote!(#[serde(default, deserialize_with = #lenient)]));
+            // Progenitor has given a plain list its default.
+            let default = (!matches!(field.ty, Ty::List(_)) || field.keeps_empty).then(|| quote!(default,));
+            member.attrs.push(parse_quote!(#[serde(#default deserialize_with = #lenient)]));
         }
         if def.is_public() {
             let feature = ffi_feature(def);
@@ -220,6 +222,13 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
             _ => tagged.push(quote!(if #(#conditions)&&* { #attempt })),
         }
     }
+    let types = (def.is_read && !def.is_public()).then(|| {
+        let values = cases.iter().flat_map(|case| model.tags(&case.ty)).map(|tag| &tag.value);
+        quote!(impl #name {
+            /// The tag of each case. An `Unknown` with one of these is malformed, and not new.
+            pub const TYPES: &[&str] = &[#(#values),*];
+        })
+    });
     quote! {
         #[doc = #doc]
         #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -231,6 +240,7 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
             /// Anything else, as its JSON.
             Unknown(Value),
         }
+        #types
         #(#conversions)*
         impl<'de> Deserialize<'de> for #name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
