@@ -117,6 +117,8 @@ value class ChatConnection(val value: String) {
         val PAUSED: ChatConnection = ChatConnection("paused")
         /** The chat is closed for good. */
         val CLOSED: ChatConnection = ChatConnection("closed")
+        /** Novu refused the sign-in, so the chat has stopped trying. Resuming it tries once more. */
+        val REFUSED: ChatConnection = ChatConnection("refused")
     }
 }
 

@@ -87,6 +87,8 @@ sets! {
         PAUSED = "paused",
         /// The chat is closed for good.
         CLOSED = "closed",
+        /// Novu refused the sign-in, so the chat has stopped trying. Resuming it tries once more.
+        REFUSED = "refused",
     }
 
     /// An answer to a tool approval.

@@ -34,7 +34,7 @@ pub struct ChatSnapshot {
     pub conversation_id: Option<String>,
     /// Whether events arrive as they happen.
     pub connection: ChatConnection,
-    /// Why the chat may be behind. It keeps trying, and clears this when it succeeds.
+    /// Why the chat may be behind. Unless it is `refused`, it keeps trying, and clears this when it succeeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub connection_error: Option<ChatFailure>,

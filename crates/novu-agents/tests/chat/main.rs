@@ -3,6 +3,7 @@
 mod emulated;
 mod generations;
 mod novu;
+mod reconnecting;
 mod resending;
 mod rig;
 #[path = "../support/mod.rs"]

@@ -24,6 +24,10 @@ pub struct Seen {
     pub open: usize,
     pub pings: usize,
     pub is_mute: bool,
+    /// Whether a socket is closed as soon as one ping has been answered.
+    pub hangs_up: bool,
+    /// The answer to every sign-in, in place of a token.
+    pub sign_in_refusal: Option<u16>,
     /// Whether a message gets a receipt with an id of the server's, and is then forgotten.
     pub drops_messages: bool,
     /// Answers to the next posts, in place of taking them.
@@ -91,9 +95,13 @@ impl Novu {
         self.seen.send_modify(|seen| (seen.opened, seen.open) = (seen.opened + 1, seen.open + 1));
         let mut replies =
             Vec::from_iter(is_socket_io.then(|| r#"0{"pingInterval":200,"pingTimeout":200}"#.into()));
+        let mut is_answered = false;
         loop {
             for reply in std::mem::take(&mut replies).into_iter().filter(|_| !self.seen.borrow().is_mute) {
                 let _ = socket.send(Message::Text(reply)).await;
+            }
+            if is_answered && self.seen.borrow().hangs_up {
+                break;
             }
             tokio::select! {
                 () = tokio::time::sleep(std::time::Duration::from_millis(200)), if is_socket_io => replies.push("2".into()),
@@ -101,6 +109,7 @@ impl Novu {
                     Some(Ok(Message::Text(text))) if text == "40" => replies.push(r#"40{"sid":"s"}"#.into()),
                     Some(Ok(Message::Text(text))) => {
                         self.seen.send_modify(|seen| seen.pings += 1);
+                        is_answered = true;
                         replies.extend((text == "ping").then(|| "pong".into()));
                     }
                     _ => break,
@@ -134,6 +143,7 @@ async fn answer(
             novu.seen.send_modify(|seen| {
                 seen.sign_ins += 1;
                 seen.token = format!("made.up.jwt{}", seen.sign_ins);
+                refusal = seen.sign_in_refusal;
             });
             json!({ "token": novu.seen.borrow().token })
         }

@@ -114,6 +114,8 @@ public struct ChatConnection: RawRepresentable, Hashable, Sendable, CustomString
     public static let paused = Self(rawValue: "paused")
     /// The chat is closed for good.
     public static let closed = Self(rawValue: "closed")
+    /// Novu refused the sign-in, so the chat has stopped trying. Resuming it tries once more.
+    public static let refused = Self(rawValue: "refused")
 
     func accept(_ walk: inout Walk) throws { try rawValue.accept(&walk) }
 }

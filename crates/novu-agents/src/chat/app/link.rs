@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::session::Server;
 use super::socket::{Received, Socket};
@@ -15,50 +15,70 @@ use crate::{ChatConnection, ChatFailure, ErrorKind, NovuError, Result};
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
+const SOUND_AFTER: Duration = Duration::from_secs(10);
 
 pub(super) async fn run(shared: Arc<Shared>) {
-    tokio::join!(keep_connected(&shared), keep_caught_up(&shared));
+    loop {
+        let refusal = tokio::select! {
+            refusal = keep_connected(&shared) => refusal,
+            refusal = keep_caught_up(&shared) => refusal,
+        };
+        tracing::warn!("the chat has stopped connecting, since its sign-in was refused: {refusal}");
+        report_loss(&shared, ChatConnection::REFUSED, &refusal);
+        // Once a message gets through again, its answer must too.
+        shared.session.until_not_refused().await;
+        shared.report(|state| state.connection = ChatConnection::RECONNECTING);
+    }
 }
 
-async fn keep_connected(shared: &Shared) {
-    let mut failures = 0u32;
+/// Ends only when a sign-in is refused.
+async fn keep_connected(shared: &Shared) -> NovuError {
+    let (mut failures, mut known) = (0u32, shared.thread().latest_sequence());
     loop {
-        let mut was_sound = false;
+        let mut ready_at = None;
         let error = match shared.session.signed_in().await {
             Ok(transport) => {
-                let Err(error) = listen(shared, &transport, &mut was_sound).await;
+                let Err(error) = listen(shared, &transport, &mut ready_at).await;
                 if error.kind() == ErrorKind::Authentication {
                     shared.session.expire(&transport).await;
                 }
                 error
             }
+            Err(error) if shared.session.is_refused() => return error,
             Err(error) => error,
         };
-        // A server that accepts a socket only to drop it must not be met at full speed.
+        // A server that accepts a socket only to drop it must not be met at full speed. A handshake or a
+        // pong does not rule that out, so the socket must have lasted, or the conversation have moved on.
+        let latest = shared.thread().latest_sequence();
+        let has_news = std::mem::replace(&mut known, latest) < latest;
+        let was_sound = ready_at.is_some_and(|at| has_news || at.elapsed() >= SOUND_AFTER);
         failures = if was_sound { 0 } else { failures.saturating_add(1) };
         let delay = backoff(failures, &error);
         tracing::info!(?delay, "reconnecting after: {error}");
-        shared.thread().update(|transcript| transcript.forget_typing());
-        shared.report(|state| {
-            state.connection = ChatConnection::RECONNECTING;
-            state.socket_error = Some(failure(&error));
-            state.polling.socket_has_events = false;
-        });
+        report_loss(shared, ChatConnection::RECONNECTING, &error);
         sleep(delay).await;
     }
 }
 
-async fn listen(shared: &Shared, transport: &Transport, was_sound: &mut bool) -> Result<Infallible> {
+fn report_loss(shared: &Shared, connection: ChatConnection, error: &NovuError) {
+    shared.thread().update(|transcript| transcript.forget_typing());
+    shared.report(|state| {
+        state.connection = connection;
+        state.socket_error = Some(failure(error));
+        state.polling.socket_has_events = false;
+    });
+}
+
+async fn listen(
+    shared: &Shared,
+    transport: &Transport,
+    ready_at: &mut Option<Instant>,
+) -> Result<Infallible> {
     let mut socket = Socket::open(&shared.endpoint, transport).await?;
-    let (mut was_ready, mut has_spoken) = (false, false);
     loop {
-        let received = socket.receive().await;
-        // Socket.IO acknowledges a connection before it judges the token.
-        let is_refused = received.as_ref().is_err_and(|error| error.kind() == ErrorKind::Authentication);
-        *was_sound = has_spoken || (was_ready && socket.is_acknowledged() && !is_refused);
-        match received? {
+        match socket.receive().await? {
             Received::Ready => {
-                was_ready = true;
+                *ready_at = Some(Instant::now());
                 shared.report(|state| {
                     state.connection = ChatConnection::CONNECTED;
                     state.socket_error = None;
@@ -66,9 +86,8 @@ async fn listen(shared: &Shared, transport: &Transport, was_sound: &mut bool) ->
                 });
                 shared.behind.notify_one();
             }
-            Received::Alive => has_spoken = true,
+            Received::Alive => {}
             Received::Envelope(envelope) => {
-                has_spoken = true;
                 shared.state().polling.socket_has_events = true;
                 if shared.thread().receive(envelope) && shared.session.server() != Server::HonoursIds {
                     shared.behind.notify_one();
@@ -78,7 +97,8 @@ async fn listen(shared: &Shared, transport: &Transport, was_sound: &mut bool) ->
     }
 }
 
-async fn keep_caught_up(shared: &Shared) {
+/// Ends only when a sign-in is refused.
+async fn keep_caught_up(shared: &Shared) -> NovuError {
     let mut failures = 0u32;
     shared.behind.notified().await;
     loop {
@@ -92,6 +112,7 @@ async fn keep_caught_up(shared: &Shared) {
                     None => shared.behind.notified().await,
                 }
             }
+            Err(error) if shared.session.is_refused() => return error,
             Err(error) => {
                 // A new conversation may be unreadable for a moment, which is no news to the user.
                 if error.kind() != ErrorKind::NotFound || (failures > 1 && !shared.thread().is_new()) {

@@ -167,7 +167,7 @@ impl Chat {
         self.shared().switch_to(ChatConnection::PAUSED);
     }
 
-    /// Opens the socket again and catches up. While reconnecting, it tries at once.
+    /// Opens the socket again and catches up. While reconnecting or refused, it tries at once.
     pub fn resume(&self) {
         self.shared().switch_to(ChatConnection::CONNECTING);
     }

@@ -8,7 +8,7 @@ use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use novu_agents_protocol::rules::CheckedJson;
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 
 use crate::secret::Secret;
 use crate::sync::lock;
@@ -20,6 +20,8 @@ use crate::{
 };
 
 const PAGE: Option<i64> = Some(*PAGE_ROWS.end());
+/// The answers to a sign-in that the same credentials would get again.
+const REFUSALS: [u16; 5] = [400, 401, 403, 404, 422];
 const CANNOT_STOP: &str = "This server cannot stop a turn, so the agent goes on. \
     Stop needs a later Novu than release 3.19.0.";
 
@@ -40,6 +42,8 @@ pub(super) struct Session {
     anonymous: Transport,
     /// Locked during a sign-in, so that callers who meet an expired token share one.
     signed_in: Mutex<Option<Arc<Transport>>>,
+    /// Whether the last sign-in was refused.
+    is_refused: watch::Sender<bool>,
     server: sync::Mutex<Server>,
 }
 
@@ -55,7 +59,14 @@ impl Session {
         let hashes = [&credentials.subscriber_hash, &credentials.agent_hash, &credentials.context_hash];
         let hashes = hashes.into_iter().flatten().cloned().map(Secret::new);
         let anonymous = client.transport.for_subscriber(None, hashes);
-        Ok(Self { credentials, sign_in, anonymous, signed_in: Mutex::default(), server: Default::default() })
+        Ok(Self {
+            credentials,
+            sign_in,
+            anonymous,
+            signed_in: Mutex::default(),
+            is_refused: watch::Sender::new(false),
+            server: Default::default(),
+        })
     }
 
     pub fn api_url(&self) -> &str {
@@ -97,11 +108,23 @@ impl Session {
         }
         let (body, options) = (&self.sign_in, RouteGroup::SignIn.into());
         let route = |routes: routes::Client| async move { routes.sign_in(body).await };
-        let response = self.anonymous.send(RetrySafety::single(Repeat::Read), &options, route).await?;
-        let token = response["data"]["token"].as_str().map(|token| Secret::new(token.into()));
+        let response = self.anonymous.send(RetrySafety::single(Repeat::Read), &options, route).await;
+        let status = response.as_ref().err().and_then(NovuError::status);
+        self.is_refused.send_replace(status.is_some_and(|status| REFUSALS.contains(&status)));
+        let token = response?["data"]["token"].as_str().map(|token| Secret::new(token.into()));
         let token = token.and_then(|token| token.tidied("Bearer", "token").ok()?);
         let token = token.ok_or_else(|| not_novu("token"))?;
         Ok(current.insert(Arc::new(self.anonymous.for_subscriber(Some(token), []))).clone())
+    }
+
+    pub fn is_refused(&self) -> bool {
+        *self.is_refused.borrow()
+    }
+
+    /// Waits for a call whose sign-in is not refused.
+    pub async fn until_not_refused(&self) {
+        // The sender lives as long as `self`.
+        let _ = self.is_refused.subscribe().wait_for(|is_refused| !is_refused).await;
     }
 
     /// Drops a token that was refused, unless it has been replaced already.

@@ -91,11 +91,6 @@ impl Socket {
         Ok(Self { stream, is_socket_io, is_ready: false, patience, deadline, awaits_answer: false })
     }
 
-    /// Whether `Ready` was the server's word, and not just an open connection.
-    pub fn is_acknowledged(&self) -> bool {
-        self.is_socket_io
-    }
-
     pub async fn receive(&mut self) -> Result<Received> {
         if !self.is_socket_io && !std::mem::replace(&mut self.is_ready, true) {
             return Ok(Received::Ready);
