@@ -1,7 +1,9 @@
 //! Where a piece of work's log lines go in a host language. Rust programs use their own subscriber.
 
+#[cfg(feature = "bindings")]
 use std::sync::Arc;
 
+#[cfg(feature = "bindings")]
 type Sink = dyn Fn(&'static str, &str) + Send + Sync;
 
 tokio::task_local! {
@@ -10,22 +12,22 @@ tokio::task_local! {
 
 /// Takes the lines of one call or turn, including those of the tasks that it starts.
 #[derive(Clone, Default)]
-pub struct Log(
-    #[cfg_attr(not(feature = "bindings"), allow(dead_code, reason = "only a host reads it"))]
-    Option<Arc<Sink>>,
-);
+pub struct Log {
+    #[cfg(feature = "bindings")]
+    sink: Option<Arc<Sink>>,
+}
 
 impl Log {
     /// `sink` is given `error`, `warn` or `info`, and the line. It runs on any thread, and must not block.
     #[cfg(feature = "bindings")]
     pub fn new(sink: impl Fn(&'static str, &str) + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(sink)))
+        Self { sink: Some(Arc::new(sink)) }
     }
 
     /// Returns whether there was a sink to take it.
     #[cfg(feature = "bindings")]
     pub(crate) fn write(&self, level: &'static str, line: &str) -> bool {
-        self.0.as_ref().map(|sink| sink(level, line)).is_some()
+        self.sink.as_ref().map(|sink| sink(level, line)).is_some()
     }
 
     pub(crate) fn current() -> Self {

@@ -100,7 +100,9 @@ impl<Subject> Context<Subject> {
 
     /// An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key.
     pub async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>> {
-        self.turn.outbox().route.client.transport.download(attachment.url.as_deref()).await
+        let outbox = self.turn.outbox();
+        let bytes = outbox.route.client.transport.download(attachment.url.as_deref()).await;
+        bytes.map_err(|error| outbox.with_turn_outcome(error))
     }
 }
 

@@ -51,11 +51,11 @@ impl Job {
     ) -> Finished {
         let turn = self.open_turn(client);
         let outbox = turn.outbox().clone();
-        outbox.end_with_outcomes(ruling.outcomes);
+        outbox.end_with_card_edits(ruling.outcomes);
         let Self { agent, event, payload, extensions, is_final_attempt, .. } = self;
         let ctx = Context { turn, event, payload: payload.into(), extensions, subject: () };
         let run = Run { agent, ctx, refusal: ruling.refusal, is_final_attempt, has_answered: false.into() };
-        let result = run.live(time_is_up).instrument(outbox.span.clone()).await;
+        let result = run.run_to_end(time_is_up).instrument(outbox.span.clone()).await;
         Finished { result, payload: run.ctx.payload, journal: outbox.take_journal() }
     }
 

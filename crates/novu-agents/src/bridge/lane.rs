@@ -7,7 +7,7 @@ use novu_agents_protocol::delivery::RecentChanges;
 use tokio_util::sync::CancellationToken;
 
 use super::job::Finished;
-use super::scheduler::{Scheduler, Ticket};
+use super::scheduler::{QueuedJob, Scheduler};
 use crate::log::Log;
 use crate::sync::lock;
 
@@ -24,15 +24,15 @@ impl Lane {
     }
 
     pub async fn run(mut self) {
-        while let Some((number, ticket)) = self.scheduler.next_ticket(&self.conversation) {
-            let log = ticket.job.extensions.get::<Log>().cloned().unwrap_or_default();
-            log.scope(self.take_turn(number, ticket)).await;
+        while let Some((number, queued)) = self.scheduler.next_job(&self.conversation) {
+            let log = queued.job.extensions.get::<Log>().cloned().unwrap_or_default();
+            log.scope(self.take_turn(number, queued)).await;
         }
         self.has_finished = true;
     }
 
-    async fn take_turn(&mut self, number: u64, ticket: Ticket) {
-        let Ticket { mut job, serial, first_awaited, arrived, abandoned } = ticket;
+    async fn take_turn(&mut self, number: u64, queued: QueuedJob) {
+        let QueuedJob { mut job, serial, first_awaited, arrived, abandoned } = queued;
         let Self { scheduler, conversation, changes, .. } = self;
         let mut approvals = lock(&scheduler.approvals).pop(conversation).unwrap_or_default();
         // A click is judged by what Novu knew when it was made.

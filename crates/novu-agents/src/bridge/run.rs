@@ -1,7 +1,7 @@
 //! The life of a handler's turn. Whatever happens, it ends once, and the user gets one outcome.
 
 use std::panic::AssertUnwindSafe;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -65,40 +65,40 @@ pub(super) struct Run {
 
 impl Run {
     /// `time_is_up` resolves at the deadline, or when the turn must end for another reason.
-    pub async fn live(&self, time_is_up: impl Future<Output = ()>) -> TurnResult {
+    pub async fn run_to_end(&self, time_is_up: impl Future<Output = ()>) -> TurnResult {
         let (outbox, mut time_is_up) = (self.ctx.outbox(), pin!(time_is_up));
         let (mut state, mut is_overdue) = (State::Handling, false);
-        let last_word_has_left = loop {
+        let final_effect_has_left = loop {
             if let State::Done(result) = state {
                 return if outbox.ended() == Some(Ended::Stopped) { self.stop().await } else { result };
             }
             let is_sending = state.is_sending();
             // A handler's code also runs as it is dropped, and a panic there must not block the conversation.
-            let mut step = Quiet(Some(Box::pin(self.step(state))));
+            let mut step = CatchPanicOnDrop(Some(Box::pin(self.step(state))));
             let mut next = None;
             if !is_overdue {
                 tokio::select! {
                     biased;
                     () = outbox.cut_off.cancelled() => {}
                     () = &mut time_is_up => is_overdue = true,
-                    state = step.work() => next = Some(state),
+                    state = step.future() => next = Some(state),
                 }
             }
             if is_overdue && is_sending {
-                next = timeout(LAST_REQUESTS_GRACE, step.work()).await.ok();
+                next = timeout(LAST_REQUESTS_GRACE, step.future()).await.ok();
             }
             match next {
                 Some(next) => state = next,
                 None if outbox.ended() == Some(Ended::Stopped) => state = State::Done(Ok(())),
                 None => {
-                    let has_left = is_sending && outbox.last_word_has_left();
+                    let has_left = is_sending && outbox.final_effect_has_left();
                     // Before the handler is dropped, so that it finds its turn ended.
                     self.ctx.cancel();
                     break has_left;
                 }
             }
         };
-        self.cut_off(last_word_has_left).await
+        self.cut_off(final_effect_has_left).await
     }
 
     async fn step(&self, state: State) -> State {
@@ -164,7 +164,7 @@ impl Run {
             None => Ok(()),
         };
         outbox.idle().wait().await;
-        Ok(result.map_err(|failed| outbox.overlook(failed))?)
+        Ok(result.map_err(|failed| outbox.mark_handled(failed))?)
     }
 
     async fn recover(&self, error: HandlerError) -> State {
@@ -210,14 +210,14 @@ impl Run {
         Ok(())
     }
 
-    async fn cut_off(&self, last_word_has_left: bool) -> TurnResult {
-        let mut error = Ended::Cancelled.error();
-        if last_word_has_left {
+    async fn cut_off(&self, final_effect_has_left: bool) -> TurnResult {
+        let mut error = self.ctx.outbox().with_turn_outcome(Ended::Cancelled.error());
+        if final_effect_has_left {
             error = error.with_outcome(Outcome::Unknown);
         }
         tracing::error!("{error}");
         // A notice after an answer or a notice that may have arrived would be a second outcome.
-        let closing = if last_word_has_left || self.has_answered() { vec![ABORT] } else { self.notice() };
+        let closing = if final_effect_has_left || self.has_answered() { vec![ABORT] } else { self.notice() };
         self.close_in_time(closing).await;
         Err(Arc::new(error))
     }
@@ -242,15 +242,15 @@ impl Run {
 }
 
 /// A future whose drop cannot panic.
-struct Quiet<F>(Option<std::pin::Pin<Box<F>>>);
+struct CatchPanicOnDrop<F>(Option<Pin<Box<F>>>);
 
-impl<F> Quiet<F> {
-    fn work(&mut self) -> std::pin::Pin<&mut F> {
+impl<F> CatchPanicOnDrop<F> {
+    fn future(&mut self) -> Pin<&mut F> {
         self.0.as_mut().expect("it is taken only on drop").as_mut()
     }
 }
 
-impl<F> Drop for Quiet<F> {
+impl<F> Drop for CatchPanicOnDrop<F> {
     fn drop(&mut self) {
         let _ = std::panic::catch_unwind(AssertUnwindSafe(|| drop(self.0.take())));
     }

@@ -16,9 +16,9 @@ use super::job::Job;
 use super::lane::Lane;
 use super::recent::Recent;
 use super::run::TurnResult;
-use crate::Client;
 use crate::sync::lock;
 use crate::turn::outbox::Ended;
+use crate::{Client, Outcome};
 
 const WAITING_TURNS: usize = 10_000;
 /// The bodies of all unfinished turns together.
@@ -58,11 +58,14 @@ impl Done {
     /// Waits for that, and tells what the turn failed with.
     pub(crate) async fn result(mut self) -> TurnResult {
         let result = self.0.wait_for(Option::is_some).await.map(|result| result.clone());
-        result.ok().flatten().unwrap_or_else(|| Err(Arc::new(Ended::Broken.error())))
+        result
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| Err(Arc::new(Ended::Broken.error().with_outcome(Outcome::Unknown))))
     }
 }
 
-pub(super) struct Ticket {
+pub(super) struct QueuedJob {
     pub job: Job,
     pub serial: u64,
     /// The number, in its lane, of the turn that was running when it arrived.
@@ -74,7 +77,7 @@ pub(super) struct Ticket {
 
 #[derive(Default)]
 struct Waiting {
-    tickets: VecDeque<Ticket>,
+    jobs: VecDeque<QueuedJob>,
     finished_turns: u64,
 }
 
@@ -166,7 +169,7 @@ impl Scheduler {
         let needs_lane = !state.lanes.contains_key(&conversation);
         let waiting = state.lanes.entry(conversation.clone()).or_default();
         let first_awaited = waiting.finished_turns;
-        waiting.tickets.push_back(Ticket { job, serial, first_awaited, arrived: Instant::now(), abandoned });
+        waiting.jobs.push_back(QueuedJob { job, serial, first_awaited, arrived: Instant::now(), abandoned });
         // A runtime that has stopped drops the task at once, and the lane then takes this lock.
         drop(state);
         if needs_lane {
@@ -177,10 +180,10 @@ impl Scheduler {
 
     /// The next turn and its number. A lane is found empty and removed under one lock, so no arrival
     /// can be stranded in it.
-    pub fn next_ticket(&self, conversation: &str) -> Option<(u64, Ticket)> {
+    pub fn next_job(&self, conversation: &str) -> Option<(u64, QueuedJob)> {
         let lanes = &mut lock(&self.state).lanes;
         let waiting = lanes.get_mut(conversation)?;
-        let next = waiting.tickets.pop_front().map(|ticket| (waiting.finished_turns, ticket));
+        let next = waiting.jobs.pop_front().map(|queued| (waiting.finished_turns, queued));
         if next.is_none() {
             lanes.remove(conversation);
         }
@@ -203,8 +206,11 @@ impl Scheduler {
         let waiting = state.lanes.remove(conversation);
         let lost = state.unfinished.iter().filter(|(_, lost)| lost.turn.conversation_id == conversation);
         let lost = Vec::from_iter(lost.map(|(serial, _)| *serial));
-        for serial in &lost {
-            state.end(*serial, Err(Arc::new(Ended::Broken.error())));
+        let first_unstarted = waiting.as_ref().and_then(|waiting| Some(waiting.jobs.front()?.serial));
+        for &serial in &lost {
+            let has_started = first_unstarted.is_none_or(|first| serial < first);
+            let outcome = if has_started { Outcome::Unknown } else { Outcome::NotApplied };
+            state.end(serial, Err(Arc::new(Ended::Broken.error().with_outcome(outcome))));
         }
         drop((state, waiting));
         tracing::error!(

@@ -119,10 +119,11 @@ impl Drop for Invocation {
 
 /// What the core runs in place of each of the host's handlers.
 async fn invoke(handler: &'static str, context: Context, error: Option<Failure>) -> Result<Answer, BoxError> {
+    let outbox = context.outbox().clone();
     let gone = || {
         let message =
             "The handler cannot run, because the event loop or thread that brought its event has stopped.";
-        NovuError::new(ErrorKind::Internal, message)
+        outbox.with_turn_outcome(NovuError::new(ErrorKind::Internal, message))
     };
     let origin = context.extensions().get::<Origin>().cloned().ok_or_else(gone)?;
     let conversation_id = context.conversation_ref().conversation_id.clone();

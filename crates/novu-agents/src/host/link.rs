@@ -200,7 +200,9 @@ impl Link {
         work: impl Future<Output = Result<Value, Failure>> + Send + 'static,
     ) -> Opened {
         let mut state = lock(&self.0.state);
-        state.open.insert(ticket, abandoned);
+        if !state.is_closed {
+            state.open.insert(ticket, abandoned);
+        }
         let must_pull = !std::mem::replace(&mut state.has_puller, true);
         drop(state);
         let origin = self.origin(Some(ticket));

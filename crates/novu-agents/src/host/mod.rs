@@ -18,6 +18,7 @@ mod logs;
 mod options;
 mod pages;
 mod request;
+mod stack;
 mod turn;
 
 pub use http::Extensions;
@@ -34,4 +35,5 @@ pub use logs::{LogBuffer, hook_failed, install_logs};
 pub use options::{BridgeOptions, ConnectionOptions, DashboardOptions, TurnOptions};
 pub use pages::Pages;
 pub use request::{HostRequest, HostResponse, accept};
-pub use turn::{OwnTurn, Started, Stream, Unseen, Wait, call};
+pub use stack::with_stack;
+pub use turn::{OwnTurn, Started, Stream, Unseen, Wait, call, refused};

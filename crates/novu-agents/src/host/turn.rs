@@ -12,7 +12,7 @@ use crate::sync::lock;
 use crate::turn::calls::Sent;
 use crate::turn::feed::Feed;
 use crate::turn::outbox::{Failed, Outbox};
-use crate::{Client, Result, Turn, Violation};
+use crate::{Client, NovuError, Result, Turn, Violation};
 
 /// The wait for a verb that is on its way. It gives the id of the message that the verb posted, if
 /// any. Dropping it does not stop the verb.
@@ -64,6 +64,11 @@ pub fn call(turn: &Turn, verb: &str, arguments: Value) -> Result<Started> {
     turn.verb(|turn| dispatch::verb(turn, verb, &mut Arguments(arguments)))
 }
 
+/// For an error that a binding finds in a verb's arguments: gives it the outcome of the turn so far.
+pub fn refused(turn: &Turn, error: NovuError) -> NovuError {
+    turn.outbox().with_turn_outcome(error)
+}
+
 /// A streamed answer. The host starts its producer at once, whether or not anyone waits, and ends it with
 /// [`finish`](Self::finish) or [`fail`](Self::fail). The turn's end waits for that. Dropping it leaves the text so far.
 pub struct Stream {
@@ -86,7 +91,7 @@ impl Stream {
         if lock(&self.first_half).is_some() {
             return Err(lone_half().into());
         }
-        self.feed.push(text).map_err(|failed| self.outbox.refused(failed.error))
+        self.feed.push(text).map_err(|failed| self.outbox.with_turn_outcome(failed.error))
     }
 
     /// The same, for a chunk that may hold half of a surrogate pair.
@@ -102,7 +107,7 @@ impl Stream {
     /// The producer is done.
     pub fn finish(&self) {
         match lock(&self.first_half).take() {
-            Some(_) => self.feed.fail(self.outbox.refused(lone_half().into()).into()),
+            Some(_) => self.feed.fail(self.outbox.with_turn_outcome(lone_half().into()).into()),
             None => self.feed.finish(),
         }
     }

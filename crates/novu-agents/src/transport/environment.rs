@@ -8,12 +8,12 @@ use novu_agents_protocol::text::{excerpt, is_database_id};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use super::{RouteGroup, Transport};
-use crate::{CallOptions, ErrorKind, NovuError, Result};
+use super::{CallOptions, RouteGroup, Transport};
+use crate::{ErrorKind, NovuError, Result};
 
 const LISTED: usize = 20;
 /// How long a call waits for another's lookup, which a fork or a stream that nobody polls may have stalled.
-const PATIENCE: Duration = Duration::from_secs(5);
+const LOOKUP_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Lookup {
@@ -28,7 +28,7 @@ impl Transport {
         if let Some(id) = self.settings.environment_id.as_ref().or(found.get()) {
             return Ok(id);
         }
-        let _ours = tokio::time::timeout(PATIENCE, under_way.lock()).await;
+        let _ours = tokio::time::timeout(LOOKUP_WAIT, under_way.lock()).await;
         if let Some(id) = found.get() {
             return Ok(id);
         }

@@ -13,9 +13,9 @@ use serde_json::Value;
 
 use super::attempt::{Broken, Response};
 use super::route_group::provider_failure;
-use super::{RouteGroup, Token, Transport, platform};
+use super::{CallOptions, RouteGroup, Token, Transport, platform};
 use crate::secret::Secret;
-use crate::{CallOptions, ErrorKind, NovuError, Violation};
+use crate::{ErrorKind, NovuError, Violation};
 
 const QUOTED_CHARS: usize = 300;
 

@@ -19,11 +19,11 @@ pub(crate) struct Network {
 }
 
 pub(super) struct Pool {
-    recipe: Recipe,
+    config: PoolConfig,
     client: PerProcess<Result<reqwest::Client>>,
 }
 
-struct Recipe {
+struct PoolConfig {
     network: Network,
     tls: rustls::ClientConfig,
     connect_timeout: Duration,
@@ -33,17 +33,17 @@ impl Pool {
     pub fn new(network: Network, timeout: Duration) -> Result<Self> {
         // A connection that times out first is known to have sent nothing, so it can be tried again.
         let connect_timeout = CONNECT_TIMEOUT.min(timeout.mul_f64(0.9));
-        let recipe =
-            Recipe { tls: super::tls::config(network.ca_file.as_deref())?, network, connect_timeout };
-        Ok(Self { client: PerProcess::new(Ok(recipe.build()?)), recipe })
+        let config =
+            PoolConfig { tls: super::tls::config(network.ca_file.as_deref())?, network, connect_timeout };
+        Ok(Self { client: PerProcess::new(Ok(config.build()?)), config })
     }
 
     pub fn client(&self) -> Result<reqwest::Client> {
-        self.client.get_or_make(|| self.recipe.build()).clone()
+        self.client.get_or_make(|| self.config.build()).clone()
     }
 }
 
-impl Recipe {
+impl PoolConfig {
     fn build(&self) -> Result<reqwest::Client> {
         let host = self.network.host.as_deref().unwrap_or("rust");
         let mut builder = reqwest::Client::builder()

@@ -22,7 +22,7 @@ pub(crate) type Streamed = Result<Option<String>, Failed>;
 pub(crate) struct Feed {
     outbox: Arc<Outbox>,
     /// Whether it has a producer of its own, which the turn waits for once its code has returned.
-    pub(super) runs_on: bool,
+    pub(super) has_producer: bool,
     input: Mutex<Input>,
     changed: Notify,
     result: watch::Sender<Option<Streamed>>,
@@ -41,11 +41,14 @@ struct Input {
 }
 
 impl Feed {
-    pub(super) fn new(outbox: &Arc<Outbox>, runs_on: bool) -> Self {
-        let input =
-            Input { place: runs_on.then(|| outbox.reserve()), has_reserved: runs_on, ..Input::default() };
+    pub(super) fn new(outbox: &Arc<Outbox>, has_producer: bool) -> Self {
+        let input = Input {
+            place: has_producer.then(|| outbox.reserve()),
+            has_reserved: has_producer,
+            ..Input::default()
+        };
         let (changed, result) = Default::default();
-        Self { outbox: outbox.clone(), runs_on, input: Mutex::new(input), changed, result }
+        Self { outbox: outbox.clone(), has_producer, input: Mutex::new(input), changed, result }
     }
 
     /// Adds text, without waiting. Fails once the text can no longer reach the user.
@@ -140,13 +143,23 @@ impl Feed {
     }
 }
 
-/// The presenter's duty to give a result. If its task dies, the stream fails instead of hanging.
-pub(super) struct Duty {
-    pub feed: Arc<Feed>,
-    pub result: Option<Streamed>,
+/// Publishes the presenter's result when dropped, so a stream whose task dies fails instead of hanging.
+pub(super) struct ResultGuard {
+    feed: Arc<Feed>,
+    result: Option<Streamed>,
 }
 
-impl Drop for Duty {
+impl ResultGuard {
+    pub fn new(feed: Arc<Feed>) -> Self {
+        Self { feed, result: None }
+    }
+
+    pub fn publish(mut self, result: Streamed) {
+        self.result = Some(result);
+    }
+}
+
+impl Drop for ResultGuard {
     fn drop(&mut self) {
         drop(self.feed.take_place());
         let died = || Err(Ended::Broken.error().with_outcome(Outcome::Unknown).into());

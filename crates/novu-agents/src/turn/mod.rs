@@ -71,7 +71,7 @@ impl Turn {
     pub(crate) fn verb<T>(&self, call: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         let outbox = self.outbox();
         outbox.check_process()?;
-        outbox.log.enter(|| call(self)).map_err(|error| outbox.refused(error))
+        outbox.log.enter(|| call(self)).map_err(|error| outbox.with_turn_outcome(error))
     }
 
     /// Opens the turn again for the handler of an error. `metadata` is as the turn began; of its

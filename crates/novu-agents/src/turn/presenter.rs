@@ -55,7 +55,7 @@ impl Presenter {
 
     pub async fn present(mut self) -> Streamed {
         if let Some(typing) = self.typing.take() {
-            self.overlook(typing.settled().await);
+            self.mark_handled(typing.settled().await);
         }
         let end = loop {
             let (text, end) = self.feed.take().await;
@@ -106,7 +106,7 @@ impl Presenter {
         if !is_recoverable {
             return result;
         }
-        self.overlook(result);
+        self.mark_handled(result);
         Ok(())
     }
 
@@ -141,7 +141,7 @@ impl Presenter {
         if !is_harmless {
             return result;
         }
-        self.overlook(result);
+        self.mark_handled(result);
         Ok(())
     }
 
@@ -176,9 +176,9 @@ impl Presenter {
         result
     }
 
-    fn overlook(&self, result: Settled) {
+    fn mark_handled(&self, result: Settled) {
         if let Err(failed) = result {
-            self.outbox.overlook(failed);
+            self.outbox.mark_handled(failed);
         }
     }
 }

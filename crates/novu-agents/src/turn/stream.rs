@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt};
 
-use super::feed::{Duty, Feed};
+use super::feed::{Feed, ResultGuard};
 use super::presenter::Presenter;
 use super::{MessageHandle, Pending, Turn};
 use crate::sync::lock;
@@ -90,21 +90,18 @@ impl Turn {
         Ok(StreamWriter { turn: self.clone(), feed: self.open_feed(false)? })
     }
 
-    /// A feed that `runs_on` has a producer, which outlasts the turn's code.
-    pub(crate) fn open_feed(&self, runs_on: bool) -> Result<Arc<Feed>> {
+    /// A feed's producer outlasts the turn's code. A feed without one ends when that code returns.
+    pub(crate) fn open_feed(&self, has_producer: bool) -> Result<Arc<Feed>> {
         self.verb(|turn| {
             let outbox = turn.outbox();
             outbox.check_open()?;
-            let feed = Arc::new(Feed::new(outbox, runs_on));
+            let feed = Arc::new(Feed::new(outbox, has_producer));
             let presenter = Presenter::start(outbox.clone(), feed.clone(), lock(&turn.0.ids).next(None));
             let mut streams = lock(&turn.0.streams);
             streams.retain(|earlier| !earlier.is_over());
             streams.push(feed.clone());
-            let duty = Duty { feed: feed.clone(), result: None };
-            outbox.spawn(async move {
-                let mut duty = duty;
-                duty.result = Some(presenter.present().await);
-            });
+            let guard = ResultGuard::new(feed.clone());
+            outbox.spawn(async move { guard.publish(presenter.present().await) });
             Ok(feed)
         })
     }
@@ -115,7 +112,7 @@ impl Turn {
         self.outbox().code_returned();
         // A producer may start another stream.
         while let Some(feed) = { lock(&self.0.streams).first().cloned() } {
-            if !feed.runs_on {
+            if !feed.has_producer {
                 feed.interrupt();
             }
             let result = feed.result().await;

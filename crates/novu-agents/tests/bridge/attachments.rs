@@ -59,6 +59,15 @@ async fn a_download_stops_past_25_mib_whether_or_not_its_length_is_announced() {
 }
 
 #[tokio::test]
+async fn a_refused_link_is_told_apart_from_a_missing_file() {
+    for (status, kind) in [(403, ErrorKind::Permission), (404, ErrorKind::NotFound)] {
+        let server = Server::start([Step::text(status, "")]).await;
+        let error = download(Some(server.url.clone())).await.unwrap_err();
+        assert_eq!((error.kind(), error.status()), (kind, Some(status)));
+    }
+}
+
+#[tokio::test]
 async fn a_failed_download_does_not_show_its_link() {
     let server =
         Server::start([Step::close(), Step::text(200, "half").cut_short(), Step::text(500, "")]).await;

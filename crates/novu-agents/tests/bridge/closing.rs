@@ -7,7 +7,7 @@ use novu_agents::Bridge;
 use novu_agents_emulator::Emulator;
 
 use crate::rig::{Notes, Rig, echo, eventually, gated, message, sent_events, signed, texts};
-use crate::support::{CONVERSATION, KEY, emulator_client};
+use crate::support::{CONVERSATION, KEY, assert_mentions, emulator_client, logs};
 
 #[tokio::test]
 async fn close_refuses_new_deliveries_and_finishes_the_accepted_ones() {
@@ -80,4 +80,12 @@ async fn wait_until_is_given_the_end_of_the_turn() {
     gate.add("open");
     eventually(end).await;
     assert_eq!(rig.replies(), ["You said hi"]);
+}
+
+#[tokio::test]
+async fn a_wait_until_that_panics_is_logged_and_harms_neither_the_request_nor_its_turn() {
+    let rig = Rig::with(echo(), |builder| builder.wait_until(|_| panic!("no request scope"))).await;
+    rig.deliver(message("hi")).await;
+    assert_mentions(logs::take(), "the hook `wait_until` failed: no request scope");
+    assert_eq!(rig.drain().await, ["You said hi"]);
 }

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use novu_agents::testing::emulator::{Fault, UserAction};
 use novu_agents::testing::{TestError, TestKit};
-use novu_agents::{Agent, Answer, BoxError, Context, ErrorKind, Message, NovuError, SUPPRESS, Trigger};
+use novu_agents::{
+    Agent, Answer, Attachment, BoxError, Context, ErrorKind, Message, NovuError, Outcome, SUPPRESS, Trigger,
+};
 
 use crate::rig::{Notes, agent, echo, eventually, sent_events, texts, with};
-use crate::support::{assert_mentions, logs};
+use crate::support::{assert_mentions, logs, pause_time};
 
 const NOTICE: [&str; 3] = ["run-start", "run-error", "channel.typing"];
 
@@ -121,6 +123,7 @@ impl Drop for PanicsWhenDropped {
 
 #[tokio::test]
 async fn the_deadline_cancels_a_hung_handler_and_frees_its_conversation() {
+    pause_time();
     let contexts = Notes::<Context<Message>>::new();
     let agent = agent().on_message(with!(contexts => |ctx| {
         contexts.add(ctx.clone());
@@ -175,4 +178,28 @@ async fn a_verb_after_the_handler_returned_fails_and_sends_nothing() {
     let ctx = &contexts.all()[0];
     assert_eq!(ctx.reply("Late").await.unwrap_err().kind(), ErrorKind::TurnEnded);
     assert_eq!((ctx.is_cancelled(), kit.emulator().request_count()), (false, 1));
+}
+
+#[tokio::test]
+async fn a_turn_that_has_or_may_have_triggered_never_ends_with_not_applied() {
+    pause_time();
+    let agent = agent().on_message(|ctx| async move {
+        ctx.trigger(Trigger::new("charge"))?;
+        ctx.flush().await?;
+        if ctx.message().text == "download" {
+            ctx.download(&Attachment::new("document")).await?;
+        }
+        pending::<Result<(), BoxError>>().await
+    });
+    let kit = TestKit::builder([agent]).turn_deadline(Duration::from_secs(5)).start().await.unwrap();
+    let outcome = async |text| {
+        let Err(TestError::Handler(error)) = kit.say(text).await else { panic!("{text} did not fail") };
+        error.downcast_ref::<NovuError>().unwrap().outcome()
+    };
+    assert_eq!(outcome("download").await, Outcome::Partial);
+    assert_eq!(outcome("hang").await, Outcome::Partial);
+    // The first fault is for the run's start. The deadline then finds the trigger in flight.
+    kit.emulator().inject(Fault::RateLimit { retry_after: 600 });
+    kit.emulator().inject(Fault::HangAfterApplying);
+    assert_eq!((outcome("in flight").await, kit.triggers().len()), (Outcome::Partial, 3));
 }

@@ -154,3 +154,14 @@ async fn bad_options_are_refused_when_the_bridge_is_built() {
         assert_mentions(error, cause);
     }
 }
+
+#[test]
+fn no_chat_credential_is_minted_that_would_pass_as_a_signature() {
+    let client = crate::support::builder("http://127.0.0.1:1").build().unwrap();
+    let id = r#"1767225600000.{"event":"onMessage"}"#;
+    for (agent_id, subscriber_id, path) in [("helpdesk", id, "$.subscriberId"), (id, "ada", "$.agentId")] {
+        let error = client.chat_credentials(agent_id, subscriber_id, None).unwrap_err();
+        assert_eq!(error.violations()[0].path, path);
+    }
+    client.chat_credentials("helpdesk", "1767225600000.42", None).unwrap();
+}

@@ -4,6 +4,7 @@ mod approvals;
 mod attachments;
 mod closing;
 mod conformance;
+mod dead_tasks;
 mod example;
 mod failures;
 mod handlers;
@@ -21,3 +22,4 @@ mod steps;
 #[path = "../support/mod.rs"]
 mod support;
 mod waiting;
+mod warnings;

@@ -1,11 +1,11 @@
 //! Each delivery runs once, and each conversation's turns run in arrival order.
 
-use novu_agents::Bridge;
+use novu_agents::{Bridge, ErrorKind, Outcome};
 use serde_json::json;
 
 use crate::rig::{Notes, Rig, agent, changed, eventually, gated, message, signed, with};
-use crate::support::assert_mentions;
 use crate::support::server::Server;
+use crate::support::{assert_mentions, verdict};
 
 #[tokio::test]
 async fn a_slow_turn_is_acknowledged_first_and_its_repeats_run_nothing() {
@@ -73,6 +73,9 @@ async fn past_ten_thousand_waiting_turns_a_delivery_gets_503_and_runs_when_it_co
     let (status, refusal) = rig.post(&extra).await;
     assert_eq!(status, 503);
     assert_mentions(refusal, "10,000 waiting turns");
+    let error =
+        rig.bridge.run(&rig.bridge.accept(&signed(&extra)).delivery.unwrap(), true).await.unwrap_err();
+    assert_eq!(verdict(error.downcast_ref().unwrap()), (ErrorKind::Unavailable, Outcome::NotApplied));
     gate.add(());
     started.reach(2).await;
     rig.deliver(&extra).await;

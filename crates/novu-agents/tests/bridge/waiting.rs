@@ -1,6 +1,6 @@
 //! A turn that waited sees what the turns before it did.
 
-use novu_agents::BoxError;
+use novu_agents::{BoxError, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
 use crate::rig::{Notes, Rig, agent, changed, entry, message, with};
@@ -96,4 +96,68 @@ async fn a_turn_that_did_not_wait_trusts_what_novu_sent() {
     rig.deliver(message("one")).await;
     rig.deliver(message("two")).await;
     assert_eq!(rig.replies(), ["{}", "{}"]);
+}
+
+#[tokio::test]
+async fn a_newer_value_from_elsewhere_is_not_covered_by_the_one_that_an_earlier_turn_set() {
+    for (delivered, expected) in [(json!({ "job": "finished" }), "finished"), (json!({}), "started")] {
+        let (has_set, gate) = (Notes::<()>::new(), Notes::<()>::new());
+        let rig = Rig::start(agent().on_message(with!(has_set, gate => |ctx| {
+            if ctx.message().text == "look" {
+                return Ok(ctx.metadata().get("job"));
+            }
+            ctx.metadata().set("job", "started")?;
+            ctx.flush().await?;
+            has_set.add(());
+            gate.reach(1).await;
+            Ok(None)
+        })))
+        .await;
+        rig.deliver(message("start")).await;
+        has_set.reach(1).await;
+        rig.deliver(changed(message("look"), json!({ "conversation": { "metadata": delivered } }))).await;
+        gate.add(());
+        assert_eq!(rig.drain().await, [expected]);
+    }
+}
+
+#[tokio::test]
+async fn approval_requests_and_tool_results_are_carried_once_each() {
+    let request = json!({
+        "role": "agent", "type": "tool_approval_request", "content": "", "createdAt": "2026-01-01T00:00:00.000Z",
+        "toolData": { "approvalId": "pay", "toolCallId": "pay", "toolName": "refund" },
+    });
+    let look = entry("subscriber", "look");
+    for history in [json!([look]), json!([request, look])] {
+        let (seen, gate) = (Notes::<Value>::new(), Notes::<()>::new());
+        let rig = Rig::start(agent().on_message(with!(seen, gate => |ctx| {
+            gate.reach(1).await;
+            match ctx.message().text.as_str() {
+                "ask" => ctx.request_tool_approval(ToolCall::new("pay", "refund"), None).await?,
+                "run" => ctx.tool_result(ToolResult::new("pay").with_output(88)).await?,
+                _ => ctx.history().iter().for_each(|entry| {
+                    let entry = json!(entry);
+                    let tool = &entry["toolData"];
+                    seen.add(json!([entry["type"], tool["toolCallId"], tool["toolName"], tool["output"]]));
+                }),
+            }
+            Ok(())
+        })))
+        .await;
+        for delivery in
+            [message("ask"), message("run"), changed(message("look"), json!({ "history": history }))]
+        {
+            rig.deliver(delivery).await;
+        }
+        gate.add(());
+        rig.drain().await;
+        assert_eq!(
+            seen.all(),
+            [
+                json!(["tool_approval_request", "pay", "refund", null]),
+                json!(["tool_result", "pay", null, 88]),
+                json!(["message", null, null, null]),
+            ]
+        );
+    }
 }

@@ -1,15 +1,16 @@
 //! For each way in which an attempt can fail: whether another follows, and with which key.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use novu_agents::ErrorKind::*;
 use novu_agents::Outcome::*;
 use novu_agents::{CallOptions, ErrorKind, Outcome};
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
+use tokio::time::Instant;
 
 use crate::support::server::{Request, Server, Step};
-use crate::support::{assert_mentions, builder, edit, logs, message, request, verdict};
+use crate::support::{assert_mentions, builder, edit, logs, message, pause_time, request, verdict};
 
 fn in_progress() -> Step {
     Step::error(409, "Request with key is currently being processed").header("Retry-After", "0").echo()
@@ -44,6 +45,7 @@ async fn attempts(script: impl IntoIterator<Item = Step>, request: Value) -> Vec
 
 #[tokio::test]
 async fn a_connection_never_made_did_nothing_and_is_tried_again() {
+    pause_time();
     // The port is ours, and nothing listens on it.
     let socket = TcpSocket::new_v4().unwrap();
     socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
@@ -68,6 +70,7 @@ async fn a_401_a_413_and_a_422_did_nothing_and_are_final() {
 
 #[tokio::test]
 async fn novus_own_429_is_resent_with_the_same_key() {
+    pause_time();
     let limited = Step::error(429, "API rate limit exceeded").header("Retry-After", "0");
     let attempts = attempts([limited], message_after_a_tool_result()).await;
     assert_eq!(attempts.len(), 2);
@@ -76,6 +79,7 @@ async fn novus_own_429_is_resent_with_the_same_key() {
 
 #[tokio::test]
 async fn a_409_in_progress_is_resent_with_the_same_key() {
+    pause_time();
     let attempts = attempts([in_progress()], message()).await;
     assert_eq!(attempts.len(), 2);
     assert_eq!(attempts[0].key(), attempts[1].key());
@@ -90,6 +94,7 @@ async fn a_409_still_in_progress_at_the_last_attempt_is_unknown() {
 
 #[tokio::test]
 async fn a_timeout_is_unknown_and_final_whether_the_client_or_the_call_set_it() {
+    pause_time();
     let (short, long) = (Duration::from_millis(500), Duration::from_secs(3600));
     for (timeout, options) in [(short, CallOptions::new()), (long, CallOptions::new().timeout(short))] {
         let server = Server::start([Step::hang()]).await;
@@ -117,6 +122,7 @@ async fn whatever_could_double_is_unknown_and_final_after_a_broken_connection() 
 
 #[tokio::test]
 async fn what_is_safe_to_repeat_is_resent_with_the_same_key_after_a_broken_connection() {
+    pause_time();
     for request in [
         edit(),
         request(json!({ "typing": "stop", "deleteMessages": [{ "messageId": "1" }] })),
@@ -131,6 +137,7 @@ async fn what_is_safe_to_repeat_is_resent_with_the_same_key_after_a_broken_conne
 
 #[tokio::test]
 async fn a_message_is_resent_with_the_same_key_and_bytes_once_the_server_has_echoed_a_key() {
+    pause_time();
     let server = Server::start([Step::sent().echo(), Step::close()]).await;
     let client = server.client();
     client.send_reply("a", edit()).await.unwrap();
@@ -165,6 +172,7 @@ async fn a_refused_post_is_not_applied_alone_and_partial_after_earlier_steps() {
 
 #[tokio::test]
 async fn a_platforms_429_is_resent_only_when_nothing_came_before_the_post() {
+    pause_time();
     assert_eq!(attempts([Step::delivery_failed(429)], message()).await.len(), 2);
     assert_eq!(
         final_error(Step::delivery_failed(429), message_after_a_tool_result()).await,
@@ -213,6 +221,7 @@ async fn a_5xx_too_large_to_read_is_still_unknown() {
 
 #[tokio::test]
 async fn a_resend_after_an_error_that_echoed_the_key_has_a_fresh_key() {
+    pause_time();
     for (step, request) in [(Step::delivery_failed(429), message()), (Step::error(500, "Oops"), edit())] {
         let attempts = attempts([step.clone().echo(), step.echo()], request).await;
         let keys: std::collections::HashSet<_> = attempts.iter().map(Request::key).collect();
@@ -222,6 +231,7 @@ async fn a_resend_after_an_error_that_echoed_the_key_has_a_fresh_key() {
 
 #[tokio::test]
 async fn a_call_that_fails_after_an_unsure_attempt_stays_unknown() {
+    pause_time();
     let server = Server::start([Step::close(), Step::error(401, "API Key not found")]).await;
     assert_eq!(
         verdict(&server.client().send_reply("a", edit()).await.unwrap_err()),
@@ -231,6 +241,7 @@ async fn a_call_that_fails_after_an_unsure_attempt_stays_unknown() {
 
 #[tokio::test]
 async fn resend_when_unsure_resends_what_is_unsure_and_nothing_that_was_refused() {
+    pause_time();
     for (step, attempts) in [
         (Step::close(), 2),
         (Step::error(503, "Oops"), 2),
@@ -247,6 +258,7 @@ async fn resend_when_unsure_resends_what_is_unsure_and_nothing_that_was_refused(
 
 #[tokio::test]
 async fn retry_after_is_obeyed() {
+    pause_time();
     let started = Instant::now();
     assert_eq!(
         attempts([Step::error(429, "Slow down").header("Retry-After", "1")], message()).await.len(),
@@ -269,6 +281,7 @@ async fn a_retry_after_past_the_budget_ends_the_call_at_once() {
 
 #[tokio::test]
 async fn a_request_is_resent_four_times_by_default() {
+    pause_time();
     let server = Server::start(vec![Step::error(429, "Slow down"); 6]).await;
     assert_eq!(
         verdict(&server.client().send_reply("a", message()).await.unwrap_err()),

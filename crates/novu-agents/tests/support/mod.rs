@@ -6,12 +6,27 @@ pub mod logs;
 pub mod server;
 pub mod tls;
 
+use std::time::Duration;
+
 use novu_agents::{Client, ClientBuilder, ErrorKind, NovuError, Outcome};
 use novu_agents_emulator::Emulator;
 use serde_json::{Value, json};
 
 pub const KEY: &str = "4f9d1c7be2a8460f93b5d07c6e1a2f38";
 pub const CONVERSATION: &str = "6710f3a2c4b5d6e7f8091a2b";
+
+/// Pauses this runtime's clock, so that a wait costs no real time. Servers must run on the same runtime.
+///
+/// Tokio jumps to the next timer whenever no task is ready, even while bytes cross a socket. That timer
+/// would be the request's timeout, so a ticker keeps each jump short.
+pub fn pause_time() {
+    tokio::time::pause();
+    tokio::spawn(async {
+        loop {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    });
+}
 
 /// A client of `url` that nothing in the environment can send elsewhere.
 pub fn builder(url: &str) -> ClientBuilder {

@@ -80,7 +80,11 @@ async fn abort_turn_ends_the_turn() {
         assert!(rig.novu.stop_turn(rig.envelopes()[0]["turnId"].as_str().unwrap()));
         turn.resolve(None)?;
         let error = turn.reply("Two").await.unwrap_err();
-        assert_eq!(verdict(&error), (ErrorKind::TurnEnded, Outcome::NotApplied));
+        assert_eq!(
+            verdict(&error),
+            (ErrorKind::TurnEnded, Outcome::Partial),
+            "a second run would post One again"
+        );
         turn.reply("Three").await
     });
     assert_mentions(error.await.unwrap_err(), "The user stopped the turn");

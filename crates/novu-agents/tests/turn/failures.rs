@@ -166,7 +166,7 @@ async fn a_failed_verb_also_lists_the_queued_effects_that_failed_before_it() {
     let rig = Rig::on("slack").await;
     [Fault::DropRequest, Fault::PlanLimit].into_iter().for_each(|fault| rig.novu.inject(fault));
     let error = rig.turn(trigger_and_reply).await.unwrap_err();
-    assert_eq!(verdict(&error), (ErrorKind::PlanLimit, Outcome::NotApplied));
+    assert_eq!(verdict(&error), (ErrorKind::PlanLimit, Outcome::Partial));
     assert_eq!(failed(&error), [("trigger", "notify", Outcome::Unknown)]);
 }
 

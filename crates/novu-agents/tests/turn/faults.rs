@@ -7,7 +7,7 @@ use novu_agents::{Client, ConversationRef, NovuError, Outcome, Trigger};
 use novu_agents_emulator::{Emulator, RandomFaults};
 use serde_json::{Value, json};
 
-use crate::support::{emulator_client, logs};
+use crate::support::{emulator_client, logs, pause_time};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 enum Kind {
@@ -102,11 +102,13 @@ async fn run(lanes: u64, turns: usize) {
 
 #[tokio::test]
 async fn two_hundred_turns_double_nothing_and_lose_nothing_in_silence() {
+    pause_time();
     run(25, 8).await;
 }
 
 #[tokio::test]
 #[ignore = "takes a minute or two"]
 async fn ten_thousand_turns_double_nothing_and_lose_nothing_in_silence() {
+    pause_time();
     run(100, 100).await;
 }

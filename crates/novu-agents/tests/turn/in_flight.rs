@@ -6,7 +6,7 @@ use novu_agents::{Client, ConversationRef, NovuError, Outcome, ToolResult, Trigg
 use novu_agents_emulator::{Conversation, Emulator, Fault, RandomFaults, Release};
 use serde_json::json;
 
-use crate::support::emulator_client;
+use crate::support::{emulator_client, pause_time};
 
 const SLOW_POST: Fault = Fault::StallMidway { disconnects: true, fails: false };
 
@@ -56,6 +56,7 @@ fn counts(novu: &Emulator) -> [usize; 5] {
 
 #[tokio::test]
 async fn on_ingest_a_message_is_resent_into_its_first_copy_and_nothing_doubles() {
+    pause_time();
     let (novu, client, conversation) = start(true, false).await;
     novu.inject_random(RandomFaults::new(1.0, 1).among([SLOW_POST]));
     refund(&client, conversation).await.unwrap();
@@ -82,6 +83,7 @@ async fn on_the_reply_route_a_message_is_not_resent_and_its_outcome_is_unknown()
 
 #[tokio::test]
 async fn with_idempotency_a_resend_waits_for_its_first_copy_and_hears_how_that_ended() {
+    pause_time();
     for (ingest, fails) in [(true, false), (true, true), (false, false), (false, true)] {
         let (novu, client, conversation) = start(ingest, true).await;
         novu.inject_random(

@@ -1,14 +1,15 @@
 //! Streamed answers.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt};
 use novu_agents::{BoxError, ConversationRef, ErrorKind, Outcome};
 use novu_agents_emulator::{Fault, RandomFaults};
 use novu_agents_protocol::channels::{Generation, Streaming};
+use tokio::time::Instant;
 
 use crate::rig::Rig;
-use crate::support::verdict;
+use crate::support::{pause_time, verdict};
 
 /// The markdown of each post and edit that was sent.
 fn bodies(rig: &Rig) -> Vec<String> {
@@ -17,6 +18,7 @@ fn bodies(rig: &Rig) -> Vec<String> {
 
 #[tokio::test]
 async fn drafts_are_balanced_and_paced_and_the_final_text_is_the_input() {
+    pause_time();
     let rig = Rig::on("slack").await;
     let chunks =
         ["It is **very", " late**. See [the", " guide](https://example.com).\n\n```sh\nls", " -l\n```\n"];
@@ -92,12 +94,13 @@ async fn telegrams_refusal_of_an_edit_that_changes_nothing_is_no_failure() {
 
 #[tokio::test]
 async fn a_thousand_tokens_a_second_against_429s_are_merged_and_arrive_whole() {
+    pause_time();
     let rig = Rig::on("slack").await;
     let limits = [Fault::PlatformFailure { status: 429 }, Fault::RateLimit { retry_after: 0 }];
     limits.into_iter().for_each(|fault| rig.novu.inject(fault));
     rig.novu.inject_random(RandomFaults::new(0.3, 1).among(limits));
     let tokens: Vec<_> = (0..2500).map(|number| format!("{} ", number % 100)).collect();
-    let started = tokio::time::Instant::now();
+    let started = Instant::now();
     let model = stream::iter(tokens.iter().zip(0..)).then(async |(token, number)| {
         tokio::time::sleep_until(started + Duration::from_millis(number)).await;
         token
@@ -109,6 +112,7 @@ async fn a_thousand_tokens_a_second_against_429s_are_merged_and_arrive_whole() {
 
 #[tokio::test]
 async fn a_draft_that_is_lost_is_made_up_for() {
+    pause_time();
     let rig = Rig::on("slack").await.without_retries();
     rig.turn(async |turn| {
         let writer = turn.stream_writer()?;
@@ -235,11 +239,11 @@ fn where_edits_are_rows_a_minute_costs_few_of_them_and_ten_minutes_leave_half_th
 }
 
 #[tokio::test]
-#[ignore = "takes a minute"]
 async fn a_minute_s_answer_costs_at_most_fifteen_rows_also_over_several_messages() {
+    pause_time();
     let minute = async |platform| {
         let rig = Rig::on(platform).await;
-        let started = tokio::time::Instant::now();
+        let started = Instant::now();
         // Forty tokens a second.
         let model = stream::iter(0..2400).then(async |number| {
             tokio::time::sleep_until(started + Duration::from_millis(25 * number)).await;
@@ -251,4 +255,22 @@ async fn a_minute_s_answer_costs_at_most_fifteen_rows_also_over_several_messages
         assert!(bodies(&rig).len() <= 15);
     };
     tokio::join!(minute("slack"), minute("telegram"), minute("web_chat"));
+}
+
+#[tokio::test]
+async fn flush_waits_for_a_reply_that_is_behind_a_streams_first_words() {
+    pause_time();
+    let rig = Rig::on("slack").await;
+    rig.turn(async |turn| {
+        let slow = stream::once(tokio::time::sleep(Duration::from_secs(1))).map(|()| "first");
+        let later = async {
+            drop(turn.reply("second"));
+            turn.flush().await.map(|()| rig.texts())
+        };
+        let (streamed, flushed) = tokio::join!(biased; turn.stream(slow), later);
+        assert_eq!(flushed?, ["first", "second"]);
+        streamed
+    })
+    .await
+    .unwrap();
 }

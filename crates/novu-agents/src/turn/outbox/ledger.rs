@@ -123,7 +123,8 @@ impl Ledger {
         };
         let name = format!("{} {}", first.verb, excerpt(&first.subject, 80));
         error.0.message = format!("The turn's `{}` failed{others}. {}", name.trim_end(), first.message);
-        let least = if self.has_applied { Outcome::Partial } else { Outcome::NotApplied };
+        let has_done_part = self.has_applied || self.rerun_would_double;
+        let least = if has_done_part { Outcome::Partial } else { Outcome::NotApplied };
         error.0.outcome = failed_effects.iter().map(|failed| failed.outcome).fold(least, Ord::max);
         error.0.failed_effects = failed_effects;
         Some(error)

@@ -98,8 +98,8 @@ impl Outbox {
     }
 
     /// For approval cards. These edits go after the turn's last message, and cannot fail it.
-    pub fn end_with_outcomes(&self, outcomes: Vec<Effect>) {
-        lock(&self.state).outcomes = outcomes;
+    pub fn end_with_card_edits(&self, card_edits: Vec<Effect>) {
+        lock(&self.state).card_edits = card_edits;
     }
 
     pub fn ended(&self) -> Option<Ended> {
@@ -168,23 +168,30 @@ impl Outbox {
 
     /// Hands a failure to the turn's code, so that the turn's end need not, unless that code has returned.
     pub fn report(&self, Failed { ticket, error }: Failed) -> NovuError {
+        if self.check_process().is_err() {
+            return error;
+        }
         let mut state = lock(&self.state);
         if !state.has_returned {
             state.ledger.mark_reported(ticket);
         }
-        state.as_the_turns(ticket, error)
+        state.with_turn_outcome(&self.route, ticket, error)
     }
 
     /// Takes a failure that the client deals with itself.
-    pub fn overlook(&self, Failed { ticket, error }: Failed) -> NovuError {
+    pub fn mark_handled(&self, Failed { ticket, error }: Failed) -> NovuError {
         let mut state = lock(&self.state);
         state.ledger.mark_reported(ticket);
-        state.as_the_turns(ticket, error)
+        state.with_turn_outcome(&self.route, ticket, error)
     }
 
-    /// The error of a verb that was refused before it was sent.
-    pub fn refused(&self, error: NovuError) -> NovuError {
-        lock(&self.state).as_the_turns(Failed::NO_TICKET, error)
+    /// For an error that no request gave, such as an invalid verb's. Its outcome becomes the whole turn's,
+    /// unless it comes too late to fail that.
+    pub fn with_turn_outcome(&self, error: NovuError) -> NovuError {
+        if self.check_process().is_err() || self.ended() == Some(Ended::Returned) {
+            return error;
+        }
+        self.report(error.into())
     }
 
     /// Takes no more verbs, and sends all that is queued: `last_message`, `resolve`, then `closing`.
@@ -194,9 +201,9 @@ impl Outbox {
     }
 
     /// Whether what [`close`](Self::close) was to show the user is on its way, or has arrived.
-    pub fn last_word_has_left(&self) -> bool {
+    pub fn final_effect_has_left(&self) -> bool {
         let state = lock(&self.state);
-        state.last_word.is_some_and(|ticket| !state.queue.contains(ticket))
+        state.final_effect.is_some_and(|ticket| !state.queue.contains(ticket))
     }
 
     /// Takes verbs again after [`close`](Self::close), for the handler of an error.
@@ -226,11 +233,8 @@ impl Outbox {
     pub fn idle(&self) -> Receipt {
         let (waiter, receipt) = Receipt::new();
         let mut state = lock(&self.state);
-        if state.is_sending {
-            state.idle_waiters.push(waiter);
-        } else {
-            let _ = waiter.send(Ok(()));
-        }
+        state.idle_waiters.push(waiter);
+        state.wake_if_idle();
         receipt
     }
 

@@ -24,7 +24,7 @@ pub(super) struct Entry {
     /// If it fails, so do the entries after it, up to this ticket.
     pub gates_through: u64,
     /// It retires an approval card, which no caller asked for.
-    pub is_outcome: bool,
+    pub is_card_edit: bool,
 }
 
 impl Entry {
@@ -37,7 +37,7 @@ impl Entry {
             is_alone: false,
             earlier_outcome: None,
             gates_through: ticket,
-            is_outcome: false,
+            is_card_edit: false,
         }
     }
 }
@@ -83,15 +83,15 @@ impl Queue {
     }
 
     /// Adds an edit that supersedes nothing, and waits until all before it has settled.
-    pub fn push_outcome(&mut self, edit: Effect) {
+    pub fn push_card_edit(&mut self, edit: Effect) {
         self.last_ticket += 1;
-        self.put_back(Entry { is_alone: true, is_outcome: true, ..Entry::new(self.last_ticket, edit) });
+        self.put_back(Entry { is_alone: true, is_card_edit: true, ..Entry::new(self.last_ticket, edit) });
     }
 
-    /// Drops the outcomes at the front whose messages have been changed already.
-    pub fn skip_outcomes(&mut self, is_changed: impl Fn(&str) -> bool) {
+    /// Drops the card edits at the front whose messages have been changed already.
+    pub fn skip_card_edits(&mut self, is_changed: impl Fn(&str) -> bool) {
         while let Some(next) = self.entries.first_entry()
-            && next.get().is_outcome
+            && next.get().is_card_edit
             && is_changed(next.get().effect.subject())
         {
             next.remove();
@@ -153,10 +153,13 @@ impl Queue {
 
     /// Whether the entry at the front may be sent now.
     pub fn has_due(&self) -> bool {
-        self.entries.first_key_value().is_some_and(|(ticket, entry)| {
-            let waits_for_a_stream =
-                entry.effect.posts() && self.places.first().is_some_and(|place| place < ticket);
-            *ticket <= self.due_through && !waits_for_a_stream
+        self.due().next().is_some() && !self.waits_for_a_stream()
+    }
+
+    /// Whether the entry at the front is a due message, behind a stream that has no text yet.
+    pub fn waits_for_a_stream(&self) -> bool {
+        self.entries.range(..=self.due_through).next().is_some_and(|(ticket, entry)| {
+            entry.effect.posts() && self.places.first().is_some_and(|place| place < ticket)
         })
     }
 

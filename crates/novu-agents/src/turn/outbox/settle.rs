@@ -93,7 +93,7 @@ impl State {
         };
         let error = error.with_outcome(outcome);
         let verb = entry.effect.label();
-        if entry.is_outcome {
+        if entry.is_card_edit {
             return tracing::info!("an approval card keeps its buttons: {}", error.0.message);
         }
         if error.kind() != ErrorKind::TurnEnded {

@@ -2,7 +2,6 @@
 
 use novu_agents_protocol::channels::may_show_plan_card;
 use novu_agents_protocol::effect::Effect;
-use novu_agents_protocol::replay::Repeat;
 use tokio::sync::oneshot;
 
 use super::ledger::{Ledger, Receipt, Waiter};
@@ -50,9 +49,9 @@ pub(super) struct State {
     pub may_be_typing: bool,
     pub ignores_resolve: bool,
     /// Edits to end the turn with, of messages that the turn itself leaves alone.
-    pub outcomes: Vec<Effect>,
+    pub card_edits: Vec<Effect>,
     /// The ticket of the message, notice or run's end with which the turn last closed.
-    pub last_word: Option<u64>,
+    pub final_effect: Option<u64>,
     has_typed: bool,
     has_plan_card: bool,
 }
@@ -123,15 +122,15 @@ impl State {
     ) -> Option<Receipt> {
         self.ended.get_or_insert(Ended::Returned);
         let (message, receipt) = last_message.map(|message| self.push_awaited(route, vec![message])).unzip();
-        self.last_word = message.flatten();
-        for outcome in self.outcomes.clone() {
-            self.queue.push_outcome(outcome);
+        self.final_effect = message.flatten();
+        for edit in self.card_edits.clone() {
+            self.queue.push_card_edit(edit);
         }
         // A human request that was queued after `resolve` is a post too.
         self.queue.release();
         for effect in closing {
             let ticket = self.push(route, effect).map(|entry| entry.ticket);
-            self.last_word = self.last_word.or(ticket);
+            self.final_effect = self.final_effect.or(ticket);
         }
         if let Some(message) = message.flatten() {
             self.queue.gate(message);
@@ -153,16 +152,20 @@ impl State {
 
     /// Abandons the request in flight, and fails all that waits.
     pub fn cut(&mut self, why: Ended) {
-        // The abandoned request may be the one that stops the typing.
-        self.may_be_typing |= self.in_flight.take().is_some() && self.has_typed;
+        if let Some(abandoned) = self.in_flight.take() {
+            self.ledger.rerun_would_double |= abandoned.would_double;
+            // It may be the request that stops the typing.
+            self.may_be_typing |= self.has_typed;
+        }
         self.ended = Some(why);
         let unsent = self.queue.take_all();
         self.fail_all(unsent, &why.error());
+        self.wake_if_idle();
     }
 
     /// The next request's effects, and what resolves if it is abandoned. With none, sending stops.
     pub fn next_batch(&mut self, route: &Route) -> Option<(Vec<Entry>, oneshot::Receiver<()>)> {
-        self.queue.skip_outcomes(|id| self.ledger.has_changed(id));
+        self.queue.skip_card_edits(|id| self.ledger.has_changed(id));
         let batch = self.queue.take_batch(|batch, effect| route.may_join(batch, effect));
         if batch.is_empty() {
             self.stop_sending();
@@ -176,16 +179,23 @@ impl State {
 
     pub fn stop_sending(&mut self) {
         self.is_sending = false;
-        for waiter in self.idle_waiters.drain(..) {
-            let _ = waiter.send(Ok(()));
+        self.wake_if_idle();
+    }
+
+    /// A message that waits for a stream's first words has yet to be sent, so that is not idle.
+    pub fn wake_if_idle(&mut self) {
+        if !self.is_sending && !self.queue.waits_for_a_stream() {
+            for waiter in self.idle_waiters.drain(..) {
+                let _ = waiter.send(Ok(()));
+            }
         }
     }
 
-    /// A verb's error, as the turn may well fail with it: `not_applied` must mean that the whole turn
-    /// can run again. It also lists the other effects that have failed unseen.
-    pub fn as_the_turns(&self, ticket: u64, mut error: NovuError) -> NovuError {
+    /// The turn may well fail with a verb's error, so its `not_applied` must mean that the whole turn can
+    /// run again. The error also lists the other effects that have failed unseen.
+    pub fn with_turn_outcome(&self, route: &Route, ticket: u64, mut error: NovuError) -> NovuError {
         let is_on_its_way = self.in_flight.as_ref().is_some_and(|request| request.would_double)
-            || self.queue.due().any(|effect| effect.repeat() == Repeat::Doubles);
+            || self.queue.due().any(|effect| route.would_double(effect));
         if self.ledger.rerun_would_double || is_on_its_way {
             error.0.outcome = error.outcome().max(Outcome::Partial);
         }
