@@ -11,10 +11,14 @@ use futures_util::future::join;
 use http::{Request, Response};
 use tokio::net::TcpListener;
 
-use crate::caller::{self, Caller, Patience, Target};
+use crate::bridge::Target;
+use crate::delivery::{self, BridgeTimeouts};
+use crate::dispatcher::Dispatcher;
+use crate::emulator::Emulator;
+use crate::release::Release;
 use crate::state::Shared;
-use crate::world::{Overrides, Seed, check_agent_identifier, integration_identifier, seed};
-use crate::{Emulator, Release, Switches, playground, server};
+use crate::world::{Overrides, Seed, Switches, check_agent_identifier, integration_identifier, seed};
+use crate::{playground, server};
 
 /// The options of an [`Emulator`].
 #[derive(Clone, Default)]
@@ -26,9 +30,25 @@ pub struct Builder {
     overrides: Overrides,
     agent_id: Option<String>,
     bridge: Option<Result<Target, String>>,
-    patience: Patience,
+    timeouts: BridgeTimeouts,
     has_playground: bool,
     report: Option<playground::Report>,
+}
+
+impl Emulator {
+    /// Starts one on a free port, with Novu's defaults.
+    ///
+    /// # Errors
+    ///
+    /// When no port can be bound.
+    pub async fn start() -> io::Result<Self> {
+        Self::builder().start().await
+    }
+
+    /// Chooses the port and switches before starting.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
 }
 
 impl Builder {
@@ -107,14 +127,14 @@ impl Builder {
     /// How long an attempt waits for a bridge's response. As at Novu, the default is 60 seconds,
     /// or 30 on release 3.19.
     pub fn bridge_timeout(mut self, timeout: Duration) -> Self {
-        self.patience.timeout = Some(timeout);
+        self.timeouts.timeout = Some(timeout);
         self
     }
 
     /// The pause before a delivery's second attempt; the third waits twice as long. 500 ms by
     /// default, as at Novu.
     pub fn bridge_retry_pause(mut self, pause: Duration) -> Self {
-        self.patience.pause = pause;
+        self.timeouts.pause = pause;
         self
     }
 
@@ -166,21 +186,21 @@ impl Builder {
         let address = listener.local_addr()?;
         let url = format!("http://{address}");
         let integration_identifier = integration_identifier(&agent_id, "slack");
-        let (caller, jobs) = Caller::new(&url);
+        let (dispatcher, jobs) = Dispatcher::new(&url);
         let shared = Arc::new(Shared::new(
             secret_key,
             Seed { switches: self.switches, overrides: self.overrides, agent_id, bridge },
-            caller,
+            dispatcher,
         ));
         let router = server::router(shared.clone());
         let serving = if self.has_playground {
-            let with_page = playground::around(router.clone(), shared.clone(), address.port());
+            let with_page = playground::router(router.clone(), shared.clone(), address.port());
             let watching = playground::watch(shared.clone(), self.report);
             tokio::spawn(join(server::serve(listener, with_page), watching).map(drop))
         } else {
             tokio::spawn(server::serve(listener, router.clone()))
         };
-        let tasks = [serving, tokio::spawn(caller::send_all(shared.clone(), jobs, self.patience))];
+        let tasks = [serving, tokio::spawn(delivery::send_all(shared.clone(), jobs, self.timeouts))];
         Ok(Emulator { url, integration_identifier, shared, router, tasks })
     }
 }

@@ -1,7 +1,7 @@
 //! The handle that steers and stops an emulator.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{fmt, io};
 
 use axum::Router;
 use bytes::Bytes;
@@ -9,14 +9,16 @@ use http::{Request, Response};
 use serde_json::Value;
 use tokio::task::JoinHandle;
 
-use crate::caller::Target;
-use crate::fault::Faults;
+use crate::bridge::{DeliveryRecord, Target};
+use crate::delivery::Delivery;
+use crate::error::{ControlError, UnknownConversation};
+use crate::fault::{Fault, Faults, RandomFaults};
+use crate::request_log::RecordedRequest;
+use crate::snapshot::Conversation;
 use crate::state::Shared;
-use crate::world::{Overrides, seed};
-use crate::{
-    Builder, ControlError, Conversation, Delivery, DeliveryRecord, Fault, NewConversation, RandomFaults,
-    RecordedRequest, Step, Switches, UnknownConversation, User, control, managed,
-};
+use crate::user::User;
+use crate::world::{NewConversation, Overrides, Step, Switches, seed};
+use crate::{control, managed};
 
 /// A running emulator. It stops when dropped.
 ///
@@ -30,20 +32,6 @@ pub struct Emulator {
 }
 
 impl Emulator {
-    /// Starts one on a free port, with Novu's defaults.
-    ///
-    /// # Errors
-    ///
-    /// When no port can be bound.
-    pub async fn start() -> io::Result<Self> {
-        Self::builder().start().await
-    }
-
-    /// Chooses the port and switches before starting.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
     /// The API URL, such as `http://127.0.0.1:49152`.
     pub fn url(&self) -> &str {
         &self.url
@@ -153,7 +141,7 @@ impl Emulator {
 
     /// The latest deliveries, oldest first: at most 10,000, with at most 64 MiB of payloads.
     pub fn deliveries(&self) -> Vec<DeliveryRecord> {
-        self.shared.lock().caller.log.list()
+        self.shared.lock().dispatcher.log.list()
     }
 
     /// The delivery with this [`DeliveryRecord::id`], to wait on.
@@ -284,6 +272,27 @@ impl Emulator {
     pub fn reset(&self) {
         self.shared.reset();
     }
+
+    /// Drops every chat socket without a closing handshake, and returns how many were open.
+    pub fn cut_chat_sockets(&self) -> usize {
+        self.shared.lock().world.chat.sockets.cut()
+    }
+
+    /// Leaves every chat socket connected, but sends nothing more on it, as on a dead link. They no
+    /// longer count as open. Returns how many were.
+    pub fn silence_chat_sockets(&self) -> usize {
+        self.shared.lock().world.chat.sockets.silence()
+    }
+
+    /// Refuses every subscriber token issued so far. A socket that is open stays so.
+    pub fn expire_chat_tokens(&self) {
+        self.shared.lock().world.chat.expire_tokens();
+    }
+
+    /// Waits until at least `count` chat sockets are open, and returns how many are.
+    pub async fn wait_for_chat_sockets(&self, count: usize) -> usize {
+        self.shared.wait_for_sockets(count).await
+    }
 }
 
 impl Drop for Emulator {
@@ -292,7 +301,7 @@ impl Drop for Emulator {
         let mut state = self.shared.lock();
         state.stalled.clear();
         state.world.chat.sockets.cut();
-        state.caller.log.clear();
+        state.dispatcher.log.clear();
     }
 }
 

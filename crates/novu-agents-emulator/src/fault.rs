@@ -158,3 +158,11 @@ impl Faults {
         })
     }
 }
+
+/// The faults that the playground has switched on.
+#[derive(Default)]
+pub(crate) struct PlaygroundFaults {
+    /// Each with the number of the request that will take it.
+    pub queued: Vec<(usize, Fault)>,
+    pub rate: f64,
+}

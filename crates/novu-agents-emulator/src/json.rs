@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::text::is_blank;
 
 /// Views of a value that may be of any type. Indexing gives null for what is missing.
-pub(crate) trait Loose {
+pub(crate) trait LooseJson {
     /// The value, unless it is null.
     fn given(&self) -> Option<&Value>;
     /// The string, unless it is empty.
@@ -20,7 +20,7 @@ pub(crate) trait Loose {
     fn items(&self) -> &[Value];
 }
 
-impl Loose for Value {
+impl LooseJson for Value {
     fn given(&self) -> Option<&Value> {
         (!self.is_null()).then_some(self)
     }

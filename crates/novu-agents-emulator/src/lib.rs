@@ -23,16 +23,23 @@
 //! ```
 
 mod api;
+mod api_error;
+mod bridge;
 mod builder;
-mod caller;
 mod chat;
 mod control;
+mod delivery;
+mod dispatcher;
+mod downloads;
 mod effects;
 mod emulator;
 mod error;
 mod fault;
+mod idempotency;
 mod json;
 mod managed;
+mod oauth;
+mod plain_text;
 mod playground;
 mod release;
 mod request_log;
@@ -41,21 +48,24 @@ mod server;
 mod snapshot;
 mod state;
 mod text;
+mod trace;
 mod uploads;
 mod user;
+mod websocket;
 mod world;
 
+pub use bridge::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
 pub use builder::Builder;
-pub use caller::{Attempt, Delivery, DeliveryFailure, DeliveryRecord, DeliveryStatus, WaitError};
+pub use delivery::{Delivery, WaitError};
 pub use emulator::Emulator;
-pub use error::ControlError;
+pub use error::{ControlError, UnknownConversation};
 pub use fault::{Fault, RandomFaults};
-pub use managed::Step;
 pub use release::Release;
 pub use request_log::RecordedRequest;
 pub use snapshot::{
     Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Plan, PlanStatus, PlanStep,
     Sender, Status, Trigger,
 };
-pub use user::{User, UserAction, UserFile};
-pub use world::{NewConversation, Switches, UnknownConversation};
+pub use uploads::UserFile;
+pub use user::{User, UserAction};
+pub use world::{NewConversation, Step, Switches};

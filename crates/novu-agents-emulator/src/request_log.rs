@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::watch;
 
-use crate::Fault;
-use crate::playground::Trace;
+use crate::fault::Fault;
+use crate::trace::Trace;
 
 const KEPT_REQUESTS: usize = 10_000;
 const KEPT_BODY_BYTES: usize = 64 * 1024 * 1024;

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::json::without_nulls;
-use crate::world::{Stored, Thread, plain_text};
-use crate::{ActivityKind, Sender};
+use crate::plain_text::plain_text;
+use crate::snapshot::{ActivityKind, Sender};
+use crate::world::{Stored, Thread};
 
 /// A member that Novu leaves out is null.
 #[derive(Default)]

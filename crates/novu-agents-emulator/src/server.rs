@@ -5,10 +5,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
-use axum::middleware;
-use axum::response::Response;
 use axum::routing::get;
+use axum::{Router, middleware};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
@@ -16,26 +14,16 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
-use crate::managed::oauth;
+use crate::api::{self, CloseConnection};
 use crate::state::Shared;
-use crate::{api, chat, control, uploads};
-
-#[derive(Clone)]
-struct CloseConnection;
-
-/// A response that is never sent: the connection closes instead.
-pub(crate) fn close_connection() -> Response {
-    let mut response = Response::default();
-    response.extensions_mut().insert(CloseConnection);
-    response
-}
+use crate::{control, downloads, oauth, websocket};
 
 pub(crate) fn router(shared: Arc<Shared>) -> Router {
     api::routes()
-        .route("/_files/{key}", get(uploads::download))
+        .route("/_files/{key}", get(downloads::download))
         .route("/_oauth/{token}", get(oauth::authorize))
         .nest("/_emulator", control::routes(shared.clone()))
-        .layer(middleware::from_fn_with_state(shared.clone(), chat::wire::upgrade))
+        .layer(middleware::from_fn_with_state(shared.clone(), websocket::upgrade))
         .with_state(shared)
 }
 

@@ -6,10 +6,10 @@ use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use tokio::sync::{oneshot, watch};
 
-use crate::api::IdempotencyKeys;
-use crate::caller::Caller;
-use crate::fault::Faults;
-use crate::playground::{Armed, BridgeStatus};
+use crate::bridge::BridgeStatus;
+use crate::dispatcher::Dispatcher;
+use crate::fault::{Faults, PlaygroundFaults};
+use crate::idempotency::IdempotencyKeys;
 use crate::request_log::RequestLog;
 use crate::world::{Seed, World};
 
@@ -26,7 +26,7 @@ pub(crate) struct Shared {
 /// also sees its effects.
 pub(crate) struct State {
     pub world: World,
-    pub caller: Caller,
+    pub dispatcher: Dispatcher,
     pub keys: IdempotencyKeys,
     pub faults: Faults,
     pub log: RequestLog,
@@ -34,20 +34,20 @@ pub(crate) struct State {
     pub stalled: Vec<oneshot::Sender<()>>,
     /// Only the playground keeps these two.
     pub bridge: BridgeStatus,
-    pub armed: Armed,
+    pub playground_faults: PlaygroundFaults,
 }
 
 impl Shared {
-    pub fn new(secret_key: String, seed: Seed, caller: Caller) -> Self {
+    pub fn new(secret_key: String, seed: Seed, dispatcher: Dispatcher) -> Self {
         let state = State {
             world: World::seeded(&seed),
-            caller,
+            dispatcher,
             keys: IdempotencyKeys::default(),
             faults: Faults::default(),
             log: RequestLog::default(),
             stalled: Vec::new(),
             bridge: BridgeStatus::default(),
-            armed: Armed::default(),
+            playground_faults: PlaygroundFaults::default(),
         };
         let dashboard_token = format!("dashboard.{}", uuid::Uuid::new_v4().simple());
         Self {
@@ -95,6 +95,16 @@ impl Shared {
         let _ = arrived.wait_for(|arrived| *arrived >= count).await;
     }
 
+    pub async fn wait_for_sockets(&self, count: usize) -> usize {
+        // A reset ends one wait, and the next begins in the new world.
+        loop {
+            let mut registry = self.lock().world.chat.sockets.watch();
+            if let Ok(registry) = registry.wait_for(|registry| registry.open() >= count).await {
+                return registry.open();
+            }
+        }
+    }
+
     pub fn release(&self) {
         for request in self.lock().stalled.drain(..) {
             let _ = request.send(());
@@ -104,11 +114,11 @@ impl Shared {
     pub fn reset(&self) {
         let mut state = self.lock();
         state.world = World::seeded(&self.seed);
-        state.caller.log.clear();
-        state.caller.uploads.clear();
+        state.dispatcher.log.clear();
+        state.dispatcher.uploads.clear();
         state.keys = IdempotencyKeys::default();
         state.faults = Faults::default();
-        state.armed = Armed::default();
+        state.playground_faults = PlaygroundFaults::default();
         state.log.clear();
         state.stalled.clear();
     }

@@ -1,23 +1,60 @@
-//! The files that users attach, served as Novu's storage does: at links that expire and need no key.
+//! The files that users attach, and the links to them.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
 use std::time::SystemTime;
 
-use axum::extract::{Path, Query, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderValue, StatusCode};
-use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use crate::json::{millis, without_nulls};
-use crate::state::Shared;
-use crate::{Attachment, UserFile};
+use crate::snapshot::Attachment;
 
 pub(crate) const FILE_BYTES: usize = 25 * 1024 * 1024;
 const KEPT_BYTES: usize = 256 * 1024 * 1024;
+
+/// A file that the user attaches, of at most 25 MiB. In JSON, `data` is base64.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[must_use]
+pub struct UserFile {
+    pub(crate) name: String,
+    mime_type: Option<String>,
+    #[serde(deserialize_with = "from_base64")]
+    pub(crate) data: Vec<u8>,
+    #[serde(default = "quarter_of_an_hour")]
+    link_seconds: u64,
+}
+
+impl UserFile {
+    /// A file with no media type, whose links last 15 minutes.
+    pub fn new(name: impl Into<String>, data: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), mime_type: None, data: data.into(), link_seconds: quarter_of_an_hour() }
+    }
+
+    /// Its media type, which also decides whether it is an `image`, `video`, `audio` or `file`.
+    pub fn mime_type(mut self, mime_type: impl Into<String>) -> Self {
+        self.mime_type = Some(mime_type.into());
+        self
+    }
+
+    /// How long each link to it lasts. With 0, the agent gets links that have expired.
+    pub fn link_seconds(mut self, seconds: u64) -> Self {
+        self.link_seconds = seconds;
+        self
+    }
+}
+
+fn quarter_of_an_hour() -> u64 {
+    15 * 60
+}
+
+fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    let decoded = STANDARD.decode(String::deserialize(deserializer)?);
+    decoded.map_err(|error| serde::de::Error::custom(format!("a file's data must be base64: {error}")))
+}
 
 #[derive(Clone)]
 pub(crate) struct Upload {
@@ -65,6 +102,11 @@ impl Uploads {
         Upload { key, name, mime_type, size, link_seconds }
     }
 
+    /// A file's media type and data.
+    pub fn get(&self, key: &str) -> Option<(Option<String>, Bytes)> {
+        self.files.get(key).cloned()
+    }
+
     fn link(&self, upload: &Upload) -> String {
         let expires = millis(SystemTime::now()).saturating_add(upload.link_seconds.saturating_mul(1000));
         format!("{}/_files/{}?expires={expires}", self.api_url, upload.key)
@@ -85,34 +127,4 @@ impl Uploads {
     pub fn clear(&mut self) {
         *self = Self::new(&self.api_url);
     }
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Link {
-    expires: u64,
-}
-
-pub(crate) async fn download(
-    State(shared): State<Arc<Shared>>,
-    Path(key): Path<String>,
-    Query(link): Query<Link>,
-) -> Response {
-    if link.expires <= millis(SystemTime::now()) {
-        return storage_error(StatusCode::FORBIDDEN, "AccessDenied", "Request has expired");
-    }
-    let Some((mime_type, data)) = shared.lock().caller.uploads.files.get(&key).cloned() else {
-        return storage_error(StatusCode::NOT_FOUND, "NoSuchKey", "The specified key does not exist.");
-    };
-    // A browser must save a user's file, never run it in the emulator's origin.
-    let mut response =
-        ([(CONTENT_DISPOSITION, "attachment"), (X_CONTENT_TYPE_OPTIONS, "nosniff")], data).into_response();
-    if let Some(mime_type) = mime_type.and_then(|mime_type| HeaderValue::try_from(mime_type).ok()) {
-        response.headers_mut().insert(CONTENT_TYPE, mime_type);
-    }
-    response
-}
-
-fn storage_error(status: StatusCode, code: &str, message: &str) -> Response {
-    let body = format!("<Error><Code>{code}</Code><Message>{message}</Message></Error>");
-    (status, [(CONTENT_TYPE, "application/xml")], body).into_response()
 }

@@ -7,7 +7,7 @@ use http_body_util::BodyExt;
 use novu_agents_protocol::limits::BODY_BYTES;
 use serde_json::{Value, json};
 
-use super::ApiError;
+use crate::api_error::ApiError;
 
 /// Members that Novu's object mapper leaves out, at any depth.
 const VANISHING_MEMBERS: [&str; 13] = [

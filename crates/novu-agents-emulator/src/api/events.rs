@@ -4,10 +4,11 @@ use novu_agents_protocol::limits::CUSTOM_DATA_BYTES;
 use serde_json::{Value, json};
 
 use super::fields::{Field, Problems};
-use super::{ApiError, reply_fields};
-use crate::ActivityKind;
+use super::reply_fields;
+use crate::api_error::ApiError;
 use crate::effects::{Content, Effects, Post};
-use crate::json::Loose;
+use crate::json::LooseJson;
+use crate::snapshot::ActivityKind;
 use crate::text::is_blank;
 
 const NOVU_TOOLS: [&str; 2] = ["novu_resolve", "novu_tool_catalog"];

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::ApiError;
-use crate::json::Loose;
+use crate::api_error::ApiError;
+use crate::json::LooseJson;
 
 /// A value and its dotted path in the request.
 pub(super) struct Field<'a> {

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::events;
 use super::fields::{Field, Problems};
-use super::{ApiError, events};
-use crate::Fault;
+use crate::api_error::ApiError;
 use crate::effects::Effects;
-use crate::json::Loose;
+use crate::fault::Fault;
+use crate::json::LooseJson;
 use crate::world::World;
 
 pub(super) fn handle(world: &mut World, body: &Value, fault: Option<Fault>) -> Result<Value, ApiError> {

@@ -2,10 +2,8 @@
 
 mod body;
 mod chat;
-mod error;
 mod events;
 mod fields;
-mod idempotency;
 mod ingest;
 mod manage;
 mod paging;
@@ -13,41 +11,17 @@ mod pipeline;
 mod query;
 mod reply;
 mod reply_fields;
+mod route;
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Path, Request, State};
 use axum::routing::post;
-pub(crate) use error::ApiError;
-use http::request::Parts;
-pub(crate) use idempotency::IdempotencyKeys;
-use serde_json::Value;
+pub(crate) use pipeline::CloseConnection;
+use route::Route;
 
 use crate::state::Shared;
-
-enum Route {
-    Reply { agent_id: String },
-    Ingest,
-    Manage(manage::Endpoint),
-    Chat(chat::Endpoint),
-    Unknown,
-}
-
-impl Route {
-    fn find(head: &Parts) -> Self {
-        let manage = || manage::Endpoint::of(head).map(Self::Manage);
-        chat::Endpoint::find(head).map(Self::Chat).or_else(manage).unwrap_or(Self::Unknown)
-    }
-
-    fn success_status(&self, body: &Value) -> u16 {
-        match self {
-            Self::Manage(endpoint) => endpoint.success_status,
-            Self::Chat(endpoint) => endpoint.success_status(body),
-            _ => 200,
-        }
-    }
-}
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     let reply = |State(shared), Path(agent_id), request: Request| {

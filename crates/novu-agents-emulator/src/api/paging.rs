@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::ApiError;
 use super::fields::Problems;
 use super::query::Query;
-use crate::world::Stamp;
+use crate::api_error::ApiError;
+use crate::world::RowMeta;
 
 const COUNT_STOPS_AT: usize = 50_000;
 
@@ -104,21 +104,21 @@ impl<'a> Paging<'a> {
     }
 
     /// A page of rows that are few enough to sort on each request.
-    pub fn page_of_few<T>(&self, mut rows: Vec<(&Stamp, T)>, json: impl Fn(&T) -> Value) -> Value {
-        rows.sort_by_key(|(stamp, _)| (self.is_by_update.then_some(&stamp.updated_at), &stamp.id));
-        self.page(&Few(&rows, json), rows.len())
+    pub fn page_of_slice<T>(&self, mut rows: Vec<(&RowMeta, T)>, json: impl Fn(&T) -> Value) -> Value {
+        rows.sort_by_key(|(meta, _)| (self.is_by_update.then_some(&meta.updated_at), &meta.id));
+        self.page(&SliceRows(&rows, json), rows.len())
     }
 }
 
-struct Few<'a, T, F>(&'a [(&'a Stamp, T)], F);
+struct SliceRows<'a, T, F>(&'a [(&'a RowMeta, T)], F);
 
-impl<T, F: Fn(&T) -> Value> Rows for Few<'_, T, F> {
+impl<T, F: Fn(&T) -> Value> Rows for SliceRows<'_, T, F> {
     fn len(&self) -> usize {
         self.0.len()
     }
 
     fn position(&self, id: &str) -> Option<usize> {
-        self.0.iter().position(|(stamp, _)| stamp.id == id)
+        self.0.iter().position(|(meta, _)| meta.id == id)
     }
 
     fn json(&self, position: usize) -> Value {

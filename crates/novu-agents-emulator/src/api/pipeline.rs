@@ -12,13 +12,26 @@ use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use super::idempotency::{Claim, Outcome};
-use super::{ApiError, Route, body, error, ingest, reply};
-use crate::server::close_connection;
+use super::route::Route;
+use super::{body, ingest, reply};
+use crate::api_error::{self, ApiError, ApiResult};
+use crate::fault::Fault;
+use crate::idempotency::Claim;
+use crate::request_log::RecordedRequest;
 use crate::state::{Shared, State};
-use crate::{Fault, RecordedRequest};
 
 const IDEMPOTENCY_LINK: &str = "https://docs.novu.co/api-reference/idempotency";
+
+/// Marks a response for which the listener closes the connection.
+#[derive(Clone)]
+pub(crate) struct CloseConnection;
+
+/// A response that is never sent: the connection closes instead.
+fn close_connection() -> Response {
+    let mut response = Response::default();
+    response.extensions_mut().insert(CloseConnection);
+    response
+}
 
 pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -> Response {
     let (head, incoming) = request.into_parts();
@@ -109,7 +122,7 @@ enum Progress {
 }
 
 impl Call {
-    fn begin(self, state: &mut State, body: Outcome) -> Progress {
+    fn begin(self, state: &mut State, body: ApiResult) -> Progress {
         let response = match (self.fault, body) {
             (Some(Fault::DropRequest), _) => return Progress::Answered(close_connection()),
             (Some(Fault::Hang), _) => return Progress::Hung,
@@ -150,7 +163,7 @@ impl Call {
             }
             _ => return Ok(None),
         };
-        state.caller.follow_up(&mut state.world);
+        state.dispatcher.follow_up(&mut state.world);
         rest
     }
 
@@ -208,9 +221,13 @@ impl Call {
         let mut apply = || match &self.route {
             Route::Reply { agent_id } => reply::handle(&mut state.world, agent_id, body, self.fault),
             Route::Ingest => ingest::handle(&mut state.world, body, self.fault),
-            Route::Manage(endpoint) => {
-                endpoint.handle(&mut state.world, body, self.fault, &state.caller.api_url, &self.secret_key)
-            }
+            Route::Manage(endpoint) => endpoint.handle(
+                &mut state.world,
+                body,
+                self.fault,
+                &state.dispatcher.api_url,
+                &self.secret_key,
+            ),
             Route::Chat(endpoint) => endpoint.handle(state, body, self.fault, &self.secret_key),
             Route::Unknown => Err(ApiError::bare(404)),
         };
@@ -224,15 +241,15 @@ impl Call {
         self.conclude(state, outcome)
     }
 
-    fn conclude(&self, state: &mut State, outcome: Outcome) -> Response {
-        state.caller.follow_up(&mut state.world);
+    fn conclude(&self, state: &mut State, outcome: ApiResult) -> Response {
+        state.dispatcher.follow_up(&mut state.world);
         if let Some(key) = &self.key {
             state.keys.store(key, &outcome);
         }
         self.respond_with_key(outcome)
     }
 
-    fn respond(&self, outcome: Outcome) -> Response {
+    fn respond(&self, outcome: ApiResult) -> Response {
         match outcome {
             Ok(_) if self.success_status == 204 => StatusCode::NO_CONTENT.into_response(),
             Ok(body) => (status_code(self.success_status), Json(body)).into_response(),
@@ -244,7 +261,7 @@ impl Call {
     }
 
     /// The echoed key is the only sign that idempotency is on.
-    fn respond_with_key(&self, outcome: Outcome) -> Response {
+    fn respond_with_key(&self, outcome: ApiResult) -> Response {
         let mut response = self.respond(outcome);
         if let Some(key) = self.key.as_deref().and_then(|key| HeaderValue::from_str(key).ok()) {
             response.headers_mut().insert("idempotency-key", key);
@@ -255,7 +272,7 @@ impl Call {
 
 /// A proxy's page, which is not JSON.
 fn gateway_error(status: u16) -> Response {
-    let page = format!("<html><body><h1>{status} {}</h1></body></html>", error::reason(status));
+    let page = format!("<html><body><h1>{status} {}</h1></body></html>", api_error::reason(status));
     (status_code(status), Html(page)).into_response()
 }
 

@@ -3,11 +3,13 @@
 
 use serde_json::{Value, json};
 
-use super::{ApiError, reply_fields};
+use super::reply_fields;
+use crate::api_error::ApiError;
 use crate::effects::{Content, Effects};
-use crate::json::Loose;
+use crate::fault::Fault;
+use crate::json::LooseJson;
+use crate::snapshot::ActivityKind;
 use crate::world::World;
-use crate::{ActivityKind, Fault};
 
 const ACTIONS: [&str; 10] = [
     "reply",
@@ -39,7 +41,7 @@ pub(super) fn handle(
     let is_linked = world
         .agents
         .get(agent_id)
-        .map(|agent| known.is_some_and(|known| agent.link_to(&known.stamp.id).is_some()));
+        .map(|agent| known.is_some_and(|known| agent.link_to(&known.meta.id).is_some()));
     let mut effects = Effects::on(world, text(&body["conversationId"]), fault)?;
     let is_linked = is_linked.ok_or_else(|| ApiError::new(404, "Agent not found"))?;
     if effects.thread.conversation.agent_id != agent_id {
@@ -78,7 +80,7 @@ pub(super) fn handle(
         effects.edit(id, Content::from_wire(content, content["files"].items()))?;
         Some(id.to_owned())
     } else {
-        speak(&mut effects, body)?
+        post_with_effects(&mut effects, body)?
     };
     let thread_id = &effects.thread.conversation.platform_thread_id;
     Ok(json!({"data": message_id.map(|id| json!({"messageId": id, "platformThreadId": thread_id}))}))
@@ -143,7 +145,7 @@ fn check_combination(actions: &[&str]) -> Result<(), ApiError> {
 }
 
 /// A message with its effects, in Novu's order.
-fn speak(effects: &mut Effects, body: &Value) -> Result<Option<String>, ApiError> {
+fn post_with_effects(effects: &mut Effects, body: &Value) -> Result<Option<String>, ApiError> {
     for result in body["toolResults"].items() {
         effects.thread.record(ActivityKind::ToolResult {
             tool_call_id: text(&result["toolCallId"]).to_owned(),

@@ -3,11 +3,11 @@
 use novu_agents_protocol::limits::{FILES_PER_MESSAGE, HUMAN_OPTIONS, HUMAN_TTL_SECONDS};
 use serde_json::Value;
 
-use super::ApiError;
 use super::fields::{Field, Problems};
-use crate::Release;
+use crate::api_error::ApiError;
 use crate::effects::{is_human_kind, recipients};
-use crate::json::Loose;
+use crate::json::LooseJson;
+use crate::release::Release;
 use crate::text::{is_metadata_key, is_space};
 
 const INLINE_DATA_CHARS: usize = 7_000_000;

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::json::without_nulls;
-use crate::world::card_text;
-use crate::{ActivityKind, Release, Sender};
+use crate::plain_text::card_text;
+use crate::release::Release;
+use crate::snapshot::{ActivityKind, Sender};
 
 /// None for what a subscriber never hears of, a resolve included.
 pub(super) fn event_of(kind: &ActivityKind, release: Release) -> Option<Value> {

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::events::{event_of, is_live};
 use super::{Sockets, Viewer};
 use crate::json::{timestamp, without_nulls};
-use crate::{Activity, Conversation, Release};
+use crate::release::Release;
+use crate::snapshot::{Activity, Conversation};
 
 pub(crate) struct Feed {
     pub viewer: Viewer,

@@ -8,7 +8,7 @@ use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use serde_json::Value;
 
-use crate::ControlError;
+use crate::error::ControlError;
 
 pub(crate) async fn call(
     router: Router,

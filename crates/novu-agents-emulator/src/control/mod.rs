@@ -1,6 +1,8 @@
 //! The emulator's controls over HTTP, for tests in other languages.
 
-mod caller;
+mod chat;
+mod deliveries;
+mod handler;
 pub(crate) mod in_process;
 
 use std::sync::Arc;
@@ -9,26 +11,24 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
-use axum::http::StatusCode;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use axum::{Json, Router};
+use handler::{ControlResult, SharedState, done, parse};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::error::ControlError;
 use crate::fault::Faults;
+use crate::release::Release;
+use crate::snapshot::Conversation;
 use crate::state::Shared;
-use crate::world::Overrides;
-use crate::{ControlError, Conversation, NewConversation, Release, Switches, chat};
+use crate::world::{NewConversation, Overrides, Switches};
 
 /// Room for several attachments of the largest size, in base64.
 const BODY_BYTES: usize = 128 * 1024 * 1024;
 const CONVERSATIONS_AT_ONCE: usize = 100_000;
-
-type Emulator = State<Arc<Shared>>;
-type Answer<T = Value> = Result<Json<T>, ControlError>;
 
 pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
     Router::new()
@@ -36,15 +36,15 @@ pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
         .route("/conversations/many", post(open_conversations))
         .route("/conversations/{id}", get(conversation))
         .route("/conversations/{id}/messages", post(user_says))
-        .route("/conversations/{id}/actions", post(caller::act))
+        .route("/conversations/{id}/actions", post(deliveries::act))
         .route("/conversations/{id}/expire-human-requests", post(expire_human_requests))
-        .route("/agents", post(caller::add_agent))
-        .route("/agents/{id}/bridge", put(caller::set_bridge))
-        .route("/agents/{id}/scripts", post(caller::queue_script))
+        .route("/agents", post(deliveries::add_agent))
+        .route("/agents/{id}/bridge", put(deliveries::set_bridge))
+        .route("/agents/{id}/scripts", post(deliveries::queue_script))
         .route("/dashboard-token", get(dashboard_token))
-        .route("/deliveries", get(caller::deliveries))
-        .route("/deliveries/{id}", get(caller::delivery))
-        .route("/deliveries/{id}/wait", get(caller::wait))
+        .route("/deliveries", get(deliveries::deliveries))
+        .route("/deliveries/{id}", get(deliveries::delivery))
+        .route("/deliveries/{id}/wait", get(deliveries::wait))
         .route("/turns/{id}/stop", post(stop_turn))
         .route("/requests", get(requests))
         .route("/faults", post(inject).delete(clear_faults))
@@ -52,32 +52,14 @@ pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {
         .route("/faults/release", post(release))
         .route("/switches", get(switches).patch(switch))
         .route("/reset", post(reset))
-        .merge(chat::control_routes())
+        .merge(chat::routes())
         .fallback(unknown_control)
         .method_not_allowed_fallback(unknown_control)
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(middleware::from_fn_with_state(shared, authenticate))
 }
 
-// axum is no part of the public API.
-#[doc(hidden)]
-impl IntoResponse for ControlError {
-    fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.status()).unwrap_or(StatusCode::BAD_REQUEST);
-        (status, Json(json!({"message": self.to_string()}))).into_response()
-    }
-}
-
-/// Takes any content type, so that a bare `curl -d` works.
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ControlError> {
-    serde_json::from_slice(body).map_err(ControlError::invalid)
-}
-
-fn done() -> Json<Value> {
-    Json(json!({}))
-}
-
-async fn authenticate(State(shared): Emulator, request: Request, next: Next) -> Response {
+async fn authenticate(State(shared): SharedState, request: Request, next: Next) -> Response {
     if shared.is_authorised(request.headers()) {
         return next.run(request).await;
     }
@@ -90,7 +72,7 @@ async fn unknown_control(request: Request) -> ControlError {
     ControlError::new(404, format!("there is no control {method} {path}; docs/emulator.md lists them"))
 }
 
-async fn open_conversation(State(shared): Emulator, body: Bytes) -> Answer<Conversation> {
+async fn open_conversation(State(shared): SharedState, body: Bytes) -> ControlResult<Conversation> {
     let new = parse(&body)?;
     let world = &mut shared.lock().world;
     let id = world.check_and_open(new)?;
@@ -104,7 +86,7 @@ struct Many {
     conversation: NewConversation,
 }
 
-async fn open_conversations(State(shared): Emulator, body: Bytes) -> Answer {
+async fn open_conversations(State(shared): SharedState, body: Bytes) -> ControlResult {
     let Many { count, conversation } = parse(&body)?;
     if count > CONVERSATIONS_AT_ONCE {
         return Err(ControlError::invalid(format!(
@@ -116,11 +98,11 @@ async fn open_conversations(State(shared): Emulator, body: Bytes) -> Answer {
     Ok(Json(json!({"ids": ids.collect::<Result<Vec<_>, _>>()?})))
 }
 
-async fn dashboard_token(State(shared): Emulator) -> Json<Value> {
+async fn dashboard_token(State(shared): SharedState) -> Json<Value> {
     Json(json!({"token": shared.dashboard_token}))
 }
 
-async fn conversation(State(shared): Emulator, Path(id): Path<String>) -> Answer<Conversation> {
+async fn conversation(State(shared): SharedState, Path(id): Path<String>) -> ControlResult<Conversation> {
     Ok(Json(shared.lock().world.snapshot(&id)?))
 }
 
@@ -130,17 +112,17 @@ struct UserMessage {
     text: String,
 }
 
-async fn user_says(State(shared): Emulator, Path(id): Path<String>, body: Bytes) -> Answer {
+async fn user_says(State(shared): SharedState, Path(id): Path<String>, body: Bytes) -> ControlResult {
     let UserMessage { text } = parse(&body)?;
     Ok(Json(json!({"messageId": shared.lock().world.user_says(&id, &text)?})))
 }
 
-async fn expire_human_requests(State(shared): Emulator, Path(id): Path<String>) -> Answer {
+async fn expire_human_requests(State(shared): SharedState, Path(id): Path<String>) -> ControlResult {
     shared.lock().world.expire_human_requests(&id)?;
     Ok(done())
 }
 
-async fn stop_turn(State(shared): Emulator, Path(id): Path<String>) -> Json<Value> {
+async fn stop_turn(State(shared): SharedState, Path(id): Path<String>) -> Json<Value> {
     Json(json!({"stopped": shared.lock().world.stop_turn(&id)}))
 }
 
@@ -151,7 +133,7 @@ struct Wait {
     timeout_ms: Option<u64>,
 }
 
-async fn requests(State(shared): Emulator, query: Result<Query<Wait>, QueryRejection>) -> Answer {
+async fn requests(State(shared): SharedState, query: Result<Query<Wait>, QueryRejection>) -> ControlResult {
     let Query(wait) = query.map_err(ControlError::invalid)?;
     let (wanted, timeout_ms) = (wait.wait_for.unwrap_or(0), wait.timeout_ms.unwrap_or(30_000));
     let waited =
@@ -164,27 +146,27 @@ async fn requests(State(shared): Emulator, query: Result<Query<Wait>, QueryRejec
     Ok(Json(json!({"count": log.count(), "requests": log.list()})))
 }
 
-async fn inject(State(shared): Emulator, body: Bytes) -> Answer {
+async fn inject(State(shared): SharedState, body: Bytes) -> ControlResult {
     shared.lock().faults.queue(parse(&body)?).map_err(ControlError::invalid)?;
     Ok(done())
 }
 
-async fn inject_random(State(shared): Emulator, body: Bytes) -> Answer {
+async fn inject_random(State(shared): SharedState, body: Bytes) -> ControlResult {
     shared.lock().faults.randomise(parse(&body)?).map_err(ControlError::invalid)?;
     Ok(done())
 }
 
-async fn clear_faults(State(shared): Emulator) -> Json<Value> {
+async fn clear_faults(State(shared): SharedState) -> Json<Value> {
     shared.lock().faults = Faults::default();
     done()
 }
 
-async fn release(State(shared): Emulator) -> Json<Value> {
+async fn release(State(shared): SharedState) -> Json<Value> {
     shared.release();
     done()
 }
 
-async fn switches(State(shared): Emulator) -> Json<Switches> {
+async fn switches(State(shared): SharedState) -> Json<Switches> {
     Json(shared.lock().world.switches)
 }
 
@@ -204,7 +186,7 @@ struct SwitchChanges {
     second_environment: Option<bool>,
 }
 
-async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
+async fn switch(State(shared): SharedState, body: Bytes) -> ControlResult<Switches> {
     let changes: SwitchChanges = parse(&body)?;
     let world = &mut shared.lock().world;
     let switches = world.switches;
@@ -224,7 +206,7 @@ async fn switch(State(shared): Emulator, body: Bytes) -> Answer<Switches> {
     Ok(Json(world.switches))
 }
 
-async fn reset(State(shared): Emulator) -> Json<Value> {
+async fn reset(State(shared): SharedState) -> Json<Value> {
     shared.reset();
     done()
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::humans::{Names, build_card};
+use super::humans::{RequestIds, build_card};
 use super::{Content, Effects};
-use crate::ActivityKind;
-use crate::api::ApiError;
-use crate::json::Loose;
+use crate::api_error::ApiError;
+use crate::json::LooseJson;
+use crate::snapshot::ActivityKind;
 use crate::world::Approval;
 
 const SUMMARY_CHARS: usize = 80;
@@ -44,7 +44,7 @@ impl Effects<'_> {
                 Some(_) => own_content(),
                 None => self.built_in_card(request, labels, reply["markdown"].as_str()),
             };
-            let names = Names {
+            let names = RequestIds {
                 request_id: approval_id,
                 interaction_id: format!("hi_{approval_id}"),
                 action_key: approval_id,

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use url::{Host, Url};
 
 use super::Effects;
-use crate::Attachment;
-use crate::api::ApiError;
-use crate::json::Loose;
+use crate::api_error::ApiError;
+use crate::json::LooseJson;
+use crate::snapshot::Attachment;
 use crate::text::{decoded_size, is_web_url};
 use crate::world::Files;
 

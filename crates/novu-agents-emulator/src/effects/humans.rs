@@ -7,9 +7,9 @@ use novu_agents_protocol::limits::{HUMAN_EXTRA_ACTIONS, HUMAN_OPTIONS, HUMAN_REC
 use serde_json::{Value, json};
 
 use super::{Content, Effects};
-use crate::HumanRequest;
-use crate::api::ApiError;
-use crate::json::{Loose, without_nulls};
+use crate::api_error::ApiError;
+use crate::json::{LooseJson, without_nulls};
+use crate::snapshot::HumanRequest;
 use crate::text::is_space;
 use crate::world::Interaction;
 
@@ -31,7 +31,7 @@ pub(crate) fn recipients(to: &Value) -> Option<Vec<String>> {
 }
 
 /// What the agent, Novu and the card's buttons each call a request.
-pub(super) struct Names<'a> {
+pub(super) struct RequestIds<'a> {
     pub request_id: &'a str,
     pub interaction_id: String,
     pub action_key: &'a str,
@@ -52,7 +52,7 @@ impl Effects<'_> {
         }
         let interaction_id = format!("hi_{}", self.ledger.next_number());
         let action_key = signal["actionIdentifier"].non_empty().unwrap_or(&interaction_id);
-        let names = Names { request_id, interaction_id: interaction_id.clone(), action_key };
+        let names = RequestIds { request_id, interaction_id: interaction_id.clone(), action_key };
         match human_card(kind, &signal["card"], action_key) {
             Ok(card) => self.open_interaction(names, kind, signal, Some(Content::card(card))).map(drop),
             Err(reason) => self.drop_interaction(request_id, reason).map(drop),
@@ -63,7 +63,7 @@ impl Effects<'_> {
     /// `ttlSeconds`.
     pub(super) fn open_interaction(
         &mut self,
-        Names { request_id, interaction_id, action_key }: Names,
+        RequestIds { request_id, interaction_id, action_key }: RequestIds,
         kind: &str,
         options: &Value,
         content: Option<Content>,

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{Effects, files};
-use crate::api::ApiError;
-use crate::json::Loose;
+use crate::api_error::ApiError;
+use crate::fault::Fault;
+use crate::json::LooseJson;
+use crate::snapshot::{ActivityKind, Message, Sender};
 use crate::world::{Edits, LongText, Typing};
-use crate::{ActivityKind, Fault, Message, Sender};
 
 #[derive(Default)]
 pub(crate) struct Content<'a> {

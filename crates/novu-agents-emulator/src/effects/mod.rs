@@ -11,10 +11,11 @@ pub(crate) use files::may_be_public;
 pub(crate) use humans::{is_human_kind, recipients};
 pub(crate) use messages::{Content, Post};
 
-use crate::api::ApiError;
+use crate::api_error::ApiError;
+use crate::fault::Fault;
+use crate::snapshot::{ActivityKind, Status};
 use crate::text::{is_blank, is_object_id};
-use crate::world::{Agent, Happening, Ledger, Switches, Thread, TurnRef, Typing, World};
-use crate::{ActivityKind, Fault, Status};
+use crate::world::{Agent, Ledger, Switches, Thread, TurnEvent, TurnRef, Typing, World};
 
 /// One request's hold on its conversation.
 pub(crate) struct Effects<'a> {
@@ -70,12 +71,12 @@ impl<'a> Effects<'a> {
     }
 
     pub fn end_turn(&mut self, outcome: &str) {
-        self.ledger.happenings.push(Happening::TurnEnded { turn: self.turn(), outcome: outcome.to_owned() });
+        self.ledger.turn_events.push(TurnEvent::TurnEnded { turn: self.turn(), outcome: outcome.to_owned() });
     }
 
     pub fn resolve(&mut self, summary: Option<String>) {
         let was = std::mem::replace(&mut self.thread.conversation.status, Status::Resolved);
-        self.ledger.happenings.push(Happening::Resolved { turn: self.turn(), was });
+        self.ledger.turn_events.push(TurnEvent::Resolved { turn: self.turn(), was });
         self.ledger.status_changes += 1;
         self.thread.is_counted = false;
         self.thread.record(ActivityKind::Resolve { summary });

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::Effects;
 use super::approvals::summarise_input;
-use crate::json::{Loose, without_nulls};
-use crate::{ActivityKind, Plan, PlanStatus, PlanStep};
+use crate::json::{LooseJson, without_nulls};
+use crate::snapshot::{ActivityKind, Plan, PlanStatus, PlanStep};
 
 const RUN_ERROR_NOTICE: &str = "The agent could not finish that. Please try again.";
 

@@ -4,10 +4,10 @@ use novu_agents_protocol::limits::METADATA_BYTES;
 use serde_json::{Value, json};
 
 use super::Effects;
-use crate::api::ApiError;
-use crate::json::Loose;
+use crate::api_error::ApiError;
+use crate::json::LooseJson;
+use crate::snapshot::{ActivityKind, Trigger};
 use crate::text::is_metadata_key;
-use crate::{ActivityKind, Trigger};
 
 impl Effects<'_> {
     /// Novu runs signals grouped by type, whatever their order in the request.

@@ -4,33 +4,39 @@ use std::collections::VecDeque;
 
 use serde_json::{Value, json};
 
-use super::Step;
-use crate::ActivityKind;
-use crate::api::ApiError;
+use crate::api_error::ApiError;
 use crate::effects::{Content, Effects, Post};
-use crate::world::{Edits, World};
+use crate::error::ControlError;
+use crate::snapshot::ActivityKind;
+use crate::world::{Edits, Paused, Step, World};
 
 const NO_SCRIPT: &str = "The emulator runs no model, and this managed agent has no script left to play.";
-
-/// A script that waits for the user. Its first step is the one that paused it.
-pub(crate) struct Paused {
-    /// The id of the approval, or of the connection request.
-    request_id: String,
-    steps: VecDeque<Step>,
-}
-
-impl Paused {
-    pub(super) fn awaits_connection(&self, id: &str) -> Option<&str> {
-        let awaits = matches!(self.steps.front(), Some(Step::ConnectMcp { mcp_id }) if mcp_id == id);
-        awaits.then_some(&self.request_id)
-    }
-}
 
 enum Flow {
     Next,
     Pause(String),
     End,
     Fail(String),
+}
+
+pub(crate) fn queue_script(world: &mut World, agent_id: &str, steps: Vec<Step>) -> Result<(), ControlError> {
+    let agent = world.agents.get_mut(agent_id).ok_or_else(|| ControlError::unknown_agent(agent_id))?;
+    let managed = agent.managed.as_mut().ok_or_else(|| {
+        ControlError::impossible(format!(
+            "{agent_id} plays no script; create an agent with runtime \"managed\""
+        ))
+    })?;
+    for step in &steps {
+        if let Step::ConnectMcp { mcp_id } = step
+            && managed.mcp_server(mcp_id).is_none()
+        {
+            return Err(ControlError::impossible(format!(
+                "enable the MCP server {mcp_id:?} for {agent_id} first"
+            )));
+        }
+    }
+    agent.scripts.push_back(steps);
+    Ok(())
 }
 
 /// Runs the turn that an event starts, and returns its outcome. A message starts the next script;
@@ -71,7 +77,7 @@ pub(crate) fn play(
 }
 
 /// The user's answer to the request that paused a script.
-struct Answer {
+struct UserResponse {
     request_id: String,
     is_yes: bool,
 }
@@ -80,7 +86,7 @@ fn next_steps(
     world: &mut World,
     conversation_id: &str,
     is_message: bool,
-) -> Option<(VecDeque<Step>, Option<Answer>)> {
+) -> Option<(VecDeque<Step>, Option<UserResponse>)> {
     let thread = world.threads.get_mut(conversation_id)?;
     if is_message {
         thread.paused = None;
@@ -98,7 +104,7 @@ fn next_steps(
         _ => return None,
     };
     let Paused { request_id, steps } = thread.paused.take()?;
-    Some((steps, Some(Answer { request_id, is_yes })))
+    Some((steps, Some(UserResponse { request_id, is_yes })))
 }
 
 fn perform(
@@ -106,7 +112,7 @@ fn perform(
     api_url: &str,
     conversation_id: &str,
     step: &Step,
-    answer: Option<Answer>,
+    answer: Option<UserResponse>,
 ) -> Result<Flow, ApiError> {
     let new_id = format!("call_{}", world.ledger.next_number());
     let mut effects = Effects::on(world, conversation_id, None)?;
@@ -119,7 +125,7 @@ fn perform(
             effects.request_approval(&request, &json!({"toolApprovalCard": {}}))?;
             return Ok(Flow::Pause(new_id));
         }
-        (Step::AskApproval { name, input, output, .. }, Some(Answer { request_id, is_yes: true })) => {
+        (Step::AskApproval { name, input, output, .. }, Some(UserResponse { request_id, is_yes: true })) => {
             use_tool(&mut effects, request_id, name, input, output);
         }
         (Step::AskApproval { if_denied, .. }, Some(_)) => {

@@ -5,14 +5,12 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use novu_agents_protocol::probe::{self, Answers, Verdict};
-use serde::Serialize;
 use tokio::time::{sleep, timeout};
 use url::Position;
 
-use crate::caller::{self, Target};
+use crate::bridge::{BridgeStatus, DeliveryFailure, Health, Target, call, sign};
 use crate::state::Shared;
-use crate::world::is_agent_identifier;
-use crate::{DeliveryFailure, NewConversation};
+use crate::world::{NewConversation, is_agent_identifier};
 
 const PAUSE: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -21,26 +19,6 @@ const PROBE_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Is told of each change in the bridge's status.
 pub(crate) type Report = Arc<dyn Fn(&str) + Send + Sync>;
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-enum Health {
-    #[default]
-    Unknown,
-    Ready,
-    Down,
-    OtherKey,
-    NoAgents,
-}
-
-#[derive(Clone, Default, PartialEq, Serialize)]
-pub(crate) struct BridgeStatus {
-    health: Health,
-    /// The cause and the fix, or where the agents are.
-    advice: String,
-    /// Those that it served when it last told.
-    pub agents: Vec<String>,
-}
 
 pub(crate) async fn probe(target: &Target, secret_key: &str) -> BridgeStatus {
     // The query may hold a secret.
@@ -91,8 +69,8 @@ async fn ask(
     let body = request.body.map(Bytes::from);
     // For a request with no body, Novu signs an empty object.
     let signed = body.as_deref().unwrap_or(b"{}");
-    let signature = caller::sign(request.key.unwrap_or(secret_key), signed);
-    let call = caller::call(target, request.query, signature, body.as_ref());
+    let signature = sign(request.key.unwrap_or(secret_key), signed);
+    let call = call(target, request.query, signature, body.as_ref());
     let response = timeout(TIMEOUT, call).await.unwrap_or(Err(DeliveryFailure::Timeout))?;
     Ok((response.status().as_u16(), response.into_body()))
 }
@@ -102,7 +80,7 @@ pub(crate) async fn watch(shared: Arc<Shared>, report: Option<Report>) {
     let Some(target) = &shared.seed.bridge else { return };
     let (mut status, mut probed, mut failures) = (BridgeStatus::default(), Instant::now(), 0);
     loop {
-        let failures_before = std::mem::replace(&mut failures, shared.peek().caller.log.failures());
+        let failures_before = std::mem::replace(&mut failures, shared.peek().dispatcher.log.failures());
         let seems_well = status.health == Health::Ready
             && failures == failures_before
             && probed.elapsed() < PROBE_INTERVAL

@@ -1,59 +1,45 @@
-//! The faults that the page switches on, and which of them are yet to strike.
+//! The faults that the page switches on.
 
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use super::Playground;
-use super::commands::{Answer, done};
-use crate::fault::Faults;
-use crate::{ControlError, Fault, RandomFaults, state};
+use super::handler::{ControlResult, Playground, done};
+use crate::error::ControlError;
+use crate::fault::{Fault, Faults, PlaygroundFaults, RandomFaults};
+use crate::state;
 
-#[derive(Default)]
-pub(crate) struct Armed {
-    /// Each with the number of the request that will take it.
-    queued: Vec<(usize, Fault)>,
-    rate: f64,
-}
-
-pub(super) fn view(state: &state::State) -> Value {
-    let waiting = state.armed.queued.iter().filter(|(number, _)| *number >= state.log.count());
-    let queued: Vec<_> = waiting.map(|(_, fault)| fault).collect();
-    json!({"queued": queued, "rate": state.armed.rate, "stalled": state.stalled.len()})
-}
-
-pub(super) async fn queue(State(playground): State<Playground>, Json(fault): Json<Fault>) -> Answer {
-    let state::State { faults, armed, log, .. } = &mut *playground.shared.lock();
+pub(super) async fn queue(State(playground): State<Playground>, Json(fault): Json<Fault>) -> ControlResult {
+    let state::State { faults, playground_faults, log, .. } = &mut *playground.shared.lock();
     faults.queue(fault).map_err(ControlError::invalid)?;
-    armed.queued.retain(|(number, _)| *number >= log.count());
-    armed.queued.push((log.count() + armed.queued.len(), fault));
+    playground_faults.queued.retain(|(number, _)| *number >= log.count());
+    playground_faults.queued.push((log.count() + playground_faults.queued.len(), fault));
     done()
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Share {
+pub(super) struct FaultRate {
     rate: f64,
 }
 
 pub(super) async fn randomise(
     State(playground): State<Playground>,
-    Json(Share { rate }): Json<Share>,
-) -> Answer {
+    Json(FaultRate { rate }): Json<FaultRate>,
+) -> ControlResult {
     let state = &mut playground.shared.lock();
     state.faults.randomise(RandomFaults::new(rate, fastrand::u64(..))).map_err(ControlError::invalid)?;
-    state.armed.rate = rate;
+    state.playground_faults.rate = rate;
     done()
 }
 
-pub(super) async fn release(State(playground): State<Playground>) -> Answer {
+pub(super) async fn release(State(playground): State<Playground>) -> ControlResult {
     playground.shared.release();
     done()
 }
 
-pub(super) async fn clear(State(playground): State<Playground>) -> Answer {
+pub(super) async fn clear(State(playground): State<Playground>) -> ControlResult {
     let state = &mut playground.shared.lock();
-    (state.faults, state.armed) = (Faults::default(), Armed::default());
+    (state.faults, state.playground_faults) = (Faults::default(), PlaygroundFaults::default());
     done()
 }

@@ -8,17 +8,13 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Playground;
+use super::handler::Playground;
+use super::views::messages::picture_type;
 use super::views::traffic::{Exchange, requests};
-use crate::json::Loose;
-use crate::{Attachment, ControlError, Message, Sender, state};
-
-/// Not SVG, which can hold scripts.
-const PICTURES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-
-pub(super) fn picture_type(file: &Attachment) -> Option<&'static str> {
-    PICTURES.into_iter().find(|picture| file.mime_type.as_deref() == Some(picture))
-}
+use crate::error::ControlError;
+use crate::json::LooseJson;
+use crate::snapshot::{Message, Sender};
+use crate::state;
 
 #[derive(Deserialize)]
 pub(super) struct Place {
@@ -41,8 +37,8 @@ fn find(state: &state::State, place: &Place) -> Option<Response> {
     let file = message.files.get(place.position)?;
     if message.sender == Sender::User {
         let upload = thread.stored(&message.id)?.uploads.get(place.position..=place.position)?;
-        let signed = state.caller.uploads.signed(upload);
-        let path = signed[0]["url"].as_str()?.strip_prefix(&state.caller.api_url)?;
+        let signed = state.dispatcher.uploads.signed(upload);
+        let path = signed[0]["url"].as_str()?.strip_prefix(&state.dispatcher.api_url)?;
         return Some(Redirect::temporary(path).into_response());
     }
     // Novu keeps no copy of an agent's file, so it comes from the request that carried it.

@@ -7,7 +7,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use url::Url;
 
-use crate::ControlError;
+use crate::error::ControlError;
 
 const OWN_NAMES: [&str; 2] = ["127.0.0.1", "localhost"];
 /// For all but the page itself: opened in a tab, a response runs nothing and has no origin.

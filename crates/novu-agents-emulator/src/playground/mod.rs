@@ -6,38 +6,32 @@ mod commands;
 mod faults;
 mod files;
 mod guard;
+mod handler;
 mod live;
-mod trace;
+mod recorder;
+mod update;
 mod views;
 
 use std::sync::Arc;
 
+use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::StatusCode;
-use axum::middleware::Next;
+use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{get, patch, post};
-use axum::{Router, middleware};
-pub(crate) use bridge::{BridgeStatus, Report, probe, watch};
-pub(crate) use faults::Armed;
+pub(crate) use bridge::{Report, probe, watch};
+use handler::Playground;
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
-pub(crate) use trace::Trace;
 
 use crate::state::Shared;
 
 /// Room for several attachments of the largest size, in base64.
 const BODY_BYTES: usize = 128 * 1024 * 1024;
 
-#[derive(Clone)]
-struct Playground {
-    shared: Arc<Shared>,
-    /// The emulator's own routes, whose controls the page uses without holding the key.
-    emulator: Router,
-}
-
 /// `emulator` with the page beside it, and closed to other sites.
-pub(crate) fn around(emulator: Router, shared: Arc<Shared>, port: u16) -> Router {
+pub(crate) fn router(emulator: Router, shared: Arc<Shared>, port: u16) -> Router {
     let api = Router::new()
         .route("/view", post(live::view))
         .route("/traffic/{key}", get(views::traffic::detail))
@@ -62,7 +56,7 @@ pub(crate) fn around(emulator: Router, shared: Arc<Shared>, port: u16) -> Router
         .layer(middleware::from_fn(guard::only_the_page))
         .layer(middleware::from_fn_with_state(emulator.clone(), pass_sockets_on))
         .with_state(Playground { shared: shared.clone(), emulator: emulator.clone() });
-    page.fallback_service(emulator.layer(middleware::from_fn_with_state(shared, trace::follow)))
+    page.fallback_service(emulator.layer(middleware::from_fn_with_state(shared, recorder::record)))
         .layer(middleware::from_fn_with_state(port, guard::only_this_machine))
 }
 

@@ -1,8 +1,8 @@
 //! What a user can do, as Rust and as JSON.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+
+use crate::uploads::UserFile;
 
 /// Something that the user does in a conversation. In JSON, `type` names the variant:
 /// `{"type": "click", "target": "Refund"}`.
@@ -63,7 +63,7 @@ pub enum UserAction {
         approval_id: Option<String>,
     },
     /// Answers an open human request, as one of those that it was put to.
-    Answer {
+    ControlResult {
         /// Any text for `ask`; else `approve`, `deny`, or an option's id or label.
         text: String,
         /// The request; by default the newest.
@@ -73,45 +73,4 @@ pub enum UserAction {
     Redeliver {},
     /// Presses Stop on the oldest running turn. The delivery that comes back is that turn's.
     Stop {},
-}
-
-/// A file that the user attaches, of at most 25 MiB. In JSON, `data` is base64.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[must_use]
-pub struct UserFile {
-    pub(crate) name: String,
-    pub(crate) mime_type: Option<String>,
-    #[serde(deserialize_with = "from_base64")]
-    pub(crate) data: Vec<u8>,
-    #[serde(default = "quarter_of_an_hour")]
-    pub(crate) link_seconds: u64,
-}
-
-impl UserFile {
-    /// A file with no media type, whose links last 15 minutes.
-    pub fn new(name: impl Into<String>, data: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), mime_type: None, data: data.into(), link_seconds: quarter_of_an_hour() }
-    }
-
-    /// Its media type, which also decides whether it is an `image`, `video`, `audio` or `file`.
-    pub fn mime_type(mut self, mime_type: impl Into<String>) -> Self {
-        self.mime_type = Some(mime_type.into());
-        self
-    }
-
-    /// How long each link to it lasts. With 0, the agent gets links that have expired.
-    pub fn link_seconds(mut self, seconds: u64) -> Self {
-        self.link_seconds = seconds;
-        self
-    }
-}
-
-fn quarter_of_an_hour() -> u64 {
-    15 * 60
-}
-
-fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
-    let decoded = STANDARD.decode(String::deserialize(deserializer)?);
-    decoded.map_err(|error| serde::de::Error::custom(format!("a file's data must be base64: {error}")))
 }

@@ -4,15 +4,21 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use super::actor::{ActionResult, Actor};
 use super::choices::{approval_buttons, choices, not_among};
-use super::{Acted, Actor};
-use crate::caller::Event;
+use crate::dispatcher::Event;
+use crate::error::ControlError;
 use crate::json::without_nulls;
+use crate::snapshot::ActivityKind;
 use crate::world::Interaction;
-use crate::{ActivityKind, ControlError};
 
 impl Actor<'_> {
-    pub(super) fn click(&mut self, target: &str, value: Option<&str>, message_id: Option<&str>) -> Acted {
+    pub(super) fn click(
+        &mut self,
+        target: &str,
+        value: Option<&str>,
+        message_id: Option<&str>,
+    ) -> ActionResult {
         let offered =
             || choices(self.thread).filter(|choice| message_id.is_none_or(|id| choice.message_id == id));
         let stale = approval_buttons(self.thread).filter(|choice| message_id == Some(&choice.message_id));
@@ -22,7 +28,7 @@ impl Actor<'_> {
         self.press(&choice.action_id, choice.value, Some(choice.message_id))
     }
 
-    pub(super) fn answer(&mut self, text: &str, request_id: Option<String>) -> Acted {
+    pub(super) fn answer(&mut self, text: &str, request_id: Option<String>) -> ActionResult {
         let position =
             self.open_interaction(|open| request_id.as_ref().is_none_or(|id| *id == open.request.request_id));
         let position = position.ok_or_else(|| {
@@ -52,7 +58,7 @@ impl Actor<'_> {
         action_id: &str,
         value: Option<String>,
         message_id: Option<String>,
-    ) -> Acted {
+    ) -> ActionResult {
         let approval = action_id.strip_prefix("tool-approval:").and_then(|rest| rest.split_once(':'));
         let human_response = match approval {
             Some((verdict @ ("approve" | "deny"), id)) => self.record_click(id, verdict == "approve"),

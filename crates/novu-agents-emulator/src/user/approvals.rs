@@ -4,14 +4,15 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::actor::{ActionResult, Actor};
 use super::choices::approval_buttons;
-use super::{Acted, Actor};
+use crate::error::ControlError;
+use crate::snapshot::{ActivityKind, Message, Sender};
 use crate::world::{Approval, HISTORY_ENTRIES, RawRow};
-use crate::{ActivityKind, ControlError, Message, Sender};
 
 impl Actor<'_> {
     /// Works on every channel, also where the approval has no card, or no longer has one.
-    pub(super) fn decide(&mut self, approval_id: Option<String>, verdict: &str) -> Acted {
+    pub(super) fn decide(&mut self, approval_id: Option<String>, verdict: &str) -> ActionResult {
         let approvals = || self.thread.approvals.iter();
         let approval = approvals()
             .rfind(|approval| approval_id.as_ref().map_or(approval.is_pending, |id| *id == approval.id));
@@ -40,7 +41,7 @@ impl Actor<'_> {
     }
 
     /// Where there are no buttons, a yes or a no answers the oldest pending approval.
-    pub(super) fn decide_by_text(&mut self, text: &str) -> Option<Acted> {
+    pub(super) fn decide_by_text(&mut self, text: &str) -> Option<ActionResult> {
         if self.thread.channel.buttons {
             return None;
         }
@@ -54,7 +55,7 @@ impl Actor<'_> {
     }
 
     /// The agent gets such an answer as a click with no card, after Novu has confirmed it to the user.
-    fn acknowledge(&mut self, approval_id: &str, verdict: &str) -> Acted {
+    fn acknowledge(&mut self, approval_id: &str, verdict: &str) -> ActionResult {
         let event = self.press(&format!("tool-approval:{verdict}:{approval_id}"), None, None);
         let id = self.thread.message_id(self.ledger.next_number());
         let text = if verdict == "approve" { "Approved." } else { "Denied." };

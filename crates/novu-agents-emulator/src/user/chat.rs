@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Actor, deliver};
-use crate::caller::Event;
-use crate::json::Loose;
+use super::actor::{Actor, deliver};
+use crate::dispatcher::Event;
+use crate::json::LooseJson;
 use crate::state::State;
 
 pub(crate) enum ChatInput<'a> {
@@ -14,10 +14,14 @@ pub(crate) enum ChatInput<'a> {
 
 /// Returns the id of a message.
 pub(crate) fn act_in_chat(state: &mut State, conversation_id: &str, input: ChatInput) -> Option<String> {
-    let State { world, caller, .. } = state;
+    let State { world, dispatcher, .. } = state;
     let thread = world.threads.get_mut(conversation_id)?;
-    let mut actor =
-        Actor { thread, ledger: &mut world.ledger, uploads: &mut caller.uploads, switches: world.switches };
+    let mut actor = Actor {
+        thread,
+        ledger: &mut world.ledger,
+        uploads: &mut dispatcher.uploads,
+        switches: world.switches,
+    };
     let acted = match input {
         ChatInput::Message { text, id, metadata } => {
             let mut said = actor.say(id, text, Vec::new(), actor.open_ask());

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use crate::json::Loose;
+use crate::error::ControlError;
+use crate::json::LooseJson;
+use crate::snapshot::ActivityKind;
 use crate::world::{CardLayout, Thread};
-use crate::{ActivityKind, ControlError};
 
 const LISTED_CHOICES: usize = 20;
 

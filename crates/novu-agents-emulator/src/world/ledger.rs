@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use crate::Status;
+use crate::snapshot::Status;
 
 const STOP_LASTS: Duration = Duration::from_secs(3600);
 const PENDING_PER_SUBSCRIBER: usize = 25;
@@ -20,7 +20,7 @@ pub(crate) struct TurnRef {
 }
 
 /// Something in a request that concerns the bridge's deliveries.
-pub(crate) enum Happening {
+pub(crate) enum TurnEvent {
     Resolved { turn: TurnRef, was: Status },
     TurnEnded { turn: TurnRef, outcome: String },
 }
@@ -28,7 +28,7 @@ pub(crate) enum Happening {
 #[derive(Default)]
 pub(crate) struct Ledger {
     /// Emptied after each request.
-    pub happenings: Vec<Happening>,
+    pub turn_events: Vec<TurnEvent>,
     /// Grows whenever a conversation may have been resolved or reopened.
     pub status_changes: u64,
     last_number: u64,

@@ -1,37 +1,43 @@
 //! What Novu stores for one environment. Conversations and messages are found by key, so that no
 //! request gets slower as they pile up.
 
+mod agents;
 mod card_layout;
 mod channel;
 mod directory;
 mod ledger;
-mod opening;
+mod managed;
+mod new_conversation;
 mod raw_rows;
+mod script;
 mod switches;
 mod thread;
 
 use std::collections::HashMap;
-use std::fmt;
 use std::time::Instant;
 
 pub(crate) use card_layout::CardLayout;
 pub(crate) use channel::{Edits, Files, LongText, Typing};
 pub(crate) use directory::{
-    Agent, DEMO_PROVIDER, EMAIL_PROVIDER, Integration, Integrations, Link, Stamp, WEB_CHAT_PROVIDER,
+    Agent, DEMO_PROVIDER, EMAIL_PROVIDER, Integration, Integrations, Link, RowMeta, WEB_CHAT_PROVIDER,
     check_agent_identifier, integration_identifier, is_agent_identifier,
 };
-pub(crate) use ledger::{Happening, Ledger, TurnRef};
-pub use opening::NewConversation;
+pub(crate) use ledger::{Ledger, TurnEvent, TurnRef};
+pub(crate) use managed::{Managed, McpServer};
+pub use new_conversation::NewConversation;
 pub(crate) use raw_rows::{HISTORY_ENTRIES, RawRow, RawRows};
+pub(crate) use script::Paused;
+pub use script::Step;
 use serde_json::{Value, json};
 pub(crate) use switches::Overrides;
 pub use switches::Switches;
-pub(crate) use thread::{Approval, Interaction, Stored, Thread, card_text, plain_text};
+pub(crate) use thread::{Approval, Interaction, Stored, Thread};
 
-use crate::caller::Target;
+use crate::bridge::Target;
 use crate::chat::WebChat;
-use crate::json::Loose;
-use crate::{ControlError, Conversation};
+use crate::error::{ControlError, UnknownConversation};
+use crate::json::LooseJson;
+use crate::snapshot::Conversation;
 
 /// How the id of each conversation but the seeded one begins.
 const ID_PREFIX: &str = "6710f3a3";
@@ -42,24 +48,6 @@ pub(crate) mod seed {
     pub const AGENT_ID: &str = "helpdesk";
     pub const CONVERSATION_ID: &str = "6710f3a2c4b5d6e7f8091a2b";
 }
-
-/// No conversation has the id that was asked for.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct UnknownConversation(String);
-
-impl UnknownConversation {
-    pub(crate) fn new(id: &str) -> Self {
-        Self(id.to_owned())
-    }
-}
-
-impl fmt::Display for UnknownConversation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "the emulator has no conversation {:?}; use the seeded one or open one", self.0)
-    }
-}
-
-impl std::error::Error for UnknownConversation {}
 
 /// What the builder chose, to which a reset returns.
 #[derive(Clone)]
@@ -122,7 +110,7 @@ impl World {
     pub fn has_agent_of(&self, thread: &Thread) -> bool {
         self.agents
             .get(&thread.conversation.agent_id)
-            .is_some_and(|agent| agent.stamp.id == thread.agent_row_id)
+            .is_some_and(|agent| agent.meta.id == thread.agent_row_id)
     }
 
     fn open(&mut self, id: &str, new: NewConversation) {
@@ -133,7 +121,7 @@ impl World {
             json!({"subscriberId": format!("subscriber-{number}"), "firstName": "Alex", "lastName": "Rivera"})
         });
         let integration_id = self.link_platform(&agent_id, &new.platform);
-        let agent_row_id = self.agents.get(&agent_id).map(|agent| agent.stamp.id.clone()).unwrap_or_default();
+        let agent_row_id = self.agents.get(&agent_id).map(|agent| agent.meta.id.clone()).unwrap_or_default();
         let conversation = Conversation {
             id: id.to_owned(),
             integration_identifier: self.integrations[&integration_id].identifier.clone(),
@@ -211,6 +199,6 @@ impl World {
     }
 
     pub fn snapshot(&self, id: &str) -> Result<Conversation, UnknownConversation> {
-        self.threads.get(id).map(Thread::snapshot).ok_or_else(|| UnknownConversation(id.to_owned()))
+        self.threads.get(id).map(Thread::snapshot).ok_or_else(|| UnknownConversation::new(id))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use serde_json::Value;
 
-use crate::ActivityKind;
 use crate::json::timestamp;
+use crate::snapshot::ActivityKind;
 
 /// How many entries a delivery's history has at most, in every release.
 pub(crate) const HISTORY_ENTRIES: usize = 50;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::Release;
+use crate::release::Release;
 
 /// The settings in which one Novu differs from another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

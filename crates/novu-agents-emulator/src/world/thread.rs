@@ -6,13 +6,14 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::channel::{self, Channel};
-use super::{Ledger, RawRows};
+use super::{Ledger, Paused, RawRows};
 use crate::chat::Feed;
-use crate::json::{Loose, timestamp};
-use crate::managed::Paused;
-use crate::text::is_space;
+use crate::json::{LooseJson, timestamp};
+use crate::plain_text::plain_text;
+use crate::snapshot::{
+    Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Sender, Status,
+};
 use crate::uploads::Upload;
-use crate::{Activity, ActivityKind, Attachment, Conversation, HumanRequest, Message, Sender, Status};
 
 const PREVIEW_CHARS: usize = 200;
 
@@ -36,28 +37,6 @@ pub(crate) struct Stored {
 impl Stored {
     pub fn text(&self) -> &str {
         plain_text(&self.markdown, &self.card)
-    }
-}
-
-/// What stands for content where only text fits.
-pub(crate) fn plain_text<'a>(markdown: &'a Option<String>, card: &'a Option<Value>) -> &'a str {
-    markdown.as_deref().or_else(|| card.as_ref()?["title"].non_blank()).unwrap_or("[Card]")
-}
-
-/// A card as release 3.19 flattens it: its top-level texts and links, or else its title.
-pub(crate) fn card_text(card: &Value) -> String {
-    let trimmed = |text: &Value| text.non_blank().map(|text| text.trim_matches(is_space).to_owned());
-    let line = |child: &Value| match (child["type"].as_str()?, trimmed(&child["url"])) {
-        ("text", _) => trimmed(&child["content"]),
-        ("link", Some(url)) => Some(format!("{} ({url})", trimmed(&child["label"])?)),
-        ("link", None) => trimmed(&child["label"]),
-        _ => None,
-    };
-    let lines: Vec<_> = card["children"].items().iter().filter_map(line).collect();
-    if lines.is_empty() {
-        trimmed(&card["title"]).unwrap_or_else(|| "[Card]".into())
-    } else {
-        lines.join("\n")
     }
 }
 

@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{Outcome, not_found, own_thread};
+use super::lookup::{not_found, own_thread};
+use crate::api_error::ApiResult;
 use crate::chat::Viewer;
 use crate::effects::Effects;
+use crate::snapshot::ActivityKind;
 use crate::state::State;
-use crate::{ActivityKind, UserAction, user};
+use crate::user::{self, UserAction};
 
-pub(super) fn handle(state: &mut State, viewer: &Viewer, identifier: &str, body: &Value) -> Outcome {
+pub(super) fn handle(state: &mut State, viewer: &Viewer, identifier: &str, body: &Value) -> ApiResult {
     let conversation = &own_thread(&state.world, viewer, identifier)?.conversation;
     if body["agentId"].as_str().is_some_and(|agent_id| agent_id != conversation.agent_id) {
         return Err(not_found());

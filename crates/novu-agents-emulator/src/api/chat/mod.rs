@@ -1,6 +1,7 @@
 //! The routes that a subscriber's device calls. None of them takes the secret key.
 
 mod cancel;
+mod lookup;
 mod post;
 mod read;
 mod sign_in;
@@ -8,15 +9,15 @@ mod sign_in;
 use http::Method;
 use http::header::AUTHORIZATION;
 use http::request::Parts;
+use lookup::own_thread;
 use serde_json::Value;
 
-use super::ApiError;
-use super::idempotency::Outcome;
 use super::query::Query;
-use crate::Fault;
-use crate::chat::{Session, Viewer};
+use crate::api_error::{ApiError, ApiResult};
+use crate::chat::Session;
+use crate::fault::Fault;
 use crate::state::State;
-use crate::world::{Thread, World};
+use crate::world::World;
 
 enum Operation {
     SignIn,
@@ -82,7 +83,13 @@ impl Endpoint {
         }
     }
 
-    pub fn handle(&self, state: &mut State, body: &Value, fault: Option<Fault>, secret_key: &str) -> Outcome {
+    pub fn handle(
+        &self,
+        state: &mut State,
+        body: &Value,
+        fault: Option<Fault>,
+        secret_key: &str,
+    ) -> ApiResult {
         let session = self.session(&state.world).map(|session| session.on(state.world.switches.release));
         match &self.operation {
             Operation::SignIn => sign_in::handle(&mut state.world, body, secret_key),
@@ -99,19 +106,4 @@ impl Endpoint {
     fn session<'w>(&self, world: &'w World) -> Result<&'w Session, ApiError> {
         world.chat.session(&self.token).ok_or_else(|| ApiError::bare(401))
     }
-}
-
-/// Someone else's conversation looks the same as one that does not exist.
-fn own_thread<'w>(world: &'w World, viewer: &Viewer, identifier: &str) -> Result<&'w Thread, ApiError> {
-    let is_own =
-        |thread: &&Thread| thread.feed.as_ref().is_some_and(|feed| feed.viewer == *viewer && feed.is_found());
-    world
-        .thread_named(identifier)
-        .filter(is_own)
-        .filter(|thread| world.has_agent_of(thread))
-        .ok_or_else(not_found)
-}
-
-fn not_found() -> ApiError {
-    ApiError::new(404, "Conversation not found")
 }

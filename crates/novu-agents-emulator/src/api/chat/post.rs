@@ -2,14 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{ApiError, Outcome, not_found, own_thread};
+use super::lookup::{not_found, own_thread};
+use crate::api_error::{ApiError, ApiResult};
 use crate::chat::{Feed, Session, hash};
-use crate::json::{Loose, without_nulls};
+use crate::fault::Fault;
+use crate::json::{LooseJson, without_nulls};
 use crate::state::State;
 use crate::text::is_space;
 use crate::user::{self, ChatInput};
-use crate::world::{WEB_CHAT_PROVIDER, World};
-use crate::{Fault, NewConversation};
+use crate::world::{NewConversation, WEB_CHAT_PROVIDER, World};
 
 const BODY_BYTES: usize = 100 * 1024;
 const METADATA_KEYS: usize = 20;
@@ -31,7 +32,7 @@ pub(super) fn handle(
     body: &Value,
     fault: Option<Fault>,
     secret_key: &str,
-) -> Outcome {
+) -> ApiResult {
     let (is_3_19, world) = (state.world.switches.is_3_19(), &mut state.world);
     let own_id = is_3_19.then(|| format!("msg_{:012x}", world.ledger.next_number()));
     let Post { agent_id, conversation, key, input } = parse(body, own_id.as_deref())?;

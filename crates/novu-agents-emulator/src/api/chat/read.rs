@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{ApiError, Outcome, Query};
 use crate::api::paging::{Paging, Rows};
+use crate::api::query::Query;
+use crate::api_error::{ApiError, ApiResult};
 use crate::chat::Viewer;
 use crate::world::{Thread, World};
 
@@ -34,7 +35,7 @@ impl Rows for Listing<'_> {
     }
 }
 
-pub(super) fn list(world: &World, viewer: &Viewer, query: &Query) -> Outcome {
+pub(super) fn list(world: &World, viewer: &Viewer, query: &Query) -> ApiResult {
     let paging = Paging::with(query, DEFAULT_LIMIT, &["lastActivityAt", "createdAt"])?;
     let mut threads: Vec<_> =
         world.chat.conversations_of(viewer).iter().map(|id| &world.threads[id]).collect();
@@ -50,11 +51,11 @@ pub(super) fn list(world: &World, viewer: &Viewer, query: &Query) -> Outcome {
     Ok(page)
 }
 
-pub(super) fn get(thread: &Thread) -> Outcome {
+pub(super) fn get(thread: &Thread) -> ApiResult {
     Ok(json!({"data": to_json(thread)}))
 }
 
-pub(super) fn events(thread: &Thread, query: &Query) -> Outcome {
+pub(super) fn events(thread: &Thread, query: &Query) -> ApiResult {
     let limit = Paging::with(query, DEFAULT_LIMIT, &[])?.limit;
     let feed = thread.feed.as_ref();
     let page = feed.and_then(|feed| feed.page(&thread.conversation.history, query.get("before"), limit));

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{ApiError, Outcome};
+use crate::api_error::{ApiError, ApiResult};
 use crate::chat::{Session, Viewer, context_id, hash};
-use crate::json::Loose;
+use crate::json::LooseJson;
 use crate::world::{World, seed};
 
 const PROFILE: [&str; 8] =
     ["firstName", "lastName", "email", "phone", "avatar", "locale", "timezone", "data"];
 
-pub(super) fn handle(world: &mut World, body: &Value, secret_key: &str) -> Outcome {
+pub(super) fn handle(world: &mut World, body: &Value, secret_key: &str) -> ApiResult {
     let (subscriber, context) = (&body["subscriber"], &body["context"]);
     let subscriber_id = identify(body)?;
     let is_entry = |entry: &Value| context_id(entry).is_some_and(|id| !id.is_empty());
@@ -53,7 +53,7 @@ pub(super) fn handle(world: &mut World, body: &Value, secret_key: &str) -> Outco
 /// The subscriber's id, once the application is known to be this one.
 fn identify(body: &Value) -> Result<&str, ApiError> {
     let places = [&body["subscriber"]["subscriberId"], &body["subscriber"], &body["subscriberId"]];
-    match (body["applicationIdentifier"].non_empty(), places.into_iter().find_map(Loose::non_blank)) {
+    match (body["applicationIdentifier"].non_empty(), places.into_iter().find_map(LooseJson::non_blank)) {
         (Some(seed::APPLICATION_IDENTIFIER), Some(subscriber_id)) => Ok(subscriber_id),
         (Some(_), Some(_)) => Err(ApiError::new(400, "Please provide a valid application identifier")),
         (Some(_), None) => Err(invalid("subscriber.subscriberId should not be empty")),

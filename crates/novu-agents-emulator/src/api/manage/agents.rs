@@ -3,17 +3,16 @@
 use serde_json::{Value, json};
 
 use super::runtime::{self, Detail};
-use super::{
-    ApiError, Call, Field, Outcome, Problems, USER_ID, data, emoji, length, owned, refuse_in_production,
-    slug, with_random_suffix,
-};
-use crate::Fault;
+use super::{Call, USER_ID, data, emoji, length, owned, refuse_in_production, slug, with_random_suffix};
+use crate::api::fields::{Field, Problems};
 use crate::api::paging::Paging;
-use crate::caller::Target;
+use crate::api_error::{ApiError, ApiResult};
+use crate::bridge::Target;
 use crate::effects::may_be_public;
-use crate::json::{Loose, without_nulls};
+use crate::fault::Fault;
+use crate::json::{LooseJson, without_nulls};
 use crate::text::is_web_url;
-use crate::world::{Agent, Stamp, World, is_agent_identifier};
+use crate::world::{Agent, RowMeta, World, is_agent_identifier};
 
 const NAME_CHARS: usize = 60;
 const IDENTIFIER_CHARS: usize = 60;
@@ -28,7 +27,7 @@ fn behavior_fields(world: &World) -> &'static [&'static str] {
     if world.switches.is_3_19() { &BEHAVIOR_FIELDS[..3] } else { &BEHAVIOR_FIELDS }
 }
 
-pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn create(world: &mut World, call: &Call) -> ApiResult {
     let (body, is_managed) = (call.body, call.body["runtime"] == "managed");
     let adopted = body["managedRuntime"]["externalAgentId"].non_empty().filter(|_| is_managed);
     call.check(|problems, body| {
@@ -62,7 +61,7 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
         identifier = with_random_suffix(&identifier);
     }
     let mut agent =
-        Agent::new(Stamp::new(&mut world.ledger), name, if is_managed { "open" } else { "restricted" });
+        Agent::new(RowMeta::new(&mut world.ledger), name, if is_managed { "open" } else { "restricted" });
     agent.settings["description"] = body["description"].clone();
     agent.settings["active"] = (body["active"] != false).into();
     let agent = Agent { managed, ..agent };
@@ -71,17 +70,17 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
     data(created)
 }
 
-pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, call: &Call) -> ApiResult {
     let (paging, wanted) =
         (Paging::of(call.query)?, call.query("identifier").unwrap_or_default().to_lowercase());
     let agents = world.agents.iter().filter(|(identifier, _)| identifier.to_lowercase().contains(&wanted));
-    let rows = agents.map(|(identifier, agent)| (&agent.stamp, (identifier, agent))).collect();
-    Ok(paging.page_of_few(rows, |(identifier, agent)| {
+    let rows = agents.map(|(identifier, agent)| (&agent.meta, (identifier, agent))).collect();
+    Ok(paging.page_of_slice(rows, |(identifier, agent)| {
         let mut linked: Vec<_> = agent.links.iter().map(|link| &world.integrations[&link.integration_id]).collect();
         linked.sort_by_key(|integration| &integration.name);
         let summaries = linked.into_iter().map(|integration| {
             without_nulls(json!({
-                "integrationId": integration.stamp.id, "providerId": integration.provider_id, "name": integration.name,
+                "integrationId": integration.meta.id, "providerId": integration.provider_id, "name": integration.name,
                 "identifier": integration.identifier, "channel": integration.channel, "active": integration.active,
             }))
         });
@@ -91,11 +90,11 @@ pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
     }))
 }
 
-pub(super) fn get(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn get(world: &mut World, call: &Call) -> ApiResult {
     data(to_json(world, call.agent_id(), call.agent(world)?, Detail::Full))
 }
 
-pub(super) fn update(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn update(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         common_rules(problems, body);
         bridge_rules(problems, body);
@@ -106,16 +105,16 @@ pub(super) fn update(world: &mut World, call: &Call) -> Outcome {
     change(world, call, &[&OTHER_FIELDS[..], &BRIDGE_FIELDS].concat())
 }
 
-pub(super) fn set_bridge(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn set_bridge(world: &mut World, call: &Call) -> ApiResult {
     call.check(bridge_rules)?;
     change(world, call, &BRIDGE_FIELDS)
 }
 
-pub(super) fn delete(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn delete(world: &mut World, call: &Call) -> ApiResult {
     world.agents.remove(call.agent_id()).map(|_| Value::Null).ok_or_else(|| call.no_agent())
 }
 
-fn change(world: &mut World, call: &Call, fields: &[&str]) -> Outcome {
+fn change(world: &mut World, call: &Call, fields: &[&str]) -> ApiResult {
     let may_be_cleared = |name: &str| name == "description" || URL_FIELDS.contains(&name);
     let given = fields.iter().filter_map(|name| Some((*name, call.body.get(name)?)));
     let known = behavior_fields(world);
@@ -155,7 +154,7 @@ fn change(world: &mut World, call: &Call, fields: &[&str]) -> Outcome {
             agent.bridge = None;
         }
     }
-    agent.stamp.touch();
+    agent.meta.touch();
     data(to_json(world, call.agent_id(), call.agent(world)?, Detail::Written))
 }
 
@@ -191,14 +190,14 @@ fn behavior_rules(problems: &mut Problems, behavior: &Field, world: &World) {
 
 fn to_json(world: &World, identifier: &str, agent: &Agent, detail: Detail) -> Value {
     let mut row = json!({
-        "_id": agent.stamp.id,
+        "_id": agent.meta.id,
         "identifier": identifier,
         "runtime": if agent.managed.is_some() { "managed" } else { "self-hosted" },
         "visibility": "public",
         "managedRuntime": agent.managed.as_ref().map(|managed| runtime::to_json(world, managed, detail)),
         "createdBy": USER_ID,
-        "createdAt": agent.stamp.created_at,
-        "updatedAt": agent.stamp.updated_at,
+        "createdAt": agent.meta.created_at,
+        "updatedAt": agent.meta.updated_at,
     });
     for name in OTHER_FIELDS.iter().chain(&BRIDGE_FIELDS) {
         row[name] = agent.settings[name].clone();

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{ApiError, Call, Outcome, cut, data, length, slug};
-use crate::json::Loose;
+use super::{Call, cut, data, length, slug};
+use crate::api_error::{ApiError, ApiResult};
+use crate::json::LooseJson;
 use crate::managed::catalog;
 use crate::world::{DEMO_PROVIDER, Integration, World};
 
@@ -39,7 +40,7 @@ pub(super) fn connect<'w>(world: &'w World, call: &Call, id: &str) -> Result<&'w
     sign_in(call, provider_id, credentials).map(|()| connector)
 }
 
-pub(super) fn verify(_: &mut World, call: &Call) -> Outcome {
+pub(super) fn verify(_: &mut World, call: &Call) -> ApiResult {
     let provider_id = call.text("providerId");
     call.check(|problems, body| {
         problems.ids(body, &["providerId"]);
@@ -51,7 +52,7 @@ pub(super) fn verify(_: &mut World, call: &Call) -> Outcome {
 }
 
 /// With no model to ask, the draft is the prompt itself and the ids that it mentions.
-pub(super) fn generate(_: &mut World, call: &Call) -> Outcome {
+pub(super) fn generate(_: &mut World, call: &Call) -> ApiResult {
     let prompt = call.text("prompt");
     call.check(|problems, body| {
         problems.require(

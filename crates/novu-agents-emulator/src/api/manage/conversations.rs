@@ -5,10 +5,11 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::{ApiError, Call, Outcome, data, owned};
-use crate::Status;
+use super::{Call, data, owned};
 use crate::api::paging::{Paging, Rows};
+use crate::api_error::{ApiError, ApiResult};
 use crate::json::{iso, without_nulls};
+use crate::snapshot::Status;
 use crate::world::{Thread, World};
 
 #[derive(Debug, Default, PartialEq)]
@@ -101,7 +102,7 @@ impl Rows for Listing<'_> {
     }
 }
 
-pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, call: &Call) -> ApiResult {
     let (paging, filter) = (Paging::of(call.query)?, Filter::of(call)?);
     let total = count(world, &filter);
     let mut ids = Cow::Borrowed(world.thread_ids.as_slice());
@@ -123,11 +124,11 @@ fn count(world: &mut World, filter: &Filter) -> usize {
     world.last_count.1
 }
 
-pub(super) fn get(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn get(world: &mut World, call: &Call) -> ApiResult {
     data(to_json(world, find(world, call)?))
 }
 
-pub(super) fn update(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn update(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         problems.one_of(&body.member("status"), &["active", "resolved"]);
         problems.optional_strings(body, &["title"]);
@@ -148,7 +149,7 @@ pub(super) fn update(world: &mut World, call: &Call) -> Outcome {
     get(world, call)
 }
 
-pub(super) fn delete(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn delete(world: &mut World, call: &Call) -> ApiResult {
     let id = find(world, call)?.conversation.id.clone();
     world.delete_conversation(&id);
     Ok(Value::Null)

@@ -4,8 +4,9 @@ use http::HeaderMap;
 use http::header::AUTHORIZATION;
 use serde_json::{Value, json};
 
-use super::{ApiError, Call, ENVIRONMENT_ID, ORGANIZATION_ID, Outcome, data};
-use crate::world::{DEMO_PROVIDER, Integration, Stamp, World, seed};
+use super::{Call, ENVIRONMENT_ID, ORGANIZATION_ID, data};
+use crate::api_error::{ApiError, ApiResult};
+use crate::world::{DEMO_PROVIDER, Integration, RowMeta, World, seed};
 
 pub(super) const SECOND_ID: &str = "6710f3a00000000000000004";
 const SECOND_CREATED_AT: &str = "2024-10-17T11:23:12.000Z";
@@ -51,23 +52,23 @@ pub(super) fn second_world(first: &World) -> World {
     let rows = [(DEMO_PROVIDER, None), ("anthropic", None), ("slack", Some("chat"))];
     for (number, (provider_id, channel)) in rows.into_iter().enumerate() {
         let id = format!("6710f3a0000000000000010{number}");
-        let stamp = Stamp {
+        let meta = RowMeta {
             id: id.clone(),
             created_at: SECOND_CREATED_AT.into(),
             updated_at: SECOND_CREATED_AT.into(),
         };
         world
             .integrations
-            .insert(id, Integration::new(stamp, &format!("second-{provider_id}"), provider_id, channel));
+            .insert(id, Integration::new(meta, &format!("second-{provider_id}"), provider_id, channel));
     }
     world
 }
 
-pub(super) fn list(world: &mut World, _: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, _: &Call) -> ApiResult {
     data(ids(world).map(|id| to_json(world, id)).collect())
 }
 
-pub(super) fn current(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn current(world: &mut World, call: &Call) -> ApiResult {
     data(to_json(world, call.environment_id.ok_or_else(missing_id)?))
 }
 

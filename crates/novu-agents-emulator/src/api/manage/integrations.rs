@@ -3,14 +3,15 @@
 use serde_json::{Value, json};
 
 use super::environments::{SECOND_ID, second_world};
-use super::{ApiError, Call, Outcome, data, owned, slug, with_random_suffix};
-use crate::json::Loose;
+use super::{Call, data, owned, slug, with_random_suffix};
+use crate::api_error::{ApiError, ApiResult};
+use crate::json::LooseJson;
 use crate::world::{Integration, World};
 
 const CHANNELS: [&str; 6] = ["in_app", "email", "sms", "chat", "push", "tool"];
 
 /// A token sees those of every environment.
-pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, call: &Call) -> ApiResult {
     let mut rows = Vec::new();
     if call.has_token && world.switches.second_environment {
         for integration in second_world(world).integrations.values() {
@@ -23,7 +24,7 @@ pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
     data(rows.into())
 }
 
-pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn create(world: &mut World, call: &Call) -> ApiResult {
     let (body, is_connector) = (call.body, call.body["kind"] == "agent");
     call.check(|problems, body| {
         problems.ids(body, if is_connector { &["providerId"] } else { &["providerId", "channel"] });
@@ -53,7 +54,7 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
 
 fn to_json(integration: &Integration) -> Value {
     owned(json!({
-        "_id": integration.stamp.id,
+        "_id": integration.meta.id,
         "name": integration.name,
         "identifier": integration.identifier,
         "providerId": integration.provider_id,
@@ -64,7 +65,7 @@ fn to_json(integration: &Integration) -> Value {
         "active": integration.active,
         "deleted": false,
         "primary": false,
-        "createdAt": integration.stamp.created_at,
-        "updatedAt": integration.stamp.updated_at,
+        "createdAt": integration.meta.created_at,
+        "updatedAt": integration.meta.updated_at,
     }))
 }

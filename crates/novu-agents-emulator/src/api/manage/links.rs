@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{ApiError, Call, Outcome, data, owned, refuse_in_production};
+use super::{Call, data, owned, refuse_in_production};
 use crate::api::paging::Paging;
+use crate::api_error::{ApiError, ApiResult};
 use crate::effects::{Content, Effects};
-use crate::json::{Loose, without_nulls};
-use crate::world::{Agent, EMAIL_PROVIDER, Integration, Link, WEB_CHAT_PROVIDER, World};
-use crate::{Fault, NewConversation};
+use crate::fault::Fault;
+use crate::json::{LooseJson, without_nulls};
+use crate::world::{Agent, EMAIL_PROVIDER, Integration, Link, NewConversation, WEB_CHAT_PROVIDER, World};
 
-pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn create(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| problems.optional_strings(body, &["integrationIdentifier", "providerId"]))?;
     let agent = call.agent(world)?;
     refuse_in_production(world, "Integrations cannot be linked")?;
@@ -17,7 +18,7 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
         (Some(identifier), None) => {
             let integration = named(world, identifier)?;
             check_is_free(world, agent, integration, None)?;
-            let id = integration.stamp.id.clone();
+            let id = integration.meta.id.clone();
             world.add_link(call.agent_id(), &id);
             id
         }
@@ -41,45 +42,45 @@ pub(super) fn create(world: &mut World, call: &Call) -> Outcome {
     data(to_json(world, agent, agent.link_to(&id).ok_or_else(ApiError::internal)?))
 }
 
-pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, call: &Call) -> ApiResult {
     let (paging, agent) = (Paging::of(call.query)?, call.agent(world)?);
     let is_wanted = |link: &&Link| {
         call.query("integrationIdentifier")
             .is_none_or(|wanted| world.integrations[&link.integration_id].identifier == wanted)
     };
-    let rows = agent.links.iter().filter(is_wanted).map(|link| (&link.stamp, link)).collect();
-    Ok(paging.page_of_few(rows, |link| to_json(world, agent, link)))
+    let rows = agent.links.iter().filter(is_wanted).map(|link| (&link.meta, link)).collect();
+    Ok(paging.page_of_slice(rows, |link| to_json(world, agent, link)))
 }
 
-pub(super) fn repoint(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn repoint(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| problems.ids(body, &["integrationIdentifier"]))?;
     let (agent, position) = (call.agent(world)?, position(world, call)?);
     let (link, target) = (&agent.links[position], named(world, call.text("integrationIdentifier"))?);
-    if link.integration_id != target.stamp.id {
+    if link.integration_id != target.meta.id {
         check_is_free(world, agent, target, Some(link))?;
-        let id = target.stamp.id.clone();
+        let id = target.meta.id.clone();
         let link = &mut call.agent_mut(world)?.links[position];
         link.integration_id = id;
-        link.stamp.touch();
+        link.meta.touch();
     }
     let agent = call.agent(world)?;
     data(to_json(world, agent, &agent.links[position]))
 }
 
-pub(super) fn delete(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn delete(world: &mut World, call: &Call) -> ApiResult {
     refuse_in_production(world, "Integrations cannot be unlinked")?;
     let position = position(world, call)?;
     call.agent_mut(world)?.links.remove(position);
     Ok(Value::Null)
 }
 
-pub(super) fn welcome(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn welcome(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         problems.ids(body, &["integrationIdentifier"]);
         problems.optional_strings(body, &["conversationId"]);
     })?;
     let (agent, integration) = (call.agent(world)?, named(world, call.text("integrationIdentifier"))?);
-    if agent.link_to(&integration.stamp.id).is_none() {
+    if agent.link_to(&integration.meta.id).is_none() {
         return data(json!({"sent": false}));
     }
     let id = match call.body["conversationId"].string() {
@@ -102,7 +103,7 @@ fn named<'w>(world: &'w World, identifier: &str) -> Result<&'w Integration, ApiE
 }
 
 fn position(world: &World, call: &Call) -> Result<usize, ApiError> {
-    let position = call.agent(world)?.links.iter().position(|link| link.stamp.id == call.parameters[1]);
+    let position = call.agent(world)?.links.iter().position(|link| link.meta.id == call.parameters[1]);
     position.ok_or_else(|| ApiError::new(404, "Agent-integration link was not found"))
 }
 
@@ -114,8 +115,8 @@ fn check_is_free(
 ) -> Result<(), ApiError> {
     let is_email = |integration: &Integration| integration.channel.as_deref() == Some("email");
     let mut kept =
-        agent.links.iter().filter(|link| replaced.is_none_or(|replaced| replaced.stamp.id != link.stamp.id));
-    let has_it = |agent: &Agent| agent.link_to(&integration.stamp.id).is_some();
+        agent.links.iter().filter(|link| replaced.is_none_or(|replaced| replaced.meta.id != link.meta.id));
+    let has_it = |agent: &Agent| agent.link_to(&integration.meta.id).is_some();
     let conflict = if has_it(agent) {
         "This integration is already linked to the agent"
     } else if is_email(integration) && kept.any(|link| is_email(&world.integrations[&link.integration_id])) {
@@ -133,15 +134,15 @@ fn to_json(world: &World, agent: &Agent, link: &Link) -> Value {
     let inbox = (integration.provider_id == EMAIL_PROVIDER)
         .then(|| format!("{}@agents.example.com", integration.identifier));
     let mut row = owned(json!({
-        "_id": link.stamp.id,
-        "_agentId": agent.stamp.id,
+        "_id": link.meta.id,
+        "_agentId": agent.meta.id,
         "integration": without_nulls(json!({
-            "_id": integration.stamp.id, "identifier": integration.identifier, "name": integration.name,
+            "_id": integration.meta.id, "identifier": integration.identifier, "name": integration.name,
             "providerId": integration.provider_id, "channel": integration.channel, "active": integration.active,
             "sharedInboundAddress": inbox,
         })),
-        "createdAt": link.stamp.created_at,
-        "updatedAt": link.stamp.updated_at,
+        "createdAt": link.meta.created_at,
+        "updatedAt": link.meta.updated_at,
     }));
     row["connectedAt"] = json!(link.connected_at);
     row

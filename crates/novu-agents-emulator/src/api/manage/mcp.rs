@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::runtime::{at_provider, is_demo, managed};
-use super::{ApiError, Call, Outcome, data};
-use crate::json::{Loose, without_nulls};
-use crate::managed::{McpServer, catalog};
-use crate::world::World;
+use super::{Call, data};
+use crate::api_error::{ApiError, ApiResult};
+use crate::json::{LooseJson, without_nulls};
+use crate::managed::catalog;
+use crate::world::{McpServer, World};
 
 const IDS_PER_REQUEST: usize = 100;
 const NOT_ON_DEMO: &str = "The demo credentials cannot use a server that the provider manages";
@@ -36,11 +37,11 @@ fn enabled<'w>(world: &'w World, call: &Call) -> Result<Option<&'w McpServer>, A
     Ok(managed(world, call)?.mcp_servers.iter().find(|server| server.mcp_id == call.parameters[1]))
 }
 
-pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, call: &Call) -> ApiResult {
     data(call.agent(world)?.managed.iter().flat_map(|managed| &managed.mcp_servers).map(to_json).collect())
 }
 
-pub(super) fn enable(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn enable(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         problems.ids(body, &["mcpId"]);
         problems.one_of(&body.member("defaultScope"), &["subscriber"]);
@@ -57,7 +58,7 @@ pub(super) fn enable(world: &mut World, call: &Call) -> Outcome {
     data(to_json(managed.mcp_server(mcp_id).ok_or_else(ApiError::internal)?))
 }
 
-pub(super) fn replace(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn replace(world: &mut World, call: &Call) -> ApiResult {
     let ids: Vec<_> = call.body["mcpIds"].items().iter().filter_map(Value::as_str).collect();
     call.check(|problems, body| {
         let field = body.member("mcpIds");
@@ -82,12 +83,12 @@ pub(super) fn replace(world: &mut World, call: &Call) -> Outcome {
     Ok(json!({"data": managed.mcp_servers.iter().map(to_json).collect::<Vec<_>>(), "failed": failed}))
 }
 
-pub(super) fn disable(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn disable(world: &mut World, call: &Call) -> ApiResult {
     at_provider(world, call)?.0.mcp_servers.retain(|server| server.mcp_id != call.parameters[1]);
     Ok(Value::Null)
 }
 
-pub(super) fn authorize_url(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn authorize_url(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         problems.ids(body, &["subscriberId"]);
         problems.optional_strings(body, &["conversationId"]);
@@ -99,7 +100,7 @@ pub(super) fn authorize_url(world: &mut World, call: &Call) -> Outcome {
     )
 }
 
-pub(super) fn connection(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn connection(world: &mut World, call: &Call) -> ApiResult {
     let subscriber_id = call.query("subscriberId");
     let subscriber_id =
         subscriber_id.ok_or_else(|| ApiError::new(400, "The subscriberId query is required"))?;
@@ -124,7 +125,7 @@ pub(super) fn connection(world: &mut World, call: &Call) -> Outcome {
     })))
 }
 
-pub(super) fn provider_vault(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn provider_vault(world: &mut World, call: &Call) -> ApiResult {
     let vault_id = format!("vlt_{}", enabled(world, call)?.ok_or_else(|| not_enabled(call))?.id);
     data(
         json!({"vaultUrl": format!("https://console.example.com/vaults/{vault_id}"), "externalVaultId": vault_id}),

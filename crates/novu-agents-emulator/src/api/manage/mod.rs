@@ -17,11 +17,10 @@ mod usage;
 pub(super) use routes::Endpoint;
 use serde_json::{Value, json};
 
-use super::ApiError;
 use super::fields::{Field, Problems};
-use super::idempotency::Outcome;
 use super::query::Query;
-use crate::Fault;
+use crate::api_error::{ApiError, ApiResult};
+use crate::fault::Fault;
 use crate::json::without_nulls;
 use crate::world::{Agent, World};
 
@@ -84,7 +83,7 @@ impl Call<'_> {
     }
 }
 
-fn data(resource: Value) -> Outcome {
+fn data(resource: Value) -> ApiResult {
     Ok(json!({"data": resource}))
 }
 

@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::environments::{self, Credential, SECOND_ID};
 use super::{
-    ApiError, Call, Outcome, Query, agents, connectors, conversations, integrations, links, mcp, runtime,
-    skills, timeline, usage,
+    Call, agents, connectors, conversations, integrations, links, mcp, runtime, skills, timeline, usage,
 };
-use crate::Fault;
+use crate::api::query::Query;
+use crate::api_error::{ApiError, ApiResult};
+use crate::fault::Fault;
 use crate::world::World;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +20,7 @@ enum Access {
     DashboardOnly,
 }
 
-type Handler = fn(&mut World, &Call) -> Outcome;
+type Handler = fn(&mut World, &Call) -> ApiResult;
 
 /// The first that fits wins, so fixed paths come before those with an agent's identifier.
 const ROUTES: &[(&str, u16, Access, Handler)] = &[
@@ -107,7 +108,7 @@ impl Endpoint {
         fault: Option<Fault>,
         api_url: &str,
         secret_key: &str,
-    ) -> Outcome {
+    ) -> ApiResult {
         let (parameters, query) = (&self.parameters, &self.query);
         let has_token = matches!(self.credential, Credential::Token { .. });
         let environment_id = self.credential.environment_id(world)?;

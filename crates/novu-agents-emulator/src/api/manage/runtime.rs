@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::connectors::connect;
-use super::{ApiError, Call, Field, Outcome, Problems, data};
-use crate::json::{Loose, without_nulls};
-use crate::managed::{Managed, catalog};
-use crate::world::{DEMO_PROVIDER, World};
+use super::{Call, data};
+use crate::api::fields::{Field, Problems};
+use crate::api_error::{ApiError, ApiResult};
+use crate::json::{LooseJson, without_nulls};
+use crate::managed::catalog;
+use crate::world::{DEMO_PROVIDER, Managed, World};
 
 const DEFAULT_MODEL: &str = "claude-sonnet-4-6";
 
@@ -40,7 +42,7 @@ fn shared_rules(problems: &mut Problems, config: &Field) {
 pub(super) fn provision(world: &mut World, call: &Call) -> Result<Managed, ApiError> {
     let asked = &call.body["managedRuntime"];
     let connector = connect(world, call, asked["integrationId"].as_str().unwrap_or_default())?;
-    let (integration_id, is_demo) = (connector.stamp.id.clone(), connector.provider_id == DEMO_PROVIDER);
+    let (integration_id, is_demo) = (connector.meta.id.clone(), connector.provider_id == DEMO_PROVIDER);
     let [agent_id, environment_id] =
         ["externalAgentId", "externalEnvironmentId"].map(|name| asked[name].non_empty());
     if is_demo && agent_id.or(environment_id).is_some() {
@@ -120,7 +122,7 @@ pub(super) fn at_provider<'w>(
     Ok((managed.ok_or_else(not_managed)?, &mut world.ledger))
 }
 
-pub(super) fn get_config(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn get_config(world: &mut World, call: &Call) -> ApiResult {
     let (managed, _) = at_provider(world, call)?;
     data(json!({
         "model": managed.model,
@@ -132,7 +134,7 @@ pub(super) fn get_config(world: &mut World, call: &Call) -> Outcome {
     }))
 }
 
-pub(super) fn update_config(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn update_config(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         shared_rules(problems, body);
         problems.optional_objects(&body.member("tools"), |problems, tool| {
@@ -156,7 +158,7 @@ pub(super) fn update_config(world: &mut World, call: &Call) -> Outcome {
     get_config(world, call)
 }
 
-pub(super) fn migrate(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn migrate(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| problems.ids(body, &["integrationId"]))?;
     let is_on_demo = call.agent(world)?.managed.as_ref().is_some_and(|managed| is_demo(world, managed));
     let id = call.text("integrationId");

@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::connectors::connect;
-use super::{ApiError, Call, Field, Outcome, Problems, cut, data, length};
-use crate::json::{Loose, without_nulls};
+use super::{Call, cut, data, length};
+use crate::api::fields::{Field, Problems};
+use crate::api_error::{ApiError, ApiResult};
+use crate::json::{LooseJson, without_nulls};
 use crate::world::World;
 
 const CONTENT_CHARS: usize = 262_144;
@@ -17,7 +19,7 @@ struct Skill {
     path: Option<String>,
 }
 
-pub(super) fn upload(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn upload(world: &mut World, call: &Call) -> ApiResult {
     call.check(|problems, body| {
         problems.ids(body, &["integrationId"]);
         problems.object(&body.member("source"), source_rules);

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::conversations::{find, user_id};
-use super::{Call, Outcome, owned};
+use super::{Call, owned};
 use crate::api::paging::{Paging, Rows};
+use crate::api_error::ApiResult;
 use crate::rows::Row;
+use crate::snapshot::{ActivityKind, Sender};
 use crate::world::{Thread, World};
-use crate::{ActivityKind, Sender};
 
 struct Timeline<'a>(&'a Thread);
 
@@ -66,7 +67,7 @@ impl Rows for Timeline<'_> {
     }
 }
 
-pub(super) fn list(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn list(world: &mut World, call: &Call) -> ApiResult {
     let (paging, timeline) = (Paging::of(call.query)?, Timeline(find(world, call)?));
     Ok(paging.page(&timeline, timeline.len()))
 }

@@ -3,14 +3,15 @@
 use serde_json::json;
 
 use super::runtime::is_demo;
-use super::{Call, Outcome, data};
+use super::{Call, data};
+use crate::api_error::ApiResult;
 use crate::chat::hash;
 use crate::json::timestamp;
 use crate::world::{Agent, World};
 
 const DEMO_CONVERSATIONS: usize = 10;
 
-pub(super) fn demo_quota(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn demo_quota(world: &mut World, call: &Call) -> ApiResult {
     let is_on_demo = |agent: &Agent| agent.managed.as_ref().is_some_and(|managed| is_demo(world, managed));
     let is_demo_agent = is_on_demo(call.agent(world)?);
     let agents = world.threads.values().filter_map(|thread| world.agents.get(&thread.conversation.agent_id));
@@ -28,12 +29,12 @@ pub(super) fn demo_quota(world: &mut World, call: &Call) -> Outcome {
 }
 
 /// The emulator has no workflows to assign to an agent.
-pub(super) fn workflows(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn workflows(world: &mut World, call: &Call) -> ApiResult {
     call.agent(world)?;
     data(json!({"workflows": []}))
 }
 
-pub(super) fn conversations(world: &mut World, _: &Call) -> Outcome {
+pub(super) fn conversations(world: &mut World, _: &Call) -> ApiResult {
     let now = timestamp();
     let [year, month] = [&now[..4], &now[5..7]].map(|digits| digits.parse::<u32>().unwrap_or_default());
     let start_of = |year: u32, month: u32| format!("{year}-{month:02}-01T00:00:00.000Z");
@@ -45,11 +46,11 @@ pub(super) fn conversations(world: &mut World, _: &Call) -> Outcome {
     }))
 }
 
-pub(super) fn web_chat_hash(world: &mut World, call: &Call) -> Outcome {
+pub(super) fn web_chat_hash(world: &mut World, call: &Call) -> ApiResult {
     call.agent(world)?;
     data(json!({"agentHash": hash::of(call.secret_key, call.agent_id())}))
 }
 
-pub(super) fn emoji(_: &mut World, _: &Call) -> Outcome {
+pub(super) fn emoji(_: &mut World, _: &Call) -> ApiResult {
     data(super::emoji::names().map(|name| json!({"name": name})).collect())
 }

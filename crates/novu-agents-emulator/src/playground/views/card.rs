@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::markdown::{nodes, safe_url};
-use crate::json::Loose;
+use crate::json::LooseJson;
 use crate::world::{CardLayout, Thread};
 
 const WHATSAPP_LABEL: usize = 20;

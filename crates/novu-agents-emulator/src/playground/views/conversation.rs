@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::{brief, markdown};
-use crate::caller::platform_context;
+use super::brief::brief;
+use super::markdown;
+use crate::dispatcher::platform_context;
 use crate::state::State;
 use crate::world::{Edits, Files, LongText, Thread, Typing};
 
@@ -32,7 +33,8 @@ pub(super) fn open(state: &State, thread: &Thread) -> Value {
     let approvals: Vec<_> =
         approvals.map(|approval| json!({"id": approval.id, "name": approval.name})).collect();
     let question = thread.interactions.iter().rfind(|open| open.request.kind == "ask" && open.expires > now);
-    let running = state.caller.log.stoppable(&conversation.id, |turn| !state.world.ledger.is_stopped(turn));
+    let running =
+        state.dispatcher.log.stoppable(&conversation.id, |turn| !state.world.ledger.is_stopped(turn));
     let dropped: Vec<_> =
         conversation.dropped.iter().rev().take(LISTED_DROPS).map(|text| brief(text)).collect();
     json!({

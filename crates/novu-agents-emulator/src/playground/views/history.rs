@@ -4,14 +4,15 @@ use axum::Json;
 use axum::extract::{Path, State};
 use serde_json::{Value, json};
 
-use super::brief;
+use super::brief::brief;
 use super::secrets::hide;
-use crate::playground::Playground;
-use crate::playground::commands::Answer;
-use crate::playground::live::Sheet;
+use crate::error::ControlError;
+use crate::plain_text::plain_text;
+use crate::playground::handler::{ControlResult, Playground};
+use crate::playground::update::ViewUpdate;
 use crate::rows::Row;
-use crate::world::{Thread, plain_text};
-use crate::{Activity, ActivityKind, ControlError, Sender};
+use crate::snapshot::{Activity, ActivityKind, Sender};
+use crate::world::Thread;
 
 fn is_in(tab: &str, kind: &ActivityKind) -> bool {
     use ActivityKind::*;
@@ -26,7 +27,7 @@ fn is_in(tab: &str, kind: &ActivityKind) -> bool {
     }
 }
 
-pub(super) fn list(sheet: &mut Sheet, thread: &Thread, tab: &str) {
+pub(super) fn list(update: &mut ViewUpdate, thread: &Thread, tab: &str) {
     let history = thread.conversation.history.iter().enumerate();
     let entries: Vec<_> = history.filter(|(_, activity)| is_in(tab, &activity.kind)).collect();
     let item = |(position, activity): &(usize, &Activity)| {
@@ -38,7 +39,7 @@ pub(super) fn list(sheet: &mut Sheet, thread: &Thread, tab: &str) {
             "path": format!("conversations/{}/history/{position}", thread.conversation.id),
         })
     };
-    sheet.list("entries", &entries, |(position, _)| position.to_string(), item, |item| item);
+    update.list("entries", &entries, |(position, _)| position.to_string(), item, |item| item);
 }
 
 fn summary(thread: &Thread, kind: &ActivityKind) -> String {
@@ -67,7 +68,7 @@ fn summary(thread: &Thread, kind: &ActivityKind) -> String {
 pub(in crate::playground) async fn detail(
     State(Playground { shared, .. }): State<Playground>,
     Path((id, position)): Path<(String, usize)>,
-) -> Answer {
+) -> ControlResult {
     let state = shared.peek();
     let activity = state.world.threads.get(&id).and_then(|thread| thread.conversation.history.get(position));
     let activity = activity.ok_or_else(|| ControlError::new(404, "the emulator no longer has this entry"))?;

@@ -4,9 +4,9 @@ use pulldown_cmark::{Alignment, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::brief;
-use crate::Message;
-use crate::world::plain_text;
+use super::brief::brief;
+use crate::plain_text::plain_text;
+use crate::snapshot::Message;
 
 /// Deeper markup is left out and its text kept, so that nothing recurses without bound.
 const DEPTH: usize = 24;

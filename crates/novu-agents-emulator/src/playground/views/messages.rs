@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 use url::form_urlencoded::Serializer;
 
 use super::{card, markdown};
-use crate::playground::files::picture_type;
-use crate::playground::live::Sheet;
+use crate::playground::update::ViewUpdate;
+use crate::snapshot::{ActivityKind, Attachment, Message, Sender};
 use crate::world::{Edits, Thread};
-use crate::{ActivityKind, Attachment, Message, Sender};
 
-pub(super) fn list(sheet: &mut Sheet, thread: &Thread) {
+pub(super) fn list(update: &mut ViewUpdate, thread: &Thread) {
     let mut messages: Vec<_> = thread.newest_first().collect();
     messages.reverse();
     let (own_reactions, channel) = (user_reactions(thread), &thread.channel);
@@ -43,7 +42,7 @@ pub(super) fn list(sheet: &mut Sheet, thread: &Thread) {
         }
         item
     };
-    sheet.list("messages", &messages, |message| message.id.clone(), item, finish);
+    update.list("messages", &messages, |message| message.id.clone(), item, finish);
 }
 
 /// By message. Only the history has them.
@@ -76,4 +75,11 @@ fn file(thread: &Thread, message: &Message, position: usize, file: &Attachment) 
         "isRemote": remote.is_some(),
         "isPicture": remote.is_none() && picture_type(file).is_some(),
     })
+}
+
+/// Not SVG, which can hold scripts.
+const PICTURES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+pub(in crate::playground) fn picture_type(file: &Attachment) -> Option<&'static str> {
+    PICTURES.into_iter().find(|picture| file.mime_type.as_deref() == Some(picture))
 }

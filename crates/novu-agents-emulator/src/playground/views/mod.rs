@@ -1,31 +1,31 @@
 //! The emulator's state in the shapes that the page draws. `page/types.mjs` names them.
 
+mod brief;
 mod card;
 mod conversation;
 pub(super) mod history;
 mod markdown;
-mod messages;
+pub(super) mod messages;
 mod secrets;
 pub(super) mod traffic;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::faults;
-use super::live::Sheet;
+use super::update::ViewUpdate;
 use crate::state::{Shared, State};
 use crate::world::Thread;
 
-pub(super) fn fill(sheet: &mut Sheet, shared: &Shared) {
+pub(super) fn fill(update: &mut ViewUpdate, shared: &Shared) {
     let state = &*shared.peek();
     let mut agents: Vec<_> = state.world.agents.keys().filter(|id| is_reachable(state, id)).collect();
     agents.sort();
     let status = json!({
-        "bridge": state.bridge, "agents": agents, "switches": state.world.switches, "faults": faults::view(state),
+        "bridge": state.bridge, "agents": agents, "switches": state.world.switches, "faults": faults(state),
     });
-    sheet.part("status", status);
+    update.part("status", status);
 
     let threads = listed_threads(state);
-    sheet.list(
+    update.list(
         "conversations",
         &threads,
         |thread| thread.conversation.id.clone(),
@@ -33,15 +33,21 @@ pub(super) fn fill(sheet: &mut Sheet, shared: &Shared) {
         |row| row,
     );
     let wanted =
-        threads.iter().find(|thread| Some(&thread.conversation.id) == sheet.wish.conversation.as_ref());
+        threads.iter().find(|thread| Some(&thread.conversation.id) == update.request.conversation.as_ref());
     let Some(thread) = wanted.or(threads.last()) else { return };
-    sheet.part("conversation", conversation::open(state, thread));
-    messages::list(sheet, thread);
-    match sheet.wish.tab.as_str() {
-        "traffic" => traffic::list(sheet, shared, state, thread),
-        "details" => sheet.part("details", conversation::details(state, thread)),
-        tab => history::list(sheet, thread, tab),
+    update.part("conversation", conversation::open(state, thread));
+    messages::list(update, thread);
+    match update.request.tab.as_str() {
+        "traffic" => traffic::list(update, shared, state, thread),
+        "details" => update.part("details", conversation::details(state, thread)),
+        tab => history::list(update, thread, tab),
     }
+}
+
+fn faults(state: &State) -> Value {
+    let waiting = state.playground_faults.queued.iter().filter(|(number, _)| *number >= state.log.count());
+    let queued: Vec<_> = waiting.map(|(_, fault)| fault).collect();
+    json!({"queued": queued, "rate": state.playground_faults.rate, "stalled": state.stalled.len()})
 }
 
 /// False for an agent that points at a bridge which does not serve it, as the seeded one may.
@@ -60,12 +66,4 @@ fn listed_threads(state: &State) -> Vec<&Thread> {
     let mut threads: Vec<_> = threads.filter(is_listed).collect();
     threads.sort_by_key(|thread| thread.last_activity_at());
     threads
-}
-
-/// The start of `text`, for one line of a list.
-fn brief(text: &str) -> String {
-    const CHARACTERS: usize = 240;
-    text.char_indices()
-        .nth(CHARACTERS)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -6,24 +6,17 @@ use axum::Json;
 use axum::extract::{Path, State};
 use serde_json::{Value, json};
 
-use super::brief;
+use super::brief::brief;
 use super::secrets::{hide, hide_in};
-use crate::json::{Loose, iso, without_nulls};
-use crate::playground::commands::Answer;
-use crate::playground::live::Sheet;
-use crate::playground::{Playground, Trace};
+use crate::bridge::{DeliveryRecord, DeliveryStatus};
+use crate::error::ControlError;
+use crate::json::{LooseJson, iso, without_nulls};
+use crate::playground::handler::{ControlResult, Playground};
+use crate::playground::update::ViewUpdate;
+use crate::request_log::RecordedRequest;
 use crate::state::{self, Shared};
+use crate::trace::{Subject, Trace};
 use crate::world::Thread;
-use crate::{ControlError, DeliveryRecord, DeliveryStatus, RecordedRequest};
-
-/// What a request's body is about.
-#[derive(Debug, PartialEq)]
-pub(in crate::playground) struct Subject {
-    pub conversation_id: String,
-    pub has_files: bool,
-    /// Its events' types, or its members' names.
-    parts: String,
-}
 
 impl Subject {
     fn of(body: &[u8]) -> Self {
@@ -65,13 +58,13 @@ impl Exchange<'_> {
     }
 
     pub fn response(&self) -> Value {
-        self.trace.ending.get().map_or(Value::Null, |ending| readable(ending.response.as_bytes()))
+        self.trace.completion.get().map_or(Value::Null, |completion| readable(completion.response.as_bytes()))
     }
 
     fn row(&self) -> Value {
-        let (RecordedRequest { method, path, status, fault, .. }, ending) =
-            (self.request, self.trace.ending.get());
-        let (outcome, tone) = match (status, ending) {
+        let (RecordedRequest { method, path, status, fault, .. }, completion) =
+            (self.request, self.trace.completion.get());
+        let (outcome, tone) = match (status, completion) {
             (Some(status), _) => (status.to_string(), if *status < 400 { "good" } else { "bad" }),
             (None, Some(_)) => ("no response".to_owned(), "bad"),
             (None, None) => ("waiting".to_owned(), "busy"),
@@ -86,7 +79,7 @@ impl Exchange<'_> {
             "summary": self.subject.parts,
             "outcome": outcome,
             "tone": tone,
-            "milliseconds": ending.map(|ending| ending.took.as_millis() as u64),
+            "milliseconds": completion.map(|completion| completion.took.as_millis() as u64),
             "problem": fault.into_iter().chain(refusal).collect::<Vec<_>>().join(" "),
         })
     }
@@ -155,9 +148,9 @@ fn key((_, entry): &(SystemTime, Entry)) -> String {
 }
 
 /// A request that names no known conversation shows in each, or its refusal would show nowhere.
-pub(super) fn list(sheet: &mut Sheet, shared: &Shared, state: &state::State, thread: &Thread) {
+pub(super) fn list(update: &mut ViewUpdate, shared: &Shared, state: &state::State, thread: &Thread) {
     let id = &thread.conversation.id;
-    let deliveries = state.caller.log.timed().filter(|(_, record)| record.conversation_id == *id);
+    let deliveries = state.dispatcher.log.timed().filter(|(_, record)| record.conversation_id == *id);
     let requests = requests(state).filter(|request| {
         request.subject.conversation_id == *id
             || !state.world.threads.contains_key(&request.subject.conversation_id)
@@ -179,19 +172,19 @@ pub(super) fn list(sheet: &mut Sheet, shared: &Shared, state: &state::State, thr
         }
         row
     };
-    sheet.list("entries", &entries, key, item, finish);
+    update.list("entries", &entries, key, item, finish);
 }
 
 pub(in crate::playground) async fn detail(
     State(Playground { shared, .. }): State<Playground>,
     Path(key): Path<String>,
-) -> Answer {
+) -> ControlResult {
     let state = shared.peek();
     let sections = match key.split_once('-') {
         Some(("delivery", id)) => id
             .parse()
             .ok()
-            .and_then(|id| state.caller.log.get(id))
+            .and_then(|id| state.dispatcher.log.get(id))
             .map(|record| json!({"Payload": record.payload, "Attempts": record.attempts})),
         Some(("request", number)) => {
             let number = number.parse().ok();

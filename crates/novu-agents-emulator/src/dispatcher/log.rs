@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use tokio::sync::watch;
 
-use super::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
+use crate::bridge::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
 use crate::world::TurnRef;
 
 const KEPT_DELIVERIES: usize = 10_000;
@@ -80,7 +80,7 @@ impl DeliveryLog {
         }
     }
 
-    pub(super) fn add_attempt(&mut self, id: u64, attempt: Attempt) {
+    pub fn add_attempt(&mut self, id: u64, attempt: Attempt) {
         self.change(id, |record| record.attempts.push(attempt));
     }
 
@@ -88,7 +88,7 @@ impl DeliveryLog {
         self.change(id, |record| record.caused.push(consequence));
     }
 
-    pub(super) fn conclude(&mut self, id: u64, result: Result<(), DeliveryFailure>) {
+    pub fn conclude(&mut self, id: u64, result: Result<(), DeliveryFailure>) {
         if result.is_err() {
             self.failures += 1;
             self.stop_running(id);
@@ -168,11 +168,11 @@ impl DeliveryLog {
         self.failures
     }
 
-    pub(super) fn predates_reset(&self, id: u64) -> bool {
+    pub fn predates_reset(&self, id: u64) -> bool {
         id <= self.last_id_before_reset
     }
 
-    pub(super) fn watch(&self) -> watch::Receiver<()> {
+    pub fn watch(&self) -> watch::Receiver<()> {
         self.changed.subscribe()
     }
 

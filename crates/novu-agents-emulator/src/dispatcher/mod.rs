@@ -1,39 +1,42 @@
-//! The emulator as the caller of an agent's bridge.
+//! Turns an event into a delivery for the agent's bridge, or into a managed agent's turn.
 
 mod history;
 mod javascript;
 mod log;
 mod payload;
 mod raw_history;
-mod record;
-mod send;
-mod target;
-mod wait;
 
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use log::DeliveryLog;
+pub(crate) use log::DeliveryLog;
 pub(crate) use payload::{Event, platform_context, wire_message};
-pub use record::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
-use send::Job;
-pub(crate) use send::{Patience, call, send_all, sign};
 use serde_json::json;
-pub(crate) use target::Target;
 use tokio::sync::mpsc;
-pub(crate) use wait::DEFAULT_WAIT;
-pub use wait::{Delivery, WaitError};
 
+use crate::bridge::{DeliveryFailure, DeliveryRecord, Target};
 use crate::effects::{Content, Effects};
+use crate::error::ControlError;
 use crate::json::{iso, millis};
+use crate::managed;
+use crate::snapshot::Status;
 use crate::uploads::Uploads;
-use crate::world::{Happening, TurnRef, World};
-use crate::{ControlError, Status, managed};
+use crate::world::{TurnEvent, TurnRef, World};
 
 const UNLINKED_NOTICE: &str =
     "This agent answers only users that it knows. Link your account, and try again.";
 
-pub(crate) struct Caller {
+/// A delivery that is ready to be sent.
+pub(crate) struct Job {
+    pub id: u64,
+    pub target: Target,
+    pub agent_id: String,
+    pub event: String,
+    pub conversation_id: String,
+    pub body: Bytes,
+}
+
+pub(crate) struct Dispatcher {
     pub log: DeliveryLog,
     pub uploads: Uploads,
     pub api_url: String,
@@ -41,18 +44,18 @@ pub(crate) struct Caller {
     last_time: SystemTime,
 }
 
-impl Caller {
-    /// What it dispatches comes out of the receiver, for [`send_all`].
+impl Dispatcher {
+    /// What it dispatches comes out of the receiver, for [`send_all`](crate::delivery::send_all).
     pub fn new(api_url: &str) -> (Self, mpsc::UnboundedReceiver<Job>) {
         let (jobs, queue) = mpsc::unbounded_channel();
-        let caller = Self {
+        let dispatcher = Self {
             log: DeliveryLog::default(),
             uploads: Uploads::new(api_url),
             api_url: api_url.to_owned(),
             jobs,
             last_time: SystemTime::UNIX_EPOCH,
         };
-        (caller, queue)
+        (dispatcher, queue)
     }
 
     /// Records an event of a conversation that exists, and has it sent. Returns the record's id.
@@ -89,7 +92,9 @@ impl Caller {
         let conversation_id = record.conversation_id.clone();
         let is_repeat = record.repeats.is_some();
         let id = self.log.add(record, body.clone(), has_ingest);
-        if matches!(event.as_str(), "onMessage" | "onMessageUpdated") && world.turns_away(&conversation_id) {
+        if matches!(event.as_str(), "onMessage" | "onMessageUpdated")
+            && world.refuses_anonymous_user(&conversation_id)
+        {
             if let Ok(mut effects) = Effects::on(world, &conversation_id, None) {
                 effects.post_unsigned(Content::text(UNLINKED_NOTICE));
             }
@@ -98,7 +103,7 @@ impl Caller {
             return id;
         }
         match world
-            .listener(&conversation_id)
+            .answering_agent(&conversation_id)
             .and_then(|agent| agent.managed.is_none().then(|| agent.target()).transpose())
         {
             Ok(None) => {
@@ -129,13 +134,13 @@ impl Caller {
 
     /// Acts on what a request did: a resolve is delivered, and a turn's end is noted.
     pub fn follow_up(&mut self, world: &mut World) {
-        let mut happenings = std::mem::take(&mut world.ledger.happenings);
+        let mut turn_events = std::mem::take(&mut world.ledger.turn_events);
         // A resolve belongs to its turn even where the same request ends that turn.
-        happenings.sort_by_key(|happening| matches!(happening, Happening::TurnEnded { .. }));
-        for happening in happenings {
-            match happening {
-                Happening::Resolved { turn, was } => self.deliver_resolve(world, &turn, was),
-                Happening::TurnEnded { turn, outcome } => {
+        turn_events.sort_by_key(|turn_event| matches!(turn_event, TurnEvent::TurnEnded { .. }));
+        for turn_event in turn_events {
+            match turn_event {
+                TurnEvent::Resolved { turn, was } => self.deliver_resolve(world, &turn, was),
+                TurnEvent::TurnEnded { turn, outcome } => {
                     if let Some(id) = self.log.running(&turn) {
                         self.log.end_turn(id, outcome);
                     }
@@ -145,7 +150,7 @@ impl Caller {
     }
 
     fn deliver_resolve(&mut self, world: &mut World, turn: &TurnRef, was: Status) {
-        let agent = world.listener(&turn.conversation_id);
+        let agent = world.answering_agent(&turn.conversation_id);
         if !agent.is_ok_and(|agent| agent.managed.is_none() && agent.target().is_ok()) {
             return;
         }

@@ -4,11 +4,12 @@
 use serde_json::{Value, json};
 
 use super::history::entry;
-use crate::json::{Loose, without_nulls};
+use crate::json::{LooseJson, without_nulls};
+use crate::plain_text::card_text;
 use crate::rows::Row;
+use crate::snapshot::{Activity, ActivityKind, Sender};
 use crate::uploads::Uploads;
-use crate::world::{RawRow, Thread, card_text};
-use crate::{Activity, ActivityKind, Sender};
+use crate::world::{RawRow, Thread};
 
 pub(super) fn latest(thread: &Thread, uploads: &Uploads, agent_name: &Value) -> Vec<Value> {
     let entries = thread.raw_rows.iter().filter_map(|raw| match raw {

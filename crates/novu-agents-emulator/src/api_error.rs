@@ -8,6 +8,8 @@ use crate::json::timestamp;
 const FREE_PLAN_CONVERSATIONS: usize = 100;
 const PROVIDER_RETRY_SECONDS: u64 = 1;
 
+pub(crate) type ApiResult = Result<Value, ApiError>;
+
 #[derive(Debug, Clone)]
 pub(crate) struct ApiError {
     pub status: u16,
@@ -139,6 +141,6 @@ impl ApiError {
     }
 }
 
-pub(super) fn reason(status: u16) -> &'static str {
+pub(crate) fn reason(status: u16) -> &'static str {
     StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or("Error")
 }

@@ -6,23 +6,21 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::ApiError;
+use crate::api_error::{ApiError, ApiResult};
 
 const IN_PROGRESS_LASTS: Duration = Duration::from_secs(5 * 60);
 const OUTCOME_LASTS: Duration = Duration::from_secs(24 * 3600);
 
-pub(super) type Outcome = Result<Value, ApiError>;
-
-pub(super) enum Claim {
+pub(crate) enum Claim {
     New,
     InProgress,
     DifferentBody,
-    Replay(Outcome),
+    Replay(ApiResult),
 }
 
 struct Record {
     body_hash: u64,
-    outcome: Option<Outcome>,
+    outcome: Option<ApiResult>,
     expires: Instant,
 }
 
@@ -30,7 +28,7 @@ struct Record {
 pub(crate) struct IdempotencyKeys(HashMap<String, Record>);
 
 impl IdempotencyKeys {
-    pub(super) fn claim(&mut self, key: &str, body: &Value) -> Claim {
+    pub(crate) fn claim(&mut self, key: &str, body: &Value) -> Claim {
         // Hashing the text makes member order count and whitespace not, as at Novu.
         let mut hasher = DefaultHasher::new();
         body.to_string().hash(&mut hasher);
@@ -49,7 +47,7 @@ impl IdempotencyKeys {
         }
     }
 
-    pub(super) fn store(&mut self, key: &str, outcome: &Outcome) {
+    pub(crate) fn store(&mut self, key: &str, outcome: &ApiResult) {
         if let Some(record) = self.0.get_mut(key) {
             record.expires = Instant::now() + OUTCOME_LASTS;
             record.outcome = Some(match outcome {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{history, raw_history};
-use crate::json::{Loose, without_nulls};
+use crate::json::{LooseJson, without_nulls};
+use crate::snapshot::{Sender, Status};
 use crate::uploads::Uploads;
 use crate::world::{Agent, Switches, Thread};
-use crate::{Sender, Status};
 
 /// Release 3.19 leaves these out, where the later server sends null.
 const LATER_MEMBERS: [&str; 3] = ["previousMessage", "notification", "humanResponse"];

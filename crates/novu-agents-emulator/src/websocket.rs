@@ -19,7 +19,7 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
-use super::sockets::Line;
+use crate::chat::Subscription;
 use crate::json::millis;
 use crate::state::Shared;
 
@@ -50,7 +50,7 @@ pub(crate) async fn upgrade(State(shared): State<Arc<Shared>>, mut request: Requ
     if protocol == Protocol::SocketIo && (query("EIO") != "4" || query("transport") != "websocket") {
         return refusal(StatusCode::BAD_REQUEST, "Use EIO=4 and transport=websocket");
     }
-    let (line, is_cut) = {
+    let (subscription, is_cut) = {
         let chat = &shared.lock().world.chat;
         let viewer = chat.session(&query("token")).map(|session| session.viewer.clone());
         match &viewer {
@@ -70,7 +70,7 @@ pub(crate) async fn upgrade(State(shared): State<Arc<Shared>>, mut request: Requ
         tokio::select! {
             biased;
             _ = is_cut => {}
-            _ = serve(upgraded, protocol, line) => {}
+            _ = serve(upgraded, protocol, subscription) => {}
         }
     });
     let headers = [(CONNECTION, "Upgrade"), (UPGRADE, "websocket"), (SEC_WEBSOCKET_ACCEPT, &accept)];
@@ -82,20 +82,20 @@ fn refusal(status: StatusCode, error: &str) -> Response {
 }
 
 /// Here and below, `None` means that the socket has ended.
-async fn serve(upgraded: OnUpgrade, protocol: Protocol, mut line: Line) -> Option<()> {
+async fn serve(upgraded: OnUpgrade, protocol: Protocol, mut subscription: Subscription) -> Option<()> {
     let config = WebSocketConfig::default().max_message_size(Some(INCOMING_BYTES));
     let stream = TokioIo::new(upgraded.await.ok()?);
     let mut socket = Socket(WebSocketStream::from_raw_socket(stream, Role::Server, Some(config)).await);
     if protocol == Protocol::SocketIo {
-        socket.join_namespace(line.has_viewer()).await?;
+        socket.join_namespace(subscription.has_viewer()).await?;
     }
-    line.mark_ready();
+    subscription.mark_ready();
     let period = Duration::from_millis(PING_INTERVAL_MS);
     let mut pings = interval_at(Instant::now() + period, period);
     loop {
         tokio::select! {
             biased;
-            envelope = line.envelopes.recv() => match envelope {
+            envelope = subscription.envelopes.recv() => match envelope {
                 Some(envelope) => socket.send(frame(protocol, &envelope)).await?,
                 None => break,
             },

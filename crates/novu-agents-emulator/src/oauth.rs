@@ -6,9 +6,9 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use serde::Deserialize;
 
-use super::play;
-use crate::ActivityKind;
 use crate::json::timestamp;
+use crate::managed::play;
+use crate::snapshot::ActivityKind;
 use crate::state::Shared;
 use crate::world::World;
 
@@ -53,9 +53,9 @@ pub(crate) async fn authorize(
     }
     resumed.sort();
     for conversation_id in resumed {
-        play(world, &state.caller.api_url, &conversation_id, false);
+        play(world, &state.dispatcher.api_url, &conversation_id, false);
     }
-    state.caller.follow_up(world);
+    state.dispatcher.follow_up(world);
     (
         StatusCode::OK,
         if error.is_some() { "Not connected." } else { "Connected. You can return to the chat." },

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::ActivityKind;
 use crate::json::without_nulls;
 use crate::rows::Row;
+use crate::snapshot::ActivityKind;
 use crate::uploads::Uploads;
 use crate::world::{HISTORY_ENTRIES, Thread};
 

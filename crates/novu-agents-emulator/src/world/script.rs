@@ -1,10 +1,9 @@
 //! What a test tells a managed agent to do.
 
+use std::collections::VecDeque;
+
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::ControlError;
-use crate::world::World;
 
 /// One step of a managed agent's turn. In JSON, `type` names the variant:
 /// `{"type": "stream", "chunks": ["Hel", "lo"]}`.
@@ -66,22 +65,16 @@ pub enum Step {
     },
 }
 
-pub(crate) fn queue_script(world: &mut World, agent_id: &str, steps: Vec<Step>) -> Result<(), ControlError> {
-    let agent = world.agents.get_mut(agent_id).ok_or_else(|| ControlError::unknown_agent(agent_id))?;
-    let managed = agent.managed.as_mut().ok_or_else(|| {
-        ControlError::impossible(format!(
-            "{agent_id} plays no script; create an agent with runtime \"managed\""
-        ))
-    })?;
-    for step in &steps {
-        if let Step::ConnectMcp { mcp_id } = step
-            && managed.mcp_server(mcp_id).is_none()
-        {
-            return Err(ControlError::impossible(format!(
-                "enable the MCP server {mcp_id:?} for {agent_id} first"
-            )));
-        }
+/// A script that waits for the user. Its first step is the one that paused it.
+pub(crate) struct Paused {
+    /// The id of the approval, or of the connection request.
+    pub request_id: String,
+    pub steps: VecDeque<Step>,
+}
+
+impl Paused {
+    pub fn awaits_connection(&self, id: &str) -> Option<&str> {
+        let awaits = matches!(self.steps.front(), Some(Step::ConnectMcp { mcp_id }) if mcp_id == id);
+        awaits.then_some(&self.request_id)
     }
-    agent.scripts.push_back(steps);
-    Ok(())
 }

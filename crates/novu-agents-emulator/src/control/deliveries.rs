@@ -9,9 +9,12 @@ use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Emulator, done, parse};
-use crate::caller::{DEFAULT_WAIT, Target};
-use crate::{ControlError, Delivery, DeliveryRecord, Step, WaitError, managed, user};
+use super::handler::{ControlResult, SharedState, done, parse};
+use crate::bridge::{DeliveryRecord, Target};
+use crate::delivery::{DEFAULT_WAIT, Delivery, WaitError};
+use crate::error::ControlError;
+use crate::world::Step;
+use crate::{managed, user};
 
 fn target(url: Option<String>) -> Result<Option<Target>, ControlError> {
     url.map(|url| Target::url(&url).map_err(ControlError::invalid)).transpose()
@@ -24,7 +27,7 @@ struct NewAgent {
     bridge_url: Option<String>,
 }
 
-pub(super) async fn add_agent(State(shared): Emulator, body: Bytes) -> Answer {
+pub(super) async fn add_agent(State(shared): SharedState, body: Bytes) -> ControlResult {
     let NewAgent { identifier, bridge_url } = parse(&body)?;
     shared.lock().world.add_agent(&identifier, target(bridge_url)?)?;
     Ok(done())
@@ -36,7 +39,11 @@ struct Bridge {
     url: Option<String>,
 }
 
-pub(super) async fn set_bridge(State(shared): Emulator, Path(id): Path<String>, body: Bytes) -> Answer {
+pub(super) async fn set_bridge(
+    State(shared): SharedState,
+    Path(id): Path<String>,
+    body: Bytes,
+) -> ControlResult {
     let Bridge { url } = parse(&body)?;
     shared.lock().world.set_bridge(&id, target(url)?)?;
     Ok(done())
@@ -48,25 +55,29 @@ struct Script {
     steps: Vec<Step>,
 }
 
-pub(super) async fn queue_script(State(shared): Emulator, Path(id): Path<String>, body: Bytes) -> Answer {
+pub(super) async fn queue_script(
+    State(shared): SharedState,
+    Path(id): Path<String>,
+    body: Bytes,
+) -> ControlResult {
     let Script { steps } = parse(&body)?;
     managed::queue_script(&mut shared.lock().world, &id, steps)?;
     Ok(done())
 }
 
 pub(super) async fn act(
-    State(shared): Emulator,
+    State(shared): SharedState,
     Path(id): Path<String>,
     body: Bytes,
-) -> Answer<DeliveryRecord> {
+) -> ControlResult<DeliveryRecord> {
     let action = parse(&body)?;
     let state = &mut shared.lock();
     let id = user::act(state, &id, action)?;
-    Ok(Json(state.caller.log.get(id).ok_or(WaitError::Forgotten)?))
+    Ok(Json(state.dispatcher.log.get(id).ok_or(WaitError::Forgotten)?))
 }
 
-pub(super) async fn deliveries(State(shared): Emulator) -> Json<Value> {
-    Json(json!({"deliveries": shared.lock().caller.log.list()}))
+pub(super) async fn deliveries(State(shared): SharedState) -> Json<Value> {
+    Json(json!({"deliveries": shared.lock().dispatcher.log.list()}))
 }
 
 fn delivery_id(text: &str) -> Result<u64, ControlError> {
@@ -75,8 +86,11 @@ fn delivery_id(text: &str) -> Result<u64, ControlError> {
     text.parse().map_err(advice)
 }
 
-pub(super) async fn delivery(State(shared): Emulator, Path(id): Path<String>) -> Answer<DeliveryRecord> {
-    Ok(Json(shared.lock().caller.log.get(delivery_id(&id)?).ok_or(WaitError::Forgotten)?))
+pub(super) async fn delivery(
+    State(shared): SharedState,
+    Path(id): Path<String>,
+) -> ControlResult<DeliveryRecord> {
+    Ok(Json(shared.lock().dispatcher.log.get(delivery_id(&id)?).ok_or(WaitError::Forgotten)?))
 }
 
 #[derive(Deserialize)]
@@ -86,10 +100,10 @@ pub(super) struct Limit {
 }
 
 pub(super) async fn wait(
-    State(shared): Emulator,
+    State(shared): SharedState,
     Path(id): Path<String>,
     query: Result<Query<Limit>, QueryRejection>,
-) -> Answer<DeliveryRecord> {
+) -> ControlResult<DeliveryRecord> {
     let limit = query.map_err(ControlError::invalid)?.timeout_ms.map_or(DEFAULT_WAIT, Duration::from_millis);
     Ok(Json(Delivery::new(shared, delivery_id(&id)?).wait_up_to(limit).await?))
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::json::Loose;
+use crate::json::LooseJson;
 
 /// One event on its way to a bridge, with every attempt to send it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -42,7 +42,7 @@ pub struct DeliveryRecord {
 
 impl DeliveryRecord {
     /// Without the payload, which the log keeps as bytes.
-    pub(super) fn of(payload: &Value) -> Self {
+    pub(crate) fn of(payload: &Value) -> Self {
         let text = |name: &str| payload[name].string().unwrap_or_default();
         let message_ids = [
             &payload["message"]["platformMessageId"],
@@ -54,7 +54,7 @@ impl DeliveryRecord {
             event: text("event"),
             agent_id: text("agentId"),
             conversation_id: text("conversationId"),
-            message_id: message_ids.into_iter().find_map(Loose::string),
+            message_id: message_ids.into_iter().find_map(LooseJson::string),
             ..Self::default()
         }
     }

@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::log::DeliveryLog;
-use super::{DeliveryFailure, DeliveryRecord, DeliveryStatus};
-use crate::ControlError;
+use crate::bridge::{DeliveryFailure, DeliveryRecord, DeliveryStatus};
+use crate::dispatcher::DeliveryLog;
+use crate::error::ControlError;
 use crate::state::Shared;
 
 pub(crate) const DEFAULT_WAIT: Duration = Duration::from_secs(30);
@@ -76,7 +76,7 @@ impl Delivery {
 
     /// The delivery as it is now, unless the emulator has forgotten it.
     pub fn record(&self) -> Option<DeliveryRecord> {
-        self.shared.lock().caller.log.get(self.id)
+        self.shared.lock().dispatcher.log.get(self.id)
     }
 
     /// Waits up to 30 seconds until the bridge has acknowledged the event, its turn has ended, and
@@ -96,15 +96,16 @@ impl Delivery {
     ///
     /// As for `wait`.
     pub async fn wait_up_to(&self, limit: Duration) -> Result<DeliveryRecord, WaitError> {
-        let mut changes = self.shared.lock().caller.log.watch();
+        let mut changes = self.shared.lock().dispatcher.log.watch();
         let settled = async {
-            while matches!(check(&self.shared.lock().caller.log, self.id), Err(WaitError::Timeout { .. })) {
+            while matches!(check(&self.shared.lock().dispatcher.log, self.id), Err(WaitError::Timeout { .. }))
+            {
                 // This cannot fail: the sender lives as long as `self`.
                 let _ = changes.changed().await;
             }
         };
         let _ = tokio::time::timeout(limit, settled).await;
-        let log = &self.shared.lock().caller.log;
+        let log = &self.shared.lock().dispatcher.log;
         check(log, self.id)?;
         log.get(self.id).ok_or(WaitError::Forgotten)
     }
