@@ -6,9 +6,10 @@
 #   x-check        a function in the protocol crate's `rules::checks` that also examines this object
 #   x-handwritten  Rust has a hand-written type in place of this one
 #   x-open         a set of strings that Novu adds to: other values are allowed
+#   x-constants    the values that code names, of a set that users do not see; without any, the set is a plain string
 #   x-case         a union member's name in code, where its `type` or schema name will not do
 #   x-sent         callers give us this object, although no request holds it as it is
-#   x-read         Novu sends this object, so a missing or mistyped optional member is tolerated
+#   x-read         Novu sends this object and code decodes it, so a missing or mistyped optional member is tolerated
 #   x-defaulted    a member of an object that Novu sends, which is read as empty when it is missing or mistyped
 #   x-keeps-empty  an optional list for which empty and absent mean different things
 #   x-name         what code calls a member of such an object, where not as on the wire
@@ -2349,7 +2350,6 @@ components:
         source: { description: Where they come from., allOf: [{ $ref: "#/components/schemas/SkillSource" }] }
 
     Environment:
-      x-read: true
       description: One of an organisation's environments.
       type: object
       required: [_id, name, identifier]
@@ -2360,7 +2360,6 @@ components:
         type: { description: "`dev` or `prod`.", type: string }
 
     Page:
-      x-read: true
       description: One page of a list.
       type: object
       required: [data]
@@ -2963,10 +2962,10 @@ components:
         providerType: { description: The provider's name for it., type: string }
         data: { description: The part., type: object, additionalProperties: true }
 
-    MessageRole: { description: Who wrote a message., type: string, enum: [user, assistant] }
-    ReactionOp: { description: What to do with a reaction., type: string, enum: [add, remove] }
-    TypingState: { description: The typing indicator., type: string, enum: ["on", "off"] }
-    RunOutcome: { description: How a run ended., type: string, enum: [completed, paused, aborted] }
+    MessageRole: { description: Who wrote a message., type: string, enum: [user, assistant], x-constants: [assistant], x-read: true }
+    ReactionOp: { description: What to do with a reaction., type: string, enum: [add, remove], x-constants: [add, remove] }
+    TypingState: { description: The typing indicator., type: string, enum: ["on", "off"], x-constants: ["on", "off"] }
+    RunOutcome: { description: How a run ended., type: string, enum: [completed, paused, aborted], x-constants: [completed, aborted] }
     FinishReason: { description: Why a model stopped., type: string, enum: [stop, length, refused, other] }
     ConnectionErrorReason: { description: Why an MCP server failed., type: string, enum: [authentication, connection] }
     SourceType: { description: What is cited., type: string, enum: [url, document] }
@@ -2996,7 +2995,6 @@ components:
         subscriberId: { description: Your id for the person., type: string, minLength: 1 }
 
     SignInResult:
-      x-read: true
       description: What a chat needs of a sign-in's result.
       type: object
       required: [token]

@@ -11,7 +11,6 @@ pub mod effect;
 mod ffi;
 #[rustfmt::skip]
 mod generated;
-mod handwritten;
 mod lenient;
 pub mod limits;
 pub mod management;
@@ -22,23 +21,10 @@ pub mod rules;
 pub mod signature;
 mod string_set;
 pub mod text;
+pub mod types;
 
 pub use generated::errors::ErrorBody;
 pub use lenient::parse_response;
-
-/// Every data type that users see.
-pub mod types {
-    pub use crate::chat::types::*;
-    pub use crate::delivery::{LlmMessage, ToolDecision};
-    pub use crate::generated::cards::*;
-    pub use crate::generated::deliveries::*;
-    pub use crate::generated::management::*;
-    pub use crate::generated::reply::*;
-    pub use crate::generated::signals::*;
-    pub use crate::generated::turns::*;
-    pub use crate::handwritten::*;
-    pub use crate::rules::Violation;
-}
 
 #[cfg(feature = "uniffi")]
 uniffi::setup_scaffolding!();

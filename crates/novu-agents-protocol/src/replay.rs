@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::generated::reply_members::{ReplyMembers, SignalKind};
+
 /// What became of a call that failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -116,22 +118,44 @@ impl RetrySafety {
 
     /// The reply route records tools, then posts, then runs metadata, triggers and human requests.
     pub(crate) fn of_reply(request: &Value) -> Self {
-        let has = |action: &str| match &request[action] {
+        // There is no `..`, so a new member does not compile until it is placed here.
+        let ReplyMembers {
+            // These only say where the request goes.
+            conversation_id: _conversation_id,
+            integration_identifier: _integration_identifier,
+            // A second copy of these ends in the same state.
+            edit: _edit,
+            typing: _typing,
+            add_reactions: _add_reactions,
+            delete_messages: _delete_messages,
+            // A second copy of these can double something.
+            reply,
+            error,
+            tool_results,
+            tool_approval_request,
+            resolve,
+            signals,
+        } = ReplyMembers::of(request);
+        let has = |member: &Value| match member {
             Value::Array(elements) => !elements.is_empty(),
             value => !value.is_null() && value != false,
         };
-        let has_signal = |kind: &str| {
-            request["signals"].as_array().into_iter().flatten().any(|signal| signal["type"] == kind)
-        };
         let partial_if = |was_applied| if was_applied { Outcome::Partial } else { Outcome::NotApplied };
 
-        let records_tools = has("toolResults") || has("toolApprovalRequest");
-        let posts = has("reply") || has("error");
-        let asks = has_signal("human");
-        let doubles = records_tools || posts || asks || has_signal("trigger") || has("resolve");
+        let signals = signals.as_array().map(Vec::as_slice).unwrap_or_default();
+        let (mut asks, mut triggers) = (false, false);
+        for kind in signals.iter().filter_map(SignalKind::of) {
+            match kind {
+                SignalKind::Human => asks = true,
+                SignalKind::Trigger => triggers = true,
+                SignalKind::Metadata => {}
+            }
+        }
+        let records_tools = has(tool_results) || has(tool_approval_request);
+        let posts = has(reply) || has(error);
+        let doubles = records_tools || posts || asks || triggers || has(resolve);
         // The plan is checked at the message and again at each human request.
-        let may_pass_plan_check =
-            asks && (posts || request["signals"].as_array().is_some_and(|all| all.len() > 1));
+        let may_pass_plan_check = asks && (posts || signals.len() > 1);
         Self {
             repeat: if doubles { Repeat::Doubles } else { Repeat::Harmless },
             before_rejection: Outcome::NotApplied,

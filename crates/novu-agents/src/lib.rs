@@ -27,7 +27,6 @@ mod manage;
 mod options;
 mod per_process;
 #[rustfmt::skip]
-#[allow(dead_code)]
 #[path = "generated/routes.rs"]
 mod routes;
 #[cfg(feature = "blocking")]

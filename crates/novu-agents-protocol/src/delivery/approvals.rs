@@ -219,7 +219,7 @@ impl Approval {
     fn is_void(&self, record: &Record) -> bool {
         // Another process may have asked again since.
         let origin = self.origin.as_ref().filter(|origin| record.requests_since(&origin.dispatched_at) <= 1);
-        record.was_overtaken()
+        record.was_superseded()
             || origin.is_some_and(|origin| origin.is_void || record.user_wrote_after(&origin.prompted_at))
     }
 }
@@ -286,7 +286,7 @@ impl<'a> Record<'a> {
 
     /// Whether Novu denied it for a new message, or should have. A request that has left the history
     /// is older than every message there.
-    fn was_overtaken(&self) -> bool {
+    fn was_superseded(&self) -> bool {
         self.first_decision().is_some_and(|row| row.role == HistoryRole::SYSTEM)
             || self.undecided_messages().any(|(index, _)| index >= self.start)
     }

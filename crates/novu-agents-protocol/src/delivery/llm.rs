@@ -58,7 +58,7 @@ pub(super) fn current_entries(payload: &BridgePayload, history: &[HistoryEntry])
             // The same words, written earlier and answered since, are another message.
             Some(_) if is_answered && entry.created_at < message.timestamp => break,
             Some(_) => {
-                if let Some(count) = entries_that_spell(&message.text, &history[..=last]) {
+                if let Some(count) = entries_joining_to(&message.text, &history[..=last]) {
                     return last + 1 - count..last + 1;
                 }
             }
@@ -69,7 +69,7 @@ pub(super) fn current_entries(payload: &BridgePayload, history: &[HistoryEntry])
 }
 
 /// How many of the last entries are a user's messages that join up to `text`.
-fn entries_that_spell(mut text: &str, history: &[HistoryEntry]) -> Option<usize> {
+fn entries_joining_to(mut text: &str, history: &[HistoryEntry]) -> Option<usize> {
     for (index, entry) in history.iter().rev().take_while(|entry| speaker(entry) == Some("user")).enumerate()
     {
         match text.strip_suffix(entry.content.as_str())? {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Checked, Draft, Effect};
 use crate::generated::events::*;
 use crate::rules::CheckedJson;
-use crate::types::{Content, ToolResult, Typing};
+use crate::types::{AddReaction, Content, ToolResult, Typing};
 
 /// Web chat clients can read it, so it never holds an exception's own text.
 const RUN_ERROR_TEXT: &str = "The agent could not finish this turn.";
@@ -27,11 +27,18 @@ impl Run {
         effects: impl Iterator<Item = (i64, &'a Effect)>,
         timestamp: &str,
     ) -> Checked<CheckedJson> {
-        let Self { agent_id, conversation_id, run_id, turn_id } = self;
-        let envelope = |(sequence, effect)| {
-            Envelope::new(1, conversation_id, agent_id, run_id, turn_id, sequence, timestamp, event(effect))
+        let envelope = |(sequence, effect)| Envelope {
+            version: 1,
+            conversation_id: self.conversation_id.clone(),
+            agent_id: self.agent_id.clone(),
+            run_id: self.run_id.clone(),
+            turn_id: self.turn_id.clone(),
+            sequence,
+            timestamp: timestamp.to_owned(),
+            event: event(effect),
+            conversation_identifier: None,
         };
-        CheckedJson::of_checked_parts(&IngestRequest::new(effects.map(envelope)))
+        CheckedJson::of_checked_parts(&IngestRequest { events: effects.map(envelope).collect() })
     }
 
     /// Whether a response says that the user stopped the turn.
@@ -42,57 +49,91 @@ impl Run {
 }
 
 fn event(effect: &Effect) -> AgentEvent {
+    let reaction = |on: AddReaction, op| {
+        AgentEvent::ChannelReaction(ChannelReactionEvent {
+            message_id: on.message_id,
+            emoji: on.emoji_name,
+            op,
+        })
+    };
+    let typing = |state, status| AgentEvent::ChannelTyping(ChannelTypingEvent { state, status });
+    let finish = |outcome| AgentEvent::RunFinish(RunFinishEvent { outcome, ..RunFinishEvent::default() });
     match effect.clone() {
         Effect::Post { id, message, quote } => {
             let (content, files) = parts(message);
-            let event = MessageEvent::new(id, MessageRole::ASSISTANT, content).with_files(files);
-            MessageEvent { quote_reply: quote.map(QuotedMessage::new), ..event }.into()
+            AgentEvent::Message(MessageEvent {
+                message_id: id,
+                role: MessageRole::ASSISTANT,
+                content,
+                files,
+                quote_reply: quote.map(|message_id| QuotedMessage { message_id }),
+                streamed: None,
+            })
         }
         Effect::Edit { id, message } => {
             let (content, files) = parts(message);
-            ChannelEditEvent::new(id, content).with_files(files).into()
+            AgentEvent::ChannelEdit(ChannelEditEvent { message_id: id, content, files })
         }
-        Effect::Delete { id } => ChannelDeleteEvent::new(id).into(),
-        Effect::AddReaction(on) => {
-            ChannelReactionEvent::new(on.message_id, on.emoji_name, ReactionOp::ADD).into()
-        }
-        Effect::RemoveReaction(on) => {
-            ChannelReactionEvent::new(on.message_id, on.emoji_name, ReactionOp::REMOVE).into()
-        }
-        Effect::Typing(Typing::Start) => ChannelTypingEvent::new(TypingState::ON).into(),
-        Effect::Typing(Typing::Status(status)) => {
-            ChannelTypingEvent::new(TypingState::ON).with_status(status).into()
-        }
-        Effect::Typing(Typing::Stop) => ChannelTypingEvent::new(TypingState::OFF).into(),
-        Effect::Signal(signal) => SignalEvent::new(signal).into(),
-        Effect::Resolve(resolve) => ResolveEvent { summary: resolve.summary }.into(),
-        Effect::ToolStarted(call) => ToolUseStartEvent::new(call.id, call.name).into(),
-        Effect::ToolInput(call) => {
-            ToolUseDoneEvent { input: call.input, ..ToolUseDoneEvent::new(call.id, call.name) }.into()
-        }
-        Effect::ToolResult(ToolResult { tool_call_id, output, preview, .. }) => {
-            let text = ResultPart::from(TextResult::new(preview.unwrap_or_default()));
-            let json = output.map(|output| ResultPart::from(JsonResult::new(output)));
-            ToolUseResultEvent::new(tool_call_id, std::iter::once(text).chain(json)).into()
-        }
-        Effect::ApprovalRequest { call, posts_default_card } => ToolApprovalRequestEvent {
+        Effect::Delete { id } => AgentEvent::ChannelDelete(ChannelDeleteEvent { message_id: id }),
+        Effect::AddReaction(on) => reaction(on, ReactionOp::ADD),
+        Effect::RemoveReaction(on) => reaction(on, ReactionOp::REMOVE),
+        Effect::Typing(Typing::Start) => typing(TypingState::ON, None),
+        Effect::Typing(Typing::Status(status)) => typing(TypingState::ON, Some(status)),
+        Effect::Typing(Typing::Stop) => typing(TypingState::OFF, None),
+        Effect::Signal(signal) => AgentEvent::Signal(SignalEvent { signal }),
+        Effect::Resolve(resolve) => AgentEvent::Resolve(ResolveEvent { summary: resolve.summary }),
+        Effect::ToolStarted(call) => AgentEvent::ToolUseStart(ToolUseStartEvent {
+            tool_use_id: call.id,
+            tool_name: call.name,
+            source: None,
+        }),
+        Effect::ToolInput(call) => AgentEvent::ToolUseDone(ToolUseDoneEvent {
+            tool_use_id: call.id,
+            tool_name: call.name,
             input: call.input,
-            deliver_card: posts_default_card.then_some(true),
-            ..ToolApprovalRequestEvent::new(&call.id, &call.id, call.name)
+            source: None,
+        }),
+        Effect::ToolResult(ToolResult { tool_call_id, output, preview, .. }) => {
+            let mut content = vec![ResultPart::Text(TextResult { text: preview.unwrap_or_default() })];
+            content.extend(output.map(|value| ResultPart::Json(JsonResult { value })));
+            AgentEvent::ToolUseResult(ToolUseResultEvent {
+                tool_use_id: tool_call_id,
+                content,
+                is_error: None,
+            })
         }
-        .into(),
-        Effect::Custom { name, data } => CustomEvent::new(name, data).into(),
-        Effect::RunStart => RunStartEvent::new().into(),
-        Effect::RunFinish { was_cut_short: false } => RunFinishEvent::new(RunOutcome::COMPLETED).into(),
-        Effect::RunFinish { was_cut_short: true } => RunFinishEvent::new(RunOutcome::ABORTED).into(),
-        Effect::RunError => RunErrorEvent::new(RUN_ERROR_TEXT).into(),
+        Effect::ApprovalRequest { call, posts_default_card } => {
+            AgentEvent::ToolApprovalRequest(ToolApprovalRequestEvent {
+                approval_id: call.id.clone(),
+                tool_use_id: call.id,
+                tool_name: call.name,
+                input: call.input,
+                deliver_card: posts_default_card.then_some(true),
+                source: None,
+                approve_action_id: None,
+                deny_action_id: None,
+                trust_tool_action_id: None,
+                trust_server_action_id: None,
+                message_id: None,
+                ttl_seconds: None,
+                to: None,
+                from: None,
+            })
+        }
+        Effect::Custom { name, data } => AgentEvent::Custom(CustomEvent { name, data }),
+        Effect::RunStart => AgentEvent::RunStart(RunStartEvent {}),
+        Effect::RunFinish { was_cut_short: false } => finish(RunOutcome::COMPLETED),
+        Effect::RunFinish { was_cut_short: true } => finish(RunOutcome::ABORTED),
+        Effect::RunError => {
+            AgentEvent::RunError(RunErrorEvent { message: RUN_ERROR_TEXT.into(), code: None })
+        }
     }
 }
 
-fn parts(Draft { content, files }: Draft) -> (EventContent, impl Iterator<Item = EventFile>) {
+fn parts(Draft { content, files }: Draft) -> (EventContent, Vec<EventFile>) {
     let content = match content {
-        Content::Markdown(markdown) => MarkdownContent::new(markdown).into(),
-        Content::Card(card) => CardContent::new(card).into(),
+        Content::Markdown(markdown) => EventContent::Markdown(MarkdownContent { markdown, card: None }),
+        Content::Card(card) => EventContent::Card(CardContent { card }),
         other => EventContent::Unknown(serde_json::json!(other)),
     };
     let files = files.into_iter().map(|file| EventFile {
@@ -103,5 +144,5 @@ fn parts(Draft { content, files }: Draft) -> (EventContent, impl Iterator<Item =
         url: file.url,
         ..EventFile::default()
     });
-    (content, files)
+    (content, files.collect())
 }

@@ -26,7 +26,7 @@ impl Pager {
             self.page.push(character);
             self.units += character.len_utf16();
             while self.units > self.limit {
-                filled.push(self.turn_page());
+                filled.push(self.finish_page());
             }
         }
         filled
@@ -37,7 +37,7 @@ impl Pager {
         &self.page
     }
 
-    fn turn_page(&mut self) -> String {
+    fn finish_page(&mut self) -> String {
         let text = std::mem::take(&mut self.page);
         let (cut, split_fence) = choose_cut(&text);
         let mut filled = text[..cut].to_owned();

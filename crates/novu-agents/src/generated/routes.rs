@@ -19,27 +19,6 @@ pub struct Client {
     pub(crate) inner: crate::transport::Attempt,
 }
 impl Client {
-    /// Create a new client.
-    ///
-    /// `baseurl` is the base URL provided to the internal
-    /// `reqwest::Client`, and should include a scheme and hostname,
-    /// as well as port and a path stem if applicable.
-    ///
-    /// Returns an error if the `reqwest::Client` cannot be built,
-    /// for example when the TLS backend fails to initialize.
-    pub fn new(
-        baseurl: &str,
-        inner: crate::transport::Attempt,
-    ) -> Result<Self, reqwest::Error> {
-        #[cfg(not(target_arch = "wasm32"))]
-        let client = {
-            let dur = ::std::time::Duration::from_secs(15u64);
-            reqwest::ClientBuilder::new().connect_timeout(dur).timeout(dur)
-        };
-        #[cfg(target_arch = "wasm32")]
-        let client = reqwest::ClientBuilder::new();
-        Ok(Self::new_with_client(baseurl, client.build()?, inner))
-    }
     /// Construct a new client with an existing `reqwest::Client`,
     /// allowing more control over its configuration.
     ///
@@ -72,13 +51,6 @@ impl ClientInfo<crate::transport::Attempt> for Client {
         &self.inner
     }
 }
-const _: () = {
-    #[allow(dead_code)]
-    fn assert_client_hooks()
-    where
-        Client: ClientHooks<crate::transport::Attempt>,
-    {}
-};
 #[allow(clippy::all)]
 impl Client {
     /**Post or edit a message, with effects on its conversation
@@ -1564,6 +1536,7 @@ Creates the subscriber if need be. Without an application identifier and a subsc
 Sends a `POST` request to `/v1/inbox/session`
 
 */
+    #[cfg(feature = "chat")]
     pub async fn sign_in<'a>(
         &'a self,
         body: &'a ::novu_agents_protocol::rules::CheckedJson,
@@ -1602,6 +1575,7 @@ Arguments:
 - `after`: A page's `next`.
 - `limit`: From 1 to 100 rows.
 */
+    #[cfg(feature = "chat")]
     pub async fn list_chats<'a>(
         &'a self,
         after: Option<&'a str>,
@@ -1641,6 +1615,7 @@ Arguments:
 Sends a `POST` request to `/v1/web-chat/conversations`
 
 */
+    #[cfg(feature = "chat")]
     pub async fn post_to_chat<'a>(
         &'a self,
         body: &'a ::novu_agents_protocol::rules::CheckedJson,
@@ -1678,6 +1653,7 @@ Sends a `GET` request to `/v1/web-chat/conversations/{conversation}`
 Arguments:
 - `conversation`: The `conv_…` identifier.
 */
+    #[cfg(feature = "chat")]
     pub async fn get_chat<'a>(
         &'a self,
         conversation: &'a str,
@@ -1716,6 +1692,7 @@ Arguments:
 - `conversation`: The `conv_…` identifier.
 - `body`
 */
+    #[cfg(feature = "chat")]
     pub async fn cancel_chat_turn<'a>(
         &'a self,
         conversation: &'a str,
@@ -1759,6 +1736,7 @@ Arguments:
 - `before`: A page's `olderCursor`.
 - `limit`: From 1 to 100 rows.
 */
+    #[cfg(feature = "chat")]
     pub async fn list_chat_events<'a>(
         &'a self,
         conversation: &'a str,
@@ -1795,9 +1773,4 @@ Arguments:
             _ => Err(Error::UnexpectedResponse(response)),
         }
     }
-}
-/// Items consumers will typically use such as the Client.
-pub mod prelude {
-    #[allow(unused_imports)]
-    pub use super::Client;
 }

@@ -26,6 +26,8 @@ pub struct TypeDef {
     pub is_read: bool,
     /// A request can hold it, or a caller gives it to us.
     pub is_sent: bool,
+    /// Of an internal set, the values that the core names.
+    pub constants: Vec<String>,
 }
 
 pub enum Kind {
@@ -95,6 +97,10 @@ impl Model {
                 is_handwritten: schema["x-handwritten"] == true,
                 is_read: schema["x-read"] == true,
                 is_sent: false,
+                constants: elements(&schema["x-constants"])
+                    .filter_map(Value::as_str)
+                    .map(String::from)
+                    .collect(),
             });
         }
         let bodies = operations(document).map(|(.., operation)| json_schema(&operation["requestBody"]));

@@ -1,17 +1,20 @@
 //! Runs progenitor, on a copy of the document that is trimmed to what it generates well.
 
 use anyhow::Result;
+use heck::ToSnakeCase;
 use progenitor::{GenerationSettings, Generator, HooksMode};
 use quote::quote;
 use serde_json::{Map, Value, json};
-use syn::{Item, ItemStruct};
+use syn::{ImplItem, Item, ItemStruct, parse_quote};
 
 use super::Output;
 use super::model::{Field, Kind, Model, Ty};
-use crate::spec::METHODS;
+use crate::spec::{METHODS, operations};
 
 /// The only body that a route takes, so that nothing unchecked can be sent.
 const BODY: &str = "CheckedJson";
+/// How the paths begin that only an app's chat calls.
+const CHAT_PATHS: [&str; 2] = ["/v1/inbox/", "/v1/web-chat/"];
 
 pub struct Generated {
     pub routes: Output,
@@ -44,11 +47,30 @@ pub fn run(document: &Value, model: &Model) -> Result<Generated> {
                     _ => None,
                 }));
             }
+            // The prelude and the assertion that `Client` has hooks serve a crate of its own.
+            Item::Mod(_) | Item::Const(_) => {}
+            Item::Impl(mut block) => {
+                block.items.retain_mut(|item| keep_method(item, document));
+                routes.push(block.into());
+            }
             item => routes.push(item),
         }
     }
     let routes = Output::rust("crates/novu-agents/src/generated/routes.rs", quote!(#(#routes)*))?;
     Ok(Generated { routes, structs })
+}
+
+/// Drops `Client::new`, since the transport has its own HTTP client, and ties chat's routes to its feature.
+fn keep_method(item: &mut ImplItem, document: &Value) -> bool {
+    let ImplItem::Fn(method) = item else { return true };
+    let is_chat = operations(document).any(|(path, _, operation)| {
+        CHAT_PATHS.iter().any(|prefix| path.starts_with(prefix))
+            && operation["operationId"].as_str().is_some_and(|id| method.sig.ident == id.to_snake_case())
+    });
+    if is_chat {
+        method.attrs.push(parse_quote!(#[cfg(feature = "chat")]));
+    }
+    method.sig.ident != "new"
 }
 
 fn trim(mut document: Value, model: &Model) -> Value {

@@ -1,4 +1,4 @@
-//! The protocol crate's public types: progenitor's structs, given room to grow, and the sets and unions.
+//! The protocol crate's types: progenitor's structs, given room to grow, and the sets and unions.
 
 use std::collections::BTreeSet;
 
@@ -16,25 +16,34 @@ const FOLDER: &str = "crates/novu-agents-protocol/src/generated";
 pub fn generate(model: &Model, structs: &[ItemStruct]) -> Result<Vec<Output>> {
     let (mut outputs, mut modules) = (Vec::new(), Vec::new());
     for (topic, defs) in model.topics() {
-        let items = defs.iter().filter(|def| !def.is_handwritten).map(|def| item(model, def, structs));
+        let items = defs.iter().filter(|def| is_generated(def)).map(|def| item(model, def, structs));
         let items = items.collect::<Result<Vec<_>>>()?;
-        let tokens = quote! { #[allow(unused_imports)] use super::*; #(#items)* };
+        if items.is_empty() {
+            continue;
+        }
+        let tokens = quote! { use super::*; #(#items)* };
         outputs.push(Output::rust(format!("{FOLDER}/{topic}.rs"), tokens)?);
         modules.push(format_ident!("{topic}"));
     }
     let index = quote! {
-        #![allow(dead_code, missing_docs, unused_imports, clippy::all)]
+        #![allow(missing_docs, unused_imports, clippy::all)]
+        pub(crate) mod reply_members;
         pub(crate) mod shapes;
         pub mod verbs;
         #(pub mod #modules;)*
         use ::serde::ser::SerializeMap;
         use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
         use ::serde_json::Value;
-        use crate::handwritten::*;
+        use crate::types::Content;
         #(use #modules::*;)*
     };
     outputs.push(Output::rust(format!("{FOLDER}/mod.rs"), index)?);
     Ok(outputs)
+}
+
+/// An internal request stays JSON, which the rules check, and so needs no type. Only events are built.
+fn is_generated(def: &TypeDef) -> bool {
+    !def.is_handwritten && (def.is_public() || def.is_read || def.topic == "events")
 }
 
 fn item(model: &Model, def: &TypeDef, structs: &[ItemStruct]) -> Result<TokenStream> {
@@ -43,7 +52,8 @@ fn item(model: &Model, def: &TypeDef, structs: &[ItemStruct]) -> Result<TokenStr
             let generated = structs.iter().find(|generated| generated.ident == def.name);
             record(def, tags, fields, generated.with_context(|| format!("progenitor made no {}", def.name))?)
         }
-        Kind::Set { values, .. } => set(def, values),
+        Kind::Set { values, .. } if def.is_public() => set(def, values),
+        Kind::Set { .. } => internal_set(def),
         Kind::Union { cases } => union(model, def, cases),
     })
 }
@@ -70,14 +80,14 @@ fn record(def: &TypeDef, tags: &[Tag], fields: &[Field], generated: &ItemStruct)
         [] => (Some(quote!(Serialize)), None),
         _ => (None, Some(serialize_with_tags(name, tags, &members))),
     };
-    let constructors = constructors(def, &members);
+    let constructors = def.is_public().then(|| constructors(def, &members));
     quote! {
         #[doc = #doc]
         #[derive(Clone, Debug, #default PartialEq, Deserialize, #derive_serialize)]
         #ffi
         #[non_exhaustive]
         pub struct #name { #(#declarations),* }
-        impl #name { #constructors }
+        #constructors
         #serialize
     }
 }
@@ -167,28 +177,48 @@ fn constructors(def: &TypeDef, members: &[(&Field, syn::Field)]) -> TokenStream 
             });
         }
     }
+    let name = format_ident!("{}", def.name);
     quote! {
-        /// Makes one from its required members.
-        pub fn new(#(#parameters),*) -> Self { Self { #(#initialisers),* } }
-        #(#setters)*
+        impl #name {
+            /// Makes one from its required members.
+            pub fn new(#(#parameters),*) -> Self { Self { #(#initialisers),* } }
+            #(#setters)*
+        }
     }
 }
 
 fn set(def: &TypeDef, values: &[String]) -> TokenStream {
-    let (name, doc, is_public) = (format_ident!("{}", def.name), format!(" {}", def.doc), def.is_public());
-    let constants = values.iter().map(|value| {
+    let (name, feature) = (format_ident!("{}", def.name), ffi_feature(def));
+    let newtype = string_newtype(def, values);
+    quote! {
+        #newtype
+        crate::string_set::conversions!(#name);
+        #[cfg(feature = #feature)]
+        crate::ffi::string_backed!(#name);
+    }
+}
+
+fn internal_set(def: &TypeDef) -> TokenStream {
+    let (name, doc) = (format_ident!("{}", def.name), format!(" {}", def.doc));
+    if def.constants.is_empty() {
+        return quote!(#[doc = #doc] pub type #name = String;);
+    }
+    let newtype = string_newtype(def, &def.constants);
+    let conversions = def.is_read.then(|| quote!(crate::string_set::conversions!(#name);));
+    quote!(#newtype #conversions)
+}
+
+fn string_newtype(def: &TypeDef, constants: &[String]) -> TokenStream {
+    let (name, doc) = (format_ident!("{}", def.name), format!(" {}", def.doc));
+    let constants = constants.iter().map(|value| {
         let (constant, doc) = (format_ident!("{}", value.to_shouty_snake_case()), format!(" `{value}`"));
         quote!(#[doc = #doc] pub const #constant: Self = Self(::std::borrow::Cow::Borrowed(#value));)
     });
-    let feature = ffi_feature(def);
-    let ffi = is_public.then(|| quote!(#[cfg(feature = #feature)] crate::ffi::string_backed!(#name);));
     quote! {
         #[doc = #doc]
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
         pub struct #name(::std::borrow::Cow<'static, str>);
         impl #name { #(#constants)* }
-        crate::string_set::conversions!(#name);
-        #ffi
     }
 }
 
@@ -222,6 +252,7 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
             _ => tagged.push(quote!(if #(#conditions)&&* { #attempt })),
         }
     }
+    let conversions = def.is_public().then(|| quote!(#(#conversions)*));
     let types = (def.is_read && !def.is_public()).then(|| {
         let values = cases.iter().flat_map(|case| model.tags(&case.ty)).map(|tag| &tag.value);
         quote!(impl #name {
@@ -241,7 +272,7 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
             Unknown(Value),
         }
         #types
-        #(#conversions)*
+        #conversions
         impl<'de> Deserialize<'de> for #name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let value = Value::deserialize(deserializer)?;

@@ -18,7 +18,7 @@ impl SkillSource {
                 "is over 262,144 characters; shorten it, or upload it from GitHub".into()
             }
             Err(line) => format!("is not Unicode text at line {line}; save it as UTF-8"),
-            Ok(text) => return Ok(InlineSkill::new(tidied(&text)).into()),
+            Ok(text) => return Ok(InlineSkill::new(normalise(&text)).into()),
         };
         Err(Violation::new(
             "skill-content",
@@ -30,7 +30,7 @@ impl SkillSource {
 
 /// Novu looks for the front matter's fences from the very first character. The body keeps its spaces,
 /// which mean something in markdown.
-fn tidied(text: &str) -> String {
+fn normalise(text: &str) -> String {
     let mut fences = 0;
     let lines = text.trim().lines().flat_map(|line| {
         let kept = if fences < 2 { line.trim_end() } else { line };
