@@ -32,10 +32,10 @@ pub async fn run() -> anyhow::Result<u8> {
     let speak = async |turn| {
         demo.stream(&turn).await?;
         demo.answer(&turn, &question).await?;
-        demo.meet_trouble(&turn).await
+        demo.show_faults(&turn).await
     };
     demo.client.turn(conversation, speak).await?;
-    demo.make_a_mistake().await?;
+    demo.send_invalid_request().await?;
 
     say("\nThe conversation, as the user sees it:\n")?;
     say(&transcript::render(&demo.novu.conversation(demo.novu.conversation_id())?))?;
@@ -90,7 +90,7 @@ impl Demo {
         Ok(reply.edit("It arrives on **Friday**.").await?)
     }
 
-    async fn meet_trouble(&self, turn: &Turn) -> anyhow::Result<()> {
+    async fn show_faults(&self, turn: &Turn) -> anyhow::Result<()> {
         say("\n4. Say goodbye and resolve, and lose Novu's response on the way back")?;
         self.novu.inject(Fault::DropResponse);
         let before = self.novu.request_count();
@@ -103,7 +103,7 @@ impl Demo {
     }
 
     /// The typed request cannot express this mistake, so it is made in JSON.
-    async fn make_a_mistake(&self) -> anyhow::Result<()> {
+    async fn send_invalid_request(&self) -> anyhow::Result<()> {
         say("\n5. Make a mistake on the older reply route: an edit and a reply in one request")?;
         let conversation = self.novu.conversation(self.novu.conversation_id())?;
         let last = conversation.messages.last().context("the emulator has no message")?;

@@ -74,11 +74,11 @@ impl Options {
 
 pub async fn run(options: Options) -> anyhow::Result<u8> {
     let novu = options.builder().start().await?;
-    stay(&novu, options.json, &announcement(&novu)).await
+    serve_until_stopped(&novu, options.json, &announcement(&novu)).await
 }
 
 /// Announces the emulator, as JSON or with `text`, and keeps it until Ctrl-C.
-pub async fn stay(novu: &Emulator, as_json: bool, text: &str) -> anyhow::Result<u8> {
+pub async fn serve_until_stopped(novu: &Emulator, as_json: bool, text: &str) -> anyhow::Result<u8> {
     let announce = async { if as_json { output::say_json(&description(novu)) } else { output::say(text) } };
     // Listening comes first, because whoever reads the announcement may interrupt at once.
     tokio::select! {

@@ -60,7 +60,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         Ok(arguments) => arguments.command,
         // The message quotes the arguments, so clap must not print it by itself.
         Err(error) if error.use_stderr() => {
-            output::complain(error.to_string().trim_end());
+            output::print_error(error.to_string().trim_end());
             return BAD_USAGE;
         }
         Err(help_or_version) => {
@@ -69,7 +69,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         }
     };
     execute(command).unwrap_or_else(|error| {
-        output::complain(&format!("error: {error:#}"));
+        output::print_error(&format!("error: {error:#}"));
         FAILURE
     })
 }

@@ -22,7 +22,7 @@ pub fn say_json(value: &Value) -> anyhow::Result<()> {
 }
 
 /// Prints to standard error, where a failure has nowhere left to be reported.
-pub fn complain(text: &str) {
+pub fn print_error(text: &str) {
     let _ = writeln!(io::stderr().lock(), "{}", printable(text));
 }
 

@@ -35,9 +35,9 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
         Ok(Some(sent)) => output::say(&format!("Sent. The message's id is {}", sent.message_id))?,
         Ok(None) => output::say("Sent. Novu returned no message id.")?,
         Err(error) if options.json => output::say_json(&json!({"error": output::error_json(error)}))?,
-        Err(error) if error.violations().is_empty() => output::complain(&format!("error: {error}")),
+        Err(error) if error.violations().is_empty() => output::print_error(&format!("error: {error}")),
         Err(error) => {
-            output::complain(&format!("error: the request has {}", validate::describe(error.violations())))
+            output::print_error(&format!("error: the request has {}", validate::describe(error.violations())))
         }
     }
     Ok(if result.is_ok() { SUCCESS } else { FAILURE })

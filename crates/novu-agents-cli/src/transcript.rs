@@ -21,15 +21,15 @@ fn message(message: &Message) -> String {
     lines.extend(message.files.iter().map(|file| format!("(file: {})", file.filename)));
     let edited = if message.edits > 0 { "  (edited)" } else { "" };
     let reactions: String = message.reactions.iter().map(|name| format!("  :{name}:")).collect();
-    spoken(sender, &lines.join("\n")) + edited + &reactions
+    with_speaker(sender, &lines.join("\n")) + edited + &reactions
 }
 
 /// Only the speaker stands at the margin, so a message cannot pass for another speaker's.
-pub fn spoken(speaker: &str, text: &str) -> String {
+pub fn with_speaker(speaker: &str, text: &str) -> String {
     format!("  {speaker:<8}{}", Vec::from_iter(text.lines()).join(INDENT))
 }
 
-/// More of what `spoken` began, whose own later lines are indented already.
-pub fn continued(text: &str) -> String {
+/// More of what `with_speaker` began, whose own later lines are indented already.
+pub fn continuation(text: &str) -> String {
     format!("{}{text}", &INDENT[1..])
 }

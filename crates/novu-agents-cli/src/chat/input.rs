@@ -18,7 +18,7 @@ const ANSWER_PATIENCE: Duration = Duration::from_secs(30);
 const STILLNESS: Duration = Duration::from_secs(2);
 
 /// Ends when the input has, and the agent has answered its last line.
-pub async fn obey_all(chat: &Chat, sending: ChatSendOptions) -> u8 {
+pub async fn run_lines(chat: &Chat, sending: ChatSendOptions) -> u8 {
     // A read of standard input cannot be cancelled, so it gets a thread that the exit does not wait for.
     let (sender, mut lines) = mpsc::channel(1);
     std::thread::spawn(move || {
@@ -26,9 +26,9 @@ pub async fn obey_all(chat: &Chat, sending: ChatSendOptions) -> u8 {
     });
     let (mut code, mut user) = (SUCCESS, User { chat, sending, unanswered: None });
     while let Some(line) = lines.recv().await {
-        let result = async { user.obey(line.context("cannot read the input as UTF-8")?.trim()).await };
+        let result = async { user.run_line(line.context("cannot read the input as UTF-8")?.trim()).await };
         if let Err(error) = result.await {
-            output::complain(&format!("error: {error:#}"));
+            output::print_error(&format!("error: {error:#}"));
             code = FAILURE;
         }
     }
@@ -44,7 +44,7 @@ struct User<'a> {
 }
 
 impl User<'_> {
-    async fn obey(&mut self, line: &str) -> anyhow::Result<()> {
+    async fn run_line(&mut self, line: &str) -> anyhow::Result<()> {
         let (command, argument) = line.split_once(' ').unwrap_or((line, ""));
         match command {
             "" => Ok(()),

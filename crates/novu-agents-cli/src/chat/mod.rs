@@ -47,7 +47,7 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
     };
     let code = tokio::select! {
         code = showing => code?,
-        code = input::obey_all(&chat, sending) => code,
+        code = input::run_lines(&chat, sending) => code,
         interrupted = tokio::signal::ctrl_c() => interrupted.map(|()| SUCCESS).context("cannot listen for Ctrl-C")?,
     };
     screen.show(&chat.snapshot())?;

@@ -51,7 +51,7 @@ impl Screen {
         let Some(added) = before.and_then(|before| insertion(before, &text)) else {
             return self.print(&subject, text);
         };
-        output::say(&transcript::continued(added))?;
+        output::say(&transcript::continuation(added))?;
         self.printed.insert(subject, text);
         Ok(())
     }
@@ -85,7 +85,7 @@ fn render(message: &ChatMessage) -> String {
     let parts: Vec<_> = message.parts.iter().filter_map(part).chain(failure).collect();
     match parts.is_empty() {
         true => String::new(),
-        false => transcript::spoken(
+        false => transcript::with_speaker(
             if message.role == ChatRole::USER { "you" } else { "agent" },
             &parts.join("\n"),
         ),

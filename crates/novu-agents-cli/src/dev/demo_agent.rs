@@ -9,7 +9,7 @@ use novu_agents::{
 };
 use serde_json::{Value, json};
 
-type Handled = Result<Answer, BoxError>;
+type HandlerResult = Result<Answer, BoxError>;
 
 /// Each word is a button's id, and does the same when written.
 const TOPICS: [(&str, &str); 10] = [
@@ -49,7 +49,7 @@ pub fn agent(id: &str) -> Agent {
         .on_message_deleted(|_| async { Ok("I saw that you deleted a message.") })
 }
 
-async fn read(ctx: Context<Message>) -> Handled {
+async fn read(ctx: Context<Message>) -> HandlerResult {
     let message = ctx.message();
     if ctx.human_response().is_some() {
         ctx.metadata().set("address", message.text.as_str())?;
@@ -71,7 +71,7 @@ async fn read(ctx: Context<Message>) -> Handled {
     Ok(menu.actions(TOPICS.map(|(word, label)| CardButton::new(word, label))).into())
 }
 
-async fn follow_click(ctx: Context<Action>) -> Handled {
+async fn follow_click(ctx: Context<Action>) -> HandlerResult {
     if let Some(response) = ctx.human_response() {
         return Ok(format!("Your answer was `{}`.", response.option_id.as_deref().unwrap_or_default()).into());
     }
@@ -84,7 +84,7 @@ async fn follow_click(ctx: Context<Action>) -> Handled {
     }
 }
 
-async fn show(turn: &Turn, topic: &str) -> Handled {
+async fn show(turn: &Turn, topic: &str) -> HandlerResult {
     match topic {
         "stream" => {
             turn.typing("Looking for parcel 88").await?;
@@ -126,7 +126,7 @@ async fn show(turn: &Turn, topic: &str) -> Handled {
     Ok(().into())
 }
 
-async fn use_tool(ctx: Context<ToolDecision>) -> Handled {
+async fn use_tool(ctx: Context<ToolDecision>) -> HandlerResult {
     let ToolDecision { approved, tool_call, .. } = ctx.decision();
     if !approved {
         return Ok("No refund, then.".into());

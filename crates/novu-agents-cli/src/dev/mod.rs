@@ -20,16 +20,16 @@ pub async fn run(options: Options) -> anyhow::Result<u8> {
     if options.secret_key.is_none() {
         match saved_key::load() {
             Ok(key) => builder = builder.secret_key(key),
-            Err(error) => output::complain(&format!(
+            Err(error) => output::print_error(&format!(
                 "warning: {error:#}. The key will differ next time; --secret-key keeps one."
             )),
         }
     }
     let novu = match options.bridge {
-        Some(_) => builder.on_bridge_change(output::complain).start().await?,
+        Some(_) => builder.on_bridge_change(output::print_error).start().await?,
         None => start_with_demo(builder, options.agent.as_deref().unwrap_or("demo")).await?,
     };
-    emulate::stay(&novu, options.json, &announcement(&novu, options.bridge.is_some())).await
+    emulate::serve_until_stopped(&novu, options.json, &announcement(&novu, options.bridge.is_some())).await
 }
 
 async fn start_with_demo(builder: Builder, agent_id: &str) -> anyhow::Result<Emulator> {

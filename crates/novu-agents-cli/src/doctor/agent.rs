@@ -4,8 +4,8 @@ use futures_util::TryStreamExt;
 use novu_agents::{AgentLink, AgentRecord, ManagedRuntime};
 
 use super::report::{Finding, argument, quoted};
-use super::{Novu, bridge, read, unread};
-use crate::manage::{OWN_PROVIDERS, WEB_CHAT, carries_conversations};
+use super::{Novu, bridge, check_failed, read};
+use crate::manage::{OWN_PROVIDERS, WEB_CHAT, supports_conversations};
 
 pub async fn check(novu: &Novu, agent: &AgentRecord) -> Vec<Finding> {
     let mut findings = state(agent);
@@ -14,7 +14,7 @@ pub async fn check(novu: &Novu, agent: &AgentRecord) -> Vec<Finding> {
             findings.extend(channels(novu, agent, &links));
             findings.push(access(novu, agent, &links));
         }
-        Err(error) => findings.push(unread("links", &error)),
+        Err(error) => findings.push(check_failed("links", &error)),
     }
     match &agent.managed_runtime {
         Some(runtime) => findings.push(connector(novu, runtime).await),
@@ -49,7 +49,7 @@ fn channels(novu: &Novu, agent: &AgentRecord, links: &[AgentLink]) -> Vec<Findin
         let mut warn = |fault: &str, fix: &str| {
             findings.push(Finding::warning("links", format!("Its link to {name} {fault}."), fix));
         };
-        if !carries_conversations(integration) {
+        if !supports_conversations(integration) {
             warn("carries no conversations", "Link one that `novu-agents integrations list` shows.");
             continue;
         }
@@ -117,7 +117,7 @@ fn in_development(novu: &Novu, fix: String) -> String {
 async fn connector(novu: &Novu, runtime: &ManagedRuntime) -> Finding {
     let integrations = match read(&novu.client, "/v1/integrations").await {
         Ok(integrations) => integrations,
-        Err(error) => return unread("connector", &error),
+        Err(error) => return check_failed("connector", &error),
     };
     let fix = "Turn it on in Novu's dashboard, or make the agent again with another connector.";
     let mut rows = integrations.as_array().into_iter().flatten();

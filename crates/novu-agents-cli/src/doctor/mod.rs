@@ -69,7 +69,8 @@ async fn find_agents(novu: &Novu, wanted: Option<&str>) -> Result<Vec<AgentRecor
     const CREATE: &str = "`novu-agents agents create IDENTIFIER`";
     let agents = novu.client.agents();
     let Some(wanted) = wanted else {
-        let all: Vec<_> = agents.list(None).try_collect().await.map_err(|error| unread("agent", &error))?;
+        let all: Vec<_> =
+            agents.list(None).try_collect().await.map_err(|error| check_failed("agent", &error))?;
         if all.is_empty() {
             let fix = format!("Make one with {CREATE}, or use another environment's key.");
             return Err(Finding::problem("agent", "This environment has no agents.", fix));
@@ -85,7 +86,7 @@ async fn find_agents(novu: &Novu, wanted: Option<&str>) -> Result<Vec<AgentRecor
                 format!("`novu-agents agents list` shows the identifiers, and {CREATE} makes an agent."),
             )
         }
-        Err(error) => unread("agent", &error),
+        Err(error) => check_failed("agent", &error),
     };
     Err(problem.about(wanted))
 }
@@ -95,7 +96,7 @@ async fn read(client: &Client, path: &str) -> novu_agents::Result<Value> {
 }
 
 /// A check that the verdict rests on, and that could not be made.
-fn unread(check: &'static str, error: &NovuError) -> Finding {
+fn check_failed(check: &'static str, error: &NovuError) -> Finding {
     Finding::problem(
         check,
         format!("Cannot check the {check}. {error}"),

@@ -84,7 +84,7 @@ async fn release(client: &Client) -> Finding {
             format!("The server is of the generation of release 3.19, or older.{version}"),
             "Human requests, quotes, custom events and Stop need a later server.",
         ),
-        other => untold("release", "the server's generation", other),
+        other => unexpected_answer("release", "the server's generation", other),
     }
 }
 
@@ -97,7 +97,7 @@ async fn ingest(client: &Client) -> Finding {
             "Ingest is off, so turns use the reply route, where a turn that runs again posts again.",
             "Start the server with IS_AGENT_EVENT_PROTOCOL_ENABLED=true.",
         ),
-        other => untold("ingest", "whether ingest is on", other),
+        other => unexpected_answer("ingest", "whether ingest is on", other),
     }
 }
 
@@ -114,7 +114,7 @@ async fn web_chat(client: &Client) -> Finding {
             "The server has no web chat.",
             "Run release 3.19 or later, with IS_AGENT_WEB_CHAT_ENABLED=true.",
         ),
-        other => untold("web-chat", "whether the server has web chat", other),
+        other => unexpected_answer("web-chat", "whether the server has web chat", other),
     }
 }
 
@@ -131,11 +131,11 @@ async fn conversations(client: &Client) -> Finding {
             "The conversation routes do not take a secret key.",
             "For `novu-agents conversations`, set NOVU_BEARER_TOKEN to a dashboard user's token.",
         ),
-        other => untold("conversations", "whether conversations can be read", other),
+        other => unexpected_answer("conversations", "whether conversations can be read", other),
     }
 }
 
-fn untold(check: &'static str, subject: &str, answer: novu_agents::Result<Value>) -> Finding {
+fn unexpected_answer(check: &'static str, subject: &str, answer: novu_agents::Result<Value>) -> Finding {
     let cause = match answer.map_err(|error| error.status()) {
         Ok(_) => "it accepted a request that Novu refuses".into(),
         Err(Some(status)) => format!("it answered {status}"),

@@ -7,7 +7,7 @@ use novu_agents_protocol::management::saved_text;
 use novu_agents_protocol::text::excerpt;
 use toml::de::{DeTable, DeValue};
 
-use super::Mistakes;
+use super::InvalidInput;
 use super::definition::Definition;
 use crate::payload;
 
@@ -21,16 +21,20 @@ pub struct AgentFile {
 }
 
 impl AgentFile {
-    pub fn read(path: &Path) -> Result<Self, Mistakes> {
+    pub fn read(path: &Path) -> Result<Self, InvalidInput> {
         let name = payload::name(path);
         let bytes = crate::payload::read_bytes(path, MOST_BYTES).map_err(|error| {
-            Mistakes::one("file-unreadable", &name, format!("cannot be read: {error}; check the path"))
+            InvalidInput::one("file-unreadable", &name, format!("cannot be read: {error}; check the path"))
         })?;
         if bytes.len() > MOST_BYTES {
-            return Err(Mistakes::one("body-size", name, "is over 1 MiB; check that it is the right file"));
+            return Err(InvalidInput::one(
+                "body-size",
+                name,
+                "is over 1 MiB; check that it is the right file",
+            ));
         }
         let text = saved_text(&bytes).map_err(|line| {
-            Mistakes::one(
+            InvalidInput::one(
                 "toml-syntax",
                 format!("{name}:{line}"),
                 "is not Unicode text; save the file as UTF-8",
@@ -39,10 +43,10 @@ impl AgentFile {
         Ok(Self { name, text })
     }
 
-    pub fn parse(&self) -> Result<Definition, Mistakes> {
+    pub fn parse(&self) -> Result<Definition, InvalidInput> {
         let mistake = |rule, error: &toml::de::Error, advice| {
             let place = self.place(error.span().unwrap_or_default().start);
-            Mistakes::one(rule, place, format!("{}{advice}", excerpt(error.message(), 300)))
+            InvalidInput::one(rule, place, format!("{}{advice}", excerpt(error.message(), 300)))
         };
         DeTable::parse(&self.text)
             .map_err(|error| mistake("toml-syntax", &error, self.syntax_advice(&error)))?;

@@ -123,7 +123,7 @@ async fn show(conversations: &Conversations, identifier: &str, as_json: bool) ->
         return print::json_array(&before, activities, "}").await;
     }
     say(&format!("{}\n", describe(&conversation)))?;
-    while let Some(activity) = activities.try_next().await.map_err(print::cut_short)? {
+    while let Some(activity) = activities.try_next().await.map_err(print::partial_listing_error)? {
         if !print::item("", &timeline::entry(&activity))? {
             break;
         }

@@ -8,7 +8,7 @@ use super::agent_file::AgentFile;
 use super::apply::{self, Progress};
 use super::connector::ConnectorFlags;
 use super::definition::{Definition, Managed};
-use super::{Common, Mistakes, agents, print, warn};
+use super::{Common, InvalidInput, agents, print, warn};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -123,12 +123,12 @@ pub fn checked(
     mut definition: Definition,
     file: Option<&AgentFile>,
     connector: &ConnectorFlags,
-) -> Result<Definition, Mistakes> {
+) -> Result<Definition, InvalidInput> {
     match (&mut definition.managed, &connector.provider) {
         (Some(managed), Some(provider)) => managed.provider.clone_from(provider),
         (None, _) if connector.is_given() => {
             let message = "is for a managed agent; give --provider, or a file with a [managed] table";
-            return Err(Mistakes::one("agent-runtime", "A connector's flag", message));
+            return Err(InvalidInput::one("agent-runtime", "A connector's flag", message));
         }
         _ => {}
     }
@@ -138,10 +138,10 @@ pub fn checked(
     };
     let violations = definition.violations();
     if !violations.is_empty() {
-        return Err(Mistakes(locate(violations)));
+        return Err(InvalidInput(locate(violations)));
     }
-    for doubt in locate(definition.doubts()).iter().take(10) {
-        warn(&doubt.to_string());
+    for warning in locate(definition.warnings()).iter().take(10) {
+        warn(&warning.to_string());
     }
     Ok(definition)
 }

@@ -118,7 +118,7 @@ impl Definition {
     }
 
     /// What Novu would ignore. It is not refused, because Novu may have added a tool.
-    pub fn doubts(&self) -> Vec<Violation> {
+    pub fn warnings(&self) -> Vec<Violation> {
         let tools = self.managed.iter().flat_map(|managed| managed.tools.iter().flatten()).enumerate();
         let doubt = |(index, tool)| {
             let message =

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Mistakes, print};
+use super::{InvalidInput, print};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -44,7 +44,7 @@ pub fn run(options: &Options, as_json: bool) -> anyhow::Result<()> {
                 ErrorKind::AlreadyExists => "exists already; move it, or name another with --file".into(),
                 _ => format!("cannot be written: {error}"),
             };
-            Mistakes::one("file-unwritable", &name, message)
+            InvalidInput::one("file-unwritable", &name, message)
         },
     )?;
     let next = format!("Wrote {name}. Edit it, and then run:\n\n  novu-agents agents apply --file {name}");

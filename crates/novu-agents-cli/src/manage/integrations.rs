@@ -17,13 +17,13 @@ pub enum Command {
 }
 
 /// Novu also lets an agent be linked to one that only sends notifications, over which nobody can write.
-pub fn carries_conversations(integration: &Integration) -> bool {
+pub fn supports_conversations(integration: &Integration) -> bool {
     integration.channel.as_deref() == Some("chat") || integration.provider_id == EMAIL
 }
 
 pub async fn run(Command::List: Command, common: &Common) -> anyhow::Result<()> {
     let mut integrations = common.client()?.integrations().await?;
-    integrations.retain(carries_conversations);
+    integrations.retain(supports_conversations);
     let cells = |integration: &Integration| {
         let state = if integration.active { "active" } else { "inactive" };
         [&integration.identifier, &integration.provider_id, state, &integration.name].map(String::from)

@@ -16,7 +16,7 @@ mod timeline;
 use novu_agents::{Client, NovuError, Violation};
 use serde_json::{Value, json};
 
-pub use self::integrations::{OWN_PROVIDERS, WEB_CHAT, carries_conversations};
+pub use self::integrations::{OWN_PROVIDERS, WEB_CHAT, supports_conversations};
 use crate::output::{self, error_json};
 use crate::{FAILURE, SUCCESS, variable};
 
@@ -79,11 +79,13 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
     };
     let Err(error) = result else { return Ok(SUCCESS) };
     // Only these two kinds come before any output. Others go to standard error.
-    match (error.downcast_ref::<NovuError>(), error.downcast_ref::<Mistakes>()) {
+    match (error.downcast_ref::<NovuError>(), error.downcast_ref::<InvalidInput>()) {
         (Some(error), _) if as_json => output::say_json(&json!({"error": error_json(error)}))?,
         (_, Some(mistakes)) if as_json => output::say_json(&json!({"error": mistakes.to_json()}))?,
         (Some(refusal), _) if refusal.to_string().contains("dashboard-only") => {
-            output::complain(&format!("error: {refusal}\nThe command reads that token from {BEARER_TOKEN}."));
+            output::print_error(&format!(
+                "error: {refusal}\nThe command reads that token from {BEARER_TOKEN}."
+            ));
         }
         _ => return Err(error),
     }
@@ -91,14 +93,14 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
 }
 
 fn warn(text: &str) {
-    output::complain(&format!("warning: {text}"));
+    output::print_error(&format!("warning: {text}"));
 }
 
 /// What is wrong with a user's file or flags. Each `path` is a place in them, such as `agent.toml:3`.
 #[derive(Debug)]
-struct Mistakes(Vec<Violation>);
+struct InvalidInput(Vec<Violation>);
 
-impl Mistakes {
+impl InvalidInput {
     fn one(rule: &str, place: impl Into<String>, message: impl Into<String>) -> Self {
         Self(vec![Violation::new(rule, place, message)])
     }
@@ -108,10 +110,10 @@ impl Mistakes {
     }
 }
 
-impl std::fmt::Display for Mistakes {
+impl std::fmt::Display for InvalidInput {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(&Vec::from_iter(self.0.iter().map(ToString::to_string)).join("\nerror: "))
     }
 }
 
-impl std::error::Error for Mistakes {}
+impl std::error::Error for InvalidInput {}

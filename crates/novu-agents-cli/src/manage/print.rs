@@ -49,7 +49,7 @@ pub fn item(indent: &str, text: &str) -> anyhow::Result<bool> {
 }
 
 /// A failure after some rows were printed. It is no `NovuError`, so it never lands among them as JSON.
-pub fn cut_short(error: NovuError) -> anyhow::Error {
+pub fn partial_listing_error(error: NovuError) -> anyhow::Error {
     anyhow!("the list is incomplete: {error}")
 }
 
@@ -59,7 +59,7 @@ pub async fn json_array<T: Row>(before: &str, mut rows: Paged<T>, after: &str) -
     let mut next = rows.try_next().await?;
     say(&format!("{before}["))?;
     while let Some(row) = next {
-        next = rows.try_next().await.map_err(cut_short)?;
+        next = rows.try_next().await.map_err(partial_listing_error)?;
         if !item("  ", &format!("{}{}", json!(row), if next.is_some() { "," } else { "" }))? {
             return Ok(());
         }
@@ -92,7 +92,7 @@ pub async fn list<T: Row, const COLUMNS: usize>(
             return Ok(());
         }
     }
-    while let Some(row) = rows.try_next().await.map_err(cut_short)? {
+    while let Some(row) = rows.try_next().await.map_err(partial_listing_error)? {
         if !item("", &table_line(&cells(row), widths))? {
             break;
         }

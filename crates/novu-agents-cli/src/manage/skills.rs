@@ -7,7 +7,7 @@ use novu_agents_protocol::management::skill_upload;
 use serde_json::json;
 
 use super::connector::ConnectorFlags;
-use super::{Common, Mistakes, print, warn};
+use super::{Common, InvalidInput, print, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -41,7 +41,7 @@ pub struct Source {
 
 impl Source {
     /// Checked before the connector is looked for, so that a mistake leaves no new one behind.
-    fn read(self, folders: Vec<String>) -> Result<SkillSource, Mistakes> {
+    fn read(self, folders: Vec<String>) -> Result<SkillSource, InvalidInput> {
         let (place, source) = match (self.file, self.url) {
             (Some(mut file), _) => {
                 if file.is_dir() {
@@ -57,7 +57,7 @@ impl Source {
             skill_upload(json!({"integrationId": "not yet known", "source": source})).map(|_| source)
         });
         let placed = |Violation { rule, message, .. }| Violation::new(rule, &place, message);
-        checked.map_err(|violations| Mistakes(violations.into_iter().map(placed).collect()))
+        checked.map_err(|violations| InvalidInput(violations.into_iter().map(placed).collect()))
     }
 }
 

@@ -22,7 +22,7 @@ pub fn entry(activity: &Activity) -> String {
         "{}  {}  {}",
         one_line(&time(&activity.created_at)),
         one_line(&format!("[{}] {sender}", activity.sender_type)),
-        one_line(&deed(activity, &rich, &tool)),
+        one_line(&describe_activity(activity, &rich, &tool)),
     );
 
     let mut body = vec![rich["markdown"].as_str().unwrap_or(&activity.content).to_owned()];
@@ -49,7 +49,7 @@ pub fn entry(activity: &Activity) -> String {
     heading.trim_end().to_owned() + &String::from_iter(body)
 }
 
-fn deed(activity: &Activity, rich: &Value, tool: &Value) -> String {
+fn describe_activity(activity: &Activity, rich: &Value, tool: &Value) -> String {
     let message = activity.platform_message_id.as_deref().unwrap_or_default();
     let tool_name = ["toolName", "toolCallId", "approvalId"].iter().find_map(|name| tool[name].as_str());
     let tool_name = tool_name.unwrap_or("a tool");

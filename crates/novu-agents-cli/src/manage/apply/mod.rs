@@ -11,7 +11,7 @@ use serde_json::json;
 use super::agent_file::AgentFile;
 use super::connector::ConnectorFlags;
 use super::definition::Definition;
-use super::{Common, Mistakes, OWN_PROVIDERS, create, print, warn};
+use super::{Common, InvalidInput, OWN_PROVIDERS, create, print, warn};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -94,8 +94,8 @@ async fn apply(
     };
     if !progress.is_created {
         let plan = runtime::plan(client, definition, connector, &agent).await?;
-        let plan = plan.map_err(|violations| Mistakes(file.locate(violations)))?;
-        plan.carry_out(client, id, progress).await?;
+        let plan = plan.map_err(|violations| InvalidInput(file.locate(violations)))?;
+        plan.apply(client, id, progress).await?;
     }
     settle(client, definition, &agent, progress).await?;
     Ok(if progress.changed.is_empty() { agent } else { agents.get(id).await? })

@@ -126,7 +126,7 @@ fn with_key(wanted: &Managed, runtime: &ManagedRuntime) -> Result<Plan, Vec<Viol
 }
 
 impl Plan {
-    pub async fn carry_out(self, client: &Client, id: &str, progress: &mut Progress) -> anyhow::Result<()> {
+    pub async fn apply(self, client: &Client, id: &str, progress: &mut Progress) -> anyhow::Result<()> {
         progress.unchecked = self.unchecked;
         if !self.keys.is_empty() {
             client.agents().update_runtime_config(id, self.update).await?;
