@@ -1,4 +1,4 @@
-//! `cargo xtask bench` and `cargo xtask soak`: installs the release packages and the peers, and runs `bench/`.
+//! `cargo xtask bench` and `cargo xtask soak`: installs the release packages and the peers, and runs `tests/bench/`.
 
 use std::path::{Path, PathBuf};
 
@@ -48,7 +48,7 @@ pub fn run(role: &str, Options { packaged, arguments }: &Options) -> Result<()> 
 }
 
 fn source(path: &str) -> PathBuf {
-    crate::root().join("bench").join(path)
+    crate::root().join("tests/bench").join(path)
 }
 
 fn ending_in<'a>(files: &'a [PathBuf], end: &str) -> Result<&'a Path> {

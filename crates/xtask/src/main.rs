@@ -37,7 +37,7 @@ enum Task {
     },
     /// Run every language's format, lint and type checks
     Lint(suites::Selection),
-    /// List each language's public API under api/, from what the tests built
+    /// List each language's public API under tests/api/, from what the tests built
     Api {
         #[command(flatten)]
         languages: api::Languages,

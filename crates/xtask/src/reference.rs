@@ -53,15 +53,15 @@ fn python(shell: &Shell, folder: &Path) -> Result<()> {
     // pdoc imports the package.
     tools::built("python", "bindings/python/python/novu_agents/_native.abi3.so")?;
     let python = tools::python(shell)?;
-    Ok(cmd!(shell, "{python} api/tools/document_python.py {folder}")
+    Ok(cmd!(shell, "{python} tests/api/tools/document_python.py {folder}")
         .env("PYTHONPATH", "bindings/python/python")
         .run()?)
 }
 
 fn node(shell: &Shell, folder: &Path) -> Result<()> {
     tools::node_declarations(shell)?;
-    Ok(cmd!(shell, "node api/tools/node_modules/typedoc/bin/typedoc --out {folder}")
-        .args(["--tsconfig", "api/tools/tsconfig.json"])
+    Ok(cmd!(shell, "node tests/api/tools/node_modules/typedoc/bin/typedoc --out {folder}")
+        .args(["--tsconfig", "tests/api/tools/tsconfig.json"])
         .run()?)
 }
 

@@ -38,7 +38,7 @@ pub fn run(languages: &Languages, check: bool) -> Result<()> {
     shell.change_dir(crate::root());
     let mut changed = Vec::new();
     for (language, list) in LISTERS.into_iter().filter(|(language, _)| languages.includes(language)) {
-        let path = format!("api/{language}.txt");
+        let path = format!("tests/api/{language}.txt");
         let listing = sorted(&list(&shell).with_context(|| format!("cannot list the {language} API"))?);
         let changes = changes(&shell.read_file(&path).unwrap_or_default(), &listing);
         if changes.is_empty() {
@@ -53,7 +53,7 @@ pub fn run(languages: &Languages, check: bool) -> Result<()> {
     }
     ensure!(
         changed.is_empty(),
-        "the public API changed. If you meant that, run `cargo xtask api {}` and commit api/ with the change. \
+        "the public API changed. If you meant that, run `cargo xtask api {}` and commit tests/api/ with the change. \
          A line that is removed or altered may break users' programs: see CONTRIBUTING.md",
         changed.join(" ")
     );
@@ -73,12 +73,12 @@ fn changes(old: &str, new: &str) -> Vec<String> {
 
 fn python(shell: &Shell) -> Result<String> {
     let python = tools::python(shell)?;
-    Ok(cmd!(shell, "{python} api/tools/list_python.py bindings/python/python").read()?)
+    Ok(cmd!(shell, "{python} tests/api/tools/list_python.py bindings/python/python").read()?)
 }
 
 fn node(shell: &Shell) -> Result<String> {
     let declarations = tools::node_declarations(shell)?;
-    Ok(cmd!(shell, "node api/tools/list-node.mjs {declarations}").read()?)
+    Ok(cmd!(shell, "node tests/api/tools/list-node.mjs {declarations}").read()?)
 }
 
 fn kotlin(shell: &Shell) -> Result<String> {

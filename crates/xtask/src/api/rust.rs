@@ -17,7 +17,7 @@ const PROTOCOL: &str = "novu_agents_protocol";
 
 pub fn list(shell: &Shell) -> Result<String> {
     tools::cargo_doc(shell)
-        .env("RUSTDOC", crate::root().join("api/tools/rustdoc.sh"))
+        .env("RUSTDOC", crate::root().join("tests/api/tools/rustdoc.sh"))
         .env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json")
         .run()?;
     let read = |name: &str| -> Result<Value> {

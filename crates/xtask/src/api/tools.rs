@@ -1,4 +1,4 @@
-//! What the listings and the reference share: their tools in `api/tools`, and what those read.
+//! What the listings and the reference share: their tools in `tests/api/tools`, and what those read.
 
 use std::path::{Path, PathBuf};
 
@@ -21,16 +21,19 @@ pub fn python(shell: &Shell) -> Result<PathBuf> {
     if !environment.join("bin/pip").exists() {
         cmd!(shell, "python3 -m venv {environment}").run()?;
     }
-    cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check -r api/tools/requirements.txt")
-        .quiet()
-        .run()?;
+    cmd!(
+        shell,
+        "{python} -m pip install --quiet --disable-pip-version-check -r tests/api/tools/requirements.txt"
+    )
+    .quiet()
+    .run()?;
     Ok(python)
 }
 
 /// Installs the tools, and gives the folder of the package's `.d.ts` files.
 pub fn node_declarations(shell: &Shell) -> Result<PathBuf> {
     let folder = built("node", "bindings/node/dist")?;
-    suites::node::install(shell, "api/tools")?;
+    suites::node::install(shell, "tests/api/tools")?;
     Ok(folder)
 }
 
@@ -39,7 +42,7 @@ pub fn maven(shell: &Shell, goal: &str, output: &Path) -> Result<()> {
     let version = env!("CARGO_PKG_VERSION");
     let repository = target_folder().join("maven");
     built("kotlin", repository.join("dev/novuagents/novu-agents").join(version))?;
-    Ok(cmd!(shell, "mvn --batch-mode --quiet -Dmaven.repo.local={repository} --file api/tools {goal}")
+    Ok(cmd!(shell, "mvn --batch-mode --quiet -Dmaven.repo.local={repository} --file tests/api/tools {goal}")
         .args([format!("-Drevision={version}"), format!("-Doutput={}", output.display())])
         .run()?)
 }

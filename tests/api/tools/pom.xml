@@ -47,9 +47,9 @@
           <offlineMode>true</offlineMode>
           <outputDir>${output}</outputDir>
           <sourceDirectories>
-            <dir>${project.basedir}/../../bindings/kotlin/src/main/kotlin</dir>
-            <dir>${project.basedir}/../../bindings/kotlin/src/generated</dir>
-            <dir>${project.basedir}/../../bindings/kotlin/uniffi/generated/kotlin</dir>
+            <dir>${project.basedir}/../../../bindings/kotlin/src/main/kotlin</dir>
+            <dir>${project.basedir}/../../../bindings/kotlin/src/generated</dir>
+            <dir>${project.basedir}/../../../bindings/kotlin/uniffi/generated/kotlin</dir>
           </sourceDirectories>
         </configuration>
       </plugin>

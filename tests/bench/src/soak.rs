@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use novu_agents_emulator::{Emulator, Fault, RandomFaults};
+use novu_agents_protocol::limits::DELIVERY_BYTES;
 use reqwest::StatusCode;
 
 use crate::deliveries::{self, Signed};
@@ -16,6 +17,7 @@ use crate::process::Process;
 
 const STAGES: usize = 10;
 const SENDERS: usize = 32;
+const OVERSIZED_BODIES: usize = 64;
 /// One past the bridge's longest pause between retries.
 const QUIET: Duration = Duration::from_secs(9);
 /// 512 MB.
@@ -150,7 +152,8 @@ impl Soak {
         self.novu.inject_random(RandomFaults::new(1.0, 7).among([Fault::Hang]));
         let waiting = (0..12_000).map(|number| self.message(conversation, 10_000_000 + number));
         // Signed once and beforehand, or the signing would count as the bridge's time.
-        let oversized = std::iter::repeat_n(Signed::new(self.novu.secret_key(), " ".repeat(17 << 20)), 64);
+        let oversized = Signed::new(self.novu.secret_key(), " ".repeat(DELIVERY_BYTES + 1));
+        let oversized = std::iter::repeat_n(oversized, OVERSIZED_BODIES);
         let timed = async |body| {
             let started = Instant::now();
             // A server may close the connection on a body that it will not read.
@@ -168,6 +171,11 @@ impl Soak {
         let peak = self.bridge.peak_mib()?;
         println!("  flood: {counts:?}, the slowest in {slowest:.0?}; peak {peak:.0} MiB");
         ensure!(counts.contains_key("413") && counts.contains_key("503"), "a limit did not hold");
+        let is_expected = |status: &String| ["200", "413", "503", "closed"].contains(&status.as_str());
+        ensure!(
+            counts.keys().all(is_expected),
+            "the bridge neither took a delivery nor refused it for a limit"
+        );
         ensure!(peak < MEMORY_CAP_MIB, "the bridge passed {MEMORY_CAP_MIB} MiB");
         Ok(())
     }

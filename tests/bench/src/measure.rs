@@ -1,12 +1,12 @@
 //! Runs each comparison's contenders in turn, round after round, so that a busy spell hits them all.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::process::Command;
 
-use crate::plan::{Contender, Language, Work, comparisons};
+use crate::plan::{Comparison, Contender, Language, OURS, Work, comparisons};
 use crate::process::Process;
 use crate::{deliveries, report};
 
@@ -23,6 +23,9 @@ pub struct Options {
     only: String,
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
+    /// Measure against another checkout, in place of the peers: the absolute path of its `target/bench`
+    #[arg(long, value_name = "FOLDER")]
+    baseline: Option<PathBuf>,
 }
 
 /// One round of one contender.
@@ -33,9 +36,9 @@ pub struct Sample {
 }
 
 /// The command for a contender's program, with nothing in its environment that could redirect it.
-pub fn program(folder: &std::path::Path, language: Language) -> Result<Command> {
+pub fn program(folder: &Path, language: Language) -> Result<Command> {
     let (program, arguments): (_, &[&str]) = match language {
-        Language::Rust => (std::env::current_exe()?, &["client"]),
+        Language::Rust => (folder.join("../release/novu-agents-bench"), &["client"]),
         Language::Python => (folder.join("venv/bin/python"), &["client.py"]),
         Language::Node => ("node".into(), &["client.mjs"]),
         Language::Kotlin => {
@@ -59,7 +62,7 @@ struct Stage {
     http: reqwest::Client,
 }
 
-pub async fn run(Options { folder, only, rounds }: Options) -> Result<()> {
+pub async fn run(Options { folder, only, rounds, baseline }: Options) -> Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("sink").arg(folder.join("authority.pem"));
     let mut sink = Process::start(command)?;
@@ -71,13 +74,18 @@ pub async fn run(Options { folder, only, rounds }: Options) -> Result<()> {
     let http = reqwest::Client::builder().no_proxy().build()?;
     let stage = Stage { folder, plain_url: plain_url.into(), secure_url: secure_url.into(), http };
 
+    let comparisons = comparisons().into_iter().filter(|comparison| comparison.title.contains(&only));
+    if let Some(baseline) = baseline {
+        return stage.compare_with(&baseline, comparisons, rounds).await;
+    }
     let mut results = Vec::new();
-    for comparison in comparisons().into_iter().filter(|comparison| comparison.title.contains(&only)) {
+    for comparison in comparisons {
         eprintln!("{}", comparison.title);
         let mut samples: Vec<Vec<Sample>> = comparison.contenders.iter().map(|_| Vec::new()).collect();
         for _ in 0..rounds {
             for (contender, samples) in comparison.contenders.iter().zip(&mut samples) {
-                samples.push(stage.sample(contender, comparison.work).await.context(contender.library)?);
+                let sample = stage.sample(&stage.folder, contender, comparison.work).await;
+                samples.push(sample.context(contender.library)?);
             }
         }
         results.push((comparison, samples));
@@ -87,10 +95,31 @@ pub async fn run(Options { folder, only, rounds }: Options) -> Result<()> {
 }
 
 impl Stage {
+    /// Prints a row for each of our contenders, as its two builds take turns.
+    async fn compare_with(
+        &self,
+        baseline: &Path,
+        comparisons: impl Iterator<Item = Comparison>,
+        rounds: u8,
+    ) -> Result<()> {
+        println!("{}", report::CHANGE_HEADER);
+        for Comparison { title, work, contenders } in comparisons {
+            for contender in contenders.iter().filter(|contender| contender.library == OURS) {
+                let (mut before, mut after) = (Vec::new(), Vec::new());
+                for _ in 0..rounds {
+                    before.push(self.sample(baseline, contender, work).await.context("the baseline")?);
+                    after.push(self.sample(&self.folder, contender, work).await?);
+                }
+                println!("{}", report::change_row(&title, contender, &before, &after));
+            }
+        }
+        Ok(())
+    }
+
     /// A contender warms up and prints a line, waits for one, does its work and prints another.
-    async fn sample(&self, contender: &Contender, work: Work) -> Result<Sample> {
+    async fn sample(&self, folder: &Path, contender: &Contender, work: Work) -> Result<Sample> {
         let (name, in_flight) = work.arguments();
-        let mut command = program(&self.folder, contender.language)?;
+        let mut command = program(folder, contender.language)?;
         command
             .args([contender.library, name, &contender.count.to_string(), &in_flight.to_string()])
             .env("NOVU_SECRET_KEY", SECRET_KEY)

@@ -40,6 +40,19 @@ pub fn table(results: &Results) -> String {
     table
 }
 
+pub const CHANGE_HEADER: &str =
+    "| Work | Language | CPU, µs | Change | Memory, MiB | Change |\n|---|---|--:|--:|--:|--:|";
+
+/// The medians of a baseline and of this checkout.
+pub fn change_row(title: &str, contender: &Contender, before: &[Sample], after: &[Sample]) -> String {
+    let change = |figure: fn(&Sample) -> f64| {
+        let (before, after) = (spread(before, figure)[1], spread(after, figure)[1]);
+        format!("{before:.0} → {after:.0} | {:+.0}%", (after / before - 1.0) * 100.0)
+    };
+    let (cpu, memory) = (change(|sample| sample.cpu_micros), change(|sample| sample.memory_mib));
+    format!("| {title} | {:?} | {cpu} | {memory} |", contender.language)
+}
+
 /// Median CPU time for one call at a time, and for a turn, on one linear scale.
 pub fn chart(results: &Results) -> String {
     let is_charted = |work| matches!(work, Work::Replies { is_card: false, in_flight: 1 } | Work::EchoTurns);
