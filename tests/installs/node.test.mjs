@@ -36,6 +36,14 @@ test("npm installs the tarballs; they send a reply and run the demo", async (t) 
   await assertItWorks(project, ["novu-agents", ADDON_PACKAGE]);
 });
 
+test("the installed package passes the tests of exit and worker threads", async (t) => {
+  const { run, copy } = await npmProject(t);
+  await run("npm", [...INSTALL_OFFLINE, main, addon]);
+  for (const name of ["process.test.mjs", "support"]) copy(`bindings/node/test/${name}`, `test/${name}`);
+  // With this variable, the file would report to this runner in place of its own.
+  assert.match(await run("node", ["test/process.test.mjs"], { NODE_TEST_CONTEXT: undefined }), /pass [1-9]/);
+});
+
 test("npm installs a git URL; it sends a reply and runs the demo", async (t) => {
   const project = await npmProject(t);
   forgetOurCrates();

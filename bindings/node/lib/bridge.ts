@@ -1,26 +1,12 @@
-import type { CoreBridge } from "./addon-agents.js";
-import { type Agent, outline } from "./agent.js";
-import { call, callAsync } from "./call.js";
-import { openClient } from "./client.js";
+import type { CoreBridge } from "./addon-types.js";
+import { connect } from "./connect.js";
 import { NovuError } from "./errors.js";
+import { BRIDGE_OPTIONS, type BridgeOptions } from "./generated/api/options.js";
 import { Handling } from "./handling.js";
 import { type BridgeResponse, type NodeRequest, type NodeResponse, readRequest } from "./hosts.js";
-import { describe, log } from "./logs.js";
-import { type OptionTypes, readOptions, SHARED_OPTIONS, type SharedOptions } from "./options.js";
-
-/** The options of a bridge. Turns answer at the URLs in each delivery, unless an API URL is set. */
-export interface BridgeOptions extends SharedOptions {
-  /** The agents to serve. */
-  agents: readonly Agent[];
-  /** How long a turn may run before it is cut off, in milliseconds. The default is ten minutes. */
-  turnDeadlineMs?: number | undefined;
-  /** Acknowledge only once the turn is over, for a host that freezes after the response. Novu waits about 90 s. */
-  finishBeforeResponse?: boolean | undefined;
-  /** Is given the end of each turn, for a host that stays awake for such a promise, as Next.js's `after` does. */
-  waitUntil?: ((turn: Promise<void>) => unknown) | undefined;
-  /** The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats inline files in each one. */
-  maxDeliveryBytes?: number | undefined;
-}
+import type { Link } from "./link.js";
+import { describe } from "./logs.js";
+import { forCore, type OptionTypes, readOptions } from "./options.js";
 
 /** A verified event, to put on a queue whole, as JSON. It holds what users wrote, and no secret. */
 export interface Delivery {
@@ -64,15 +50,8 @@ export interface CutOff {
   deliveryId: string;
 }
 
-const BRIDGE_OPTIONS: OptionTypes<BridgeOptions> = {
-  agents: "an array",
-  turnDeadlineMs: "a number",
-  finishBeforeResponse: "true or false",
-  waitUntil: "a function",
-  maxDeliveryBytes: "a number",
-  ...SHARED_OPTIONS,
-};
 const RUN_OPTIONS: OptionTypes<RunOptions> = { finalAttempt: "true or false", signal: "an AbortSignal" };
+const ignore = (): void => {};
 
 /**
  * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers. It answers at any path.
@@ -81,20 +60,17 @@ const RUN_OPTIONS: OptionTypes<RunOptions> = { finalAttempt: "true or false", si
  */
 export class Bridge {
   readonly #core: CoreBridge;
-  readonly #agents: readonly Agent[];
-  readonly #finishBeforeResponse: boolean;
+  readonly #link: Link;
   readonly #waitUntil: BridgeOptions["waitUntil"];
 
   /** @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong. */
   constructor(options: BridgeOptions) {
-    const { agents, turnDeadlineMs, finishBeforeResponse, waitUntil, maxDeliveryBytes, ...forClient } =
-      readOptions(options, BRIDGE_OPTIONS);
-    const outlines = outline(agents);
-    const client = openClient(forClient);
-    this.#core = call((core) => new core.Bridge(client, outlines, turnDeadlineMs, maxDeliveryBytes));
-    this.#agents = [...options.agents];
-    this.#finishBeforeResponse = finishBeforeResponse ?? false;
-    this.#waitUntil = waitUntil;
+    const checked = readOptions(options, BRIDGE_OPTIONS);
+    const { link, outlines } = new Handling(checked.agents, checked.logger);
+    const client = connect(checked);
+    this.#core = link.call((core) => new core.Bridge(client, outlines, forCore(checked)));
+    this.#link = link;
+    this.#waitUntil = checked.waitUntil;
   }
 
   /** A handler for `node:http` and Express. Mount it before any body parser. It never rejects. */
@@ -117,7 +93,7 @@ export class Bridge {
    */
   async accept(request: NodeRequest | Request): Promise<Accepted> {
     const read = await readRequest(request, this.#core.maxDeliveryBytes());
-    const [response, delivery] = call(() => this.#core.accept(read));
+    const [response, delivery] = this.#link.call(() => this.#core.accept(read));
     return { response, delivery: delivery === null ? undefined : JSON.parse(delivery) };
   }
 
@@ -128,12 +104,10 @@ export class Bridge {
   async run(delivery: Delivery, options: RunOptions = {}): Promise<void> {
     const { finalAttempt = true, signal } = readOptions(options, RUN_OPTIONS);
     const text = JSON.stringify(delivery) ?? "";
-    const handling = new Handling(this.#agents);
-    await callAsync(
-      signal,
-      (cancellation) => handling.follow(this.#core.run(text, finalAttempt, cancellation)),
-      (failure) => handling.original(failure),
-    );
+    const work = this.#link.work(text.length);
+    const start = () => this.#link.follow(work, this.#core.run(work.core, text, finalAttempt));
+    // The turn may be waiting behind others, so an abort does not wait for its end.
+    await work.wait(signal, start, true);
   }
 
   /**
@@ -142,30 +116,27 @@ export class Bridge {
    */
   async close(options: CloseOptions = {}): Promise<CutOff[]> {
     const { timeoutMs } = readOptions(options, { timeoutMs: "a number" });
-    return JSON.parse(await callAsync(undefined, () => this.#core.close(timeoutMs)));
+    return await this.#link.perform(undefined, (work) => this.#core.close(work, timeoutMs));
   }
 
   async #respond(request: NodeRequest | Request): Promise<BridgeResponse> {
     try {
       const read = await readRequest(request, this.#core.maxDeliveryBytes());
-      const [response, dispatch] = call(() => this.#core.receive(read));
-      if (dispatch) {
-        const turn = new Handling(this.#agents)
-          .follow(dispatch)
-          .catch((error) => log("error", describe(error)));
+      const work = this.#link.work(read.body?.length);
+      const [response, mustPull, waitsForTurn] = this.#link.call(() => this.#core.receive(work.core, read));
+      if (mustPull !== null) {
+        // The core has logged a failure.
+        const turn = this.#link.follow(work, mustPull).then(ignore, ignore);
         void this.#stayAwakeFor(turn);
-        if (this.#finishBeforeResponse) await turn;
+        if (waitsForTurn) await turn;
       }
       return response;
     } catch (error) {
       const isOurs = error instanceof NovuError;
       const message = isOurs ? error.message : "The request broke off.";
-      log(isOurs ? "error" : "warn", isOurs ? message : `${message} ${describe(error)}`);
-      return {
-        status: 500,
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ message }),
-      };
+      this.#link.log(isOurs ? "error" : "warn", isOurs ? message : `${message} ${describe(error)}`);
+      const headers = { "content-type": "application/json" };
+      return { status: 500, headers, body: JSON.stringify({ message }) };
     }
   }
 
@@ -174,7 +145,7 @@ export class Bridge {
     try {
       await this.#waitUntil?.call(undefined, turn);
     } catch (error) {
-      log("error", `\`waitUntil\` failed, so the host may freeze this turn: ${describe(error)}`);
+      this.#link.call((core) => core.hookFailed("waitUntil", describe(error)));
     }
   }
 }

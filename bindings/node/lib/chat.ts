@@ -1,5 +1,5 @@
-import type { CoreClient } from "./addon.js";
-import { call } from "./call.js";
+import { call } from "./addon.js";
+import type { CoreClient } from "./addon-types.js";
 import { toJsonText } from "./json.js";
 import { readOptions } from "./options.js";
 
@@ -38,7 +38,7 @@ export function mintCredentials(
   options: ChatCredentialsOptions,
 ): ChatCredentials {
   const args = toJsonText({ agentId, subscriberId, ...readOptions(options, { context: "an object" }) });
-  const credentials: ChatCredentials = JSON.parse(call((core) => core.chatCredentials(client, args)));
+  const credentials: ChatCredentials = JSON.parse(call(() => client.chatCredentials(args)));
   const { subscriberHash, agentHash, contextHash, ...shown } = credentials;
   return Object.defineProperty(credentials, Symbol.for("nodejs.util.inspect.custom"), { value: () => shown });
 }

@@ -1,81 +1,48 @@
-import type { CoreClient, TokenAnswer } from "./addon.js";
-import { call, callAsync } from "./call.js";
+import type { CoreClient, LongStrings } from "./addon-types.js";
 import type { ChatCredentials, ChatCredentialsOptions } from "./chat.js";
+import { connect } from "./connect.js";
+import type { Agents, Conversations, management, Skills } from "./generated/api/manage.js";
+import { CLIENT_OPTIONS, type ClientOptions, type TurnOptions } from "./generated/api/options.js";
+import type { Turn } from "./generated/api/turn.js";
 import type { ConversationRef, SentMessage } from "./generated/index.js";
-import { type LongStrings, toJsonText, toText } from "./json.js";
-import { logTo } from "./logs.js";
-import type { Agents } from "./manage/agents.js";
-import type { Conversations } from "./manage/conversations.js";
-import type { Skills } from "./manage/skills.js";
-import { type CallOptions, type ClientOptions, readCallOptions, readClientOptions } from "./options.js";
-import { runOwnTurn, type TurnOptions } from "./own-turn.js";
+import { toJsonText, toText } from "./json.js";
+import { Link } from "./link.js";
+import { CALL_OPTIONS, type CallOptions, readOptions } from "./options.js";
+import { runOwnTurn } from "./own-turn.js";
 import type { ReplyRequest } from "./request.js";
-import type { Turn } from "./turn.js";
-
-/** Checks a client's options, and makes the core's client of them. */
-export function openClient(options: ClientOptions): CoreClient {
-  const checked = readClientOptions(options);
-  const { bearerToken, ...others } = checked;
-  const host = `node/${process.versions.node}`;
-  const client = call((core) =>
-    typeof bearerToken === "function"
-      ? new core.Client(others, host, askFor.bind(undefined, bearerToken))
-      : new core.Client(checked, host),
-  );
-  logTo(checked.logger);
-  return client;
-}
-
-async function askFor(provider: () => unknown): Promise<TokenAnswer> {
-  try {
-    const token = await provider();
-    if (typeof token === "string") return [true, token];
-    return [false, `it returned ${token === null ? "null" : typeof token}, and not a string`];
-  } catch (thrown) {
-    const message = (thrown as Error | undefined)?.message ?? thrown;
-    return [false, typeof message === "string" ? message : "it threw something other than an error"];
-  }
-}
-
-/** Loads on first use, which keeps a program's start quick. */
-function management(): typeof import("./manage/index.js") {
-  return require("./manage/index.js");
-}
 
 /** A client of one Novu environment. Make one and share it: it pools connections and needs no closing. */
 export class Client {
   /** The API URL that the client settled on. */
   readonly apiUrl: string;
   readonly #core: CoreClient;
-  #agents: Agents | undefined;
-  #conversations: Conversations | undefined;
-  #skills: Skills | undefined;
+  readonly #link: Link;
+  #groups: ReturnType<typeof management> | undefined;
 
   /**
    * Checks the options. Nothing is sent until the first call.
    * @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong.
    */
   constructor(options: ClientOptions = {}) {
-    this.#core = openClient(options);
+    const checked = readOptions(options, CLIENT_OPTIONS);
+    this.#core = connect(checked);
+    this.#link = new Link(checked.logger);
     this.apiUrl = this.#core.apiUrl();
   }
 
   /** Creates, changes and links agents, managed ones included. */
   get agents(): Agents {
-    this.#agents ??= new (management().Agents)(this.#core);
-    return this.#agents;
+    return this.#management().agents;
   }
 
   /** Reads, changes and deletes conversations. */
   get conversations(): Conversations {
-    this.#conversations ??= new (management().Conversations)(this.#core);
-    return this.#conversations;
+    return this.#management().conversations;
   }
 
   /** Uploads skills for managed agents. */
   get skills(): Skills {
-    this.#skills ??= new (management().Skills)(this.#core);
-    return this.#skills;
+    return this.#management().skills;
   }
 
   /**
@@ -87,7 +54,8 @@ export class Client {
     subscriberId: string,
     options: ChatCredentialsOptions = {},
   ): ChatCredentials {
-    return management().mintCredentials(this.#core, agentId, subscriberId, options);
+    const { mintCredentials }: typeof import("./chat.js") = require("./chat.js");
+    return mintCredentials(this.#core, agentId, subscriberId, options);
   }
 
   /**
@@ -103,7 +71,7 @@ export class Client {
     body: (turn: Turn) => T,
     options: TurnOptions = {},
   ): Promise<Awaited<T>> {
-    return runOwnTurn(this.#core, conversation, body, options);
+    return runOwnTurn(this.#core, this.#link, conversation, body, options);
   }
 
   /**
@@ -114,16 +82,16 @@ export class Client {
   async sendReply(
     agentId: string,
     request: ReplyRequest,
-    options?: CallOptions,
+    options: CallOptions = {},
   ): Promise<SentMessage | undefined> {
-    const checked = readCallOptions(options);
+    const { signal, idempotencyKey, timeoutMs } = readOptions(options, CALL_OPTIONS);
     const id = toText("agentId", agentId);
     const longStrings: LongStrings = [];
     const body = toJsonText(request, longStrings);
-    const sent = await callAsync(checked?.signal, (cancellation) =>
-      this.#core.sendReply(id, body, checked, cancellation, longStrings.length > 0 ? longStrings : undefined),
+    const sent = await this.#link.perform<SentMessage | null>(signal, (work) =>
+      this.#core.sendReply(work, id, body, longStrings, [idempotencyKey, timeoutMs]),
     );
-    return sent === null ? undefined : JSON.parse(sent);
+    return sent ?? undefined;
   }
 
   /**
@@ -134,14 +102,25 @@ export class Client {
    * @returns The response's whole JSON.
    * @throws {NovuError} Whose `outcome` says whether the request took effect all the same.
    */
-  async rawRequest(method: string, path: string, json?: unknown, options?: CallOptions): Promise<unknown> {
-    const checked = readCallOptions(options);
+  async rawRequest(
+    method: string,
+    path: string,
+    json?: unknown,
+    options: CallOptions = {},
+  ): Promise<unknown> {
+    const { signal, idempotencyKey, timeoutMs } = readOptions(options, CALL_OPTIONS);
     const verb = toText("method", method);
     const route = toText("path", path);
     const body = json === undefined ? undefined : toJsonText(json);
-    const response = await callAsync(checked?.signal, (cancellation) =>
-      this.#core.rawRequest(verb, route, body, checked, cancellation),
+    return await this.#link.perform(signal, (work) =>
+      this.#core.rawRequest(work, verb, route, body, [idempotencyKey, timeoutMs]),
     );
-    return JSON.parse(response);
+  }
+
+  /** Loads on first use, which keeps a program's start quick. */
+  #management(): ReturnType<typeof management> {
+    const groups: typeof import("./generated/api/manage.js") = require("./generated/api/manage.js");
+    this.#groups ??= groups.management(this.#core, this.#link);
+    return this.#groups;
   }
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `novu-agents` command.
 
-import { call } from "./call.js";
+import { call } from "./addon.js";
 
 // The command blocks this thread, so Ctrl-C is its own to handle. Removing the last listener puts the
 // system's default in place of Node's handler, which would end the process before the command could.

@@ -1,19 +1,4 @@
-/** What sort of thing went wrong. Later versions may add kinds. */
-export type ErrorKind =
-  | "config"
-  | "validation"
-  | "authentication"
-  | "permission"
-  | "not_found"
-  | "conflict"
-  | "plan_limit"
-  | "rate_limit"
-  | "delivery"
-  | "api"
-  | "connection"
-  | "timeout"
-  | "turn_ended"
-  | (string & {});
+import type { ErrorKind } from "./generated/api/errors.js";
 
 /** Whether a call took effect in spite of failing. Only `not_applied` is always safe to send again. */
 export type Outcome = "not_applied" | "partial" | "unknown";
@@ -86,35 +71,39 @@ export function configError(message: string, details?: { cause: unknown }): Novu
   return new NovuError(message, { kind: "config", outcome: "not_applied", ...details });
 }
 
-/** Starts the message of an error from `src/error.rs`. The error's members follow as JSON. */
-const MARK = "NovuError:";
-
-interface CoreError {
-  kind: ErrorKind;
-  outcome: Outcome;
-  message: string;
-  status: number | null;
-  errorId: string | null;
-  retryAfterSeconds: number | null;
-  violations: Violation[];
-  failedEffects: FailedEffect[];
+/** A test kit cannot do as it was asked. */
+export function kitRefusal(message: string): NovuError {
+  return configError(`The test kit cannot do that: ${message}`);
 }
 
-/** Converts what the addon threw. Anything without the mark is a panic. */
-export function fromAddon(thrown: unknown): NovuError {
+/** Starts the message of a failure from `src/convert.rs`. Its members follow as JSON. */
+const MARK = "NovuError:";
+
+/**
+ * Converts what the addon threw. Anything without the mark is a panic.
+ * @param exceptions JavaScript's own, which the core knows by number.
+ */
+export function fromAddon(thrown: unknown, exceptions?: ReadonlyMap<number, unknown>): unknown {
   const { message } = thrown as Error;
   if (!message.startsWith(MARK)) {
     const text = `novu-agents failed inside (${message}). This is a bug; please report it.`;
-    return new NovuError(text, { kind: "api", outcome: "unknown", cause: thrown });
+    return new NovuError(text, { kind: "internal", outcome: "unknown", cause: thrown });
   }
-  const error: CoreError = JSON.parse(message.slice(MARK.length));
-  return new NovuError(error.message, {
-    kind: error.kind,
-    outcome: error.outcome,
-    status: error.status ?? undefined,
-    errorId: error.errorId ?? undefined,
-    retryAfter: error.retryAfterSeconds ?? undefined,
-    violations: error.violations,
-    failedEffects: error.failedEffects.map((effect) => ({ ...effect, subject: effect.subject ?? undefined })),
+  const failure = JSON.parse(message.slice(MARK.length));
+  if ("refusal" in failure) return kitRefusal(failure.refusal);
+  if ("thrown" in failure) {
+    if (exceptions?.has(failure.thrown)) return exceptions.get(failure.thrown);
+    const text = "The handler threw, in a turn that another call had started. The log has the exception.";
+    return new NovuError(text, { kind: "turn_ended", outcome: "unknown" });
+  }
+  return new NovuError(failure.message, {
+    ...failure,
+    status: failure.status ?? undefined,
+    errorId: failure.errorId ?? undefined,
+    retryAfter: failure.retryAfterSeconds ?? undefined,
+    failedEffects: failure.failedEffects.map((one: FailedEffect) => ({
+      ...one,
+      subject: one.subject ?? undefined,
+    })),
   });
 }

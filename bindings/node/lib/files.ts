@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { types } from "node:util";
-import type { CoreFile } from "./addon.js";
-import { call, refuse } from "./call.js";
+import { call, refuse } from "./addon.js";
+import type { CoreFile } from "./addon-types.js";
 import type { OutgoingFile as WireFile, InlineSkill as WireSkill } from "./generated/index.js";
 import { toText } from "./json.js";
 

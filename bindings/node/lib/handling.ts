@@ -1,63 +1,74 @@
 // Calls handlers for the core, and gives it their answers.
 
-import type { Dispatch, Invocation } from "./addon-agents.js";
-import type { Agent, Handlers, SUPPRESS } from "./agent.js";
-import { call } from "./call.js";
-import { Context } from "./context.js";
-import { fromAddon } from "./errors.js";
+import { call } from "./addon.js";
+import type { AgentOutline, Invocation } from "./addon-types.js";
+import { type Agent, agent } from "./agent.js";
+import { configError, fromAddon } from "./errors.js";
+import { HandledEvent } from "./event.js";
+import { Context } from "./generated/api/context.js";
+import type { Handlers } from "./generated/api/handlers.js";
+import { MessageHandle } from "./generated/api/turn.js";
 import { toJsonText } from "./json.js";
-import { describe } from "./logs.js";
-import { MessageHandle } from "./message.js";
+import { type HandlerHost, Link } from "./link.js";
+import type { Logger } from "./logs.js";
 import { Verbs } from "./verbs.js";
+import type { Work } from "./work.js";
 
-/** Starts the message of an error from the addon that stands for a handler's exception. Its number follows. */
-const MARK = "Thrown:";
-
-export class Handling {
+export class Handling implements HandlerHost {
+  readonly link: Link;
+  readonly outlines: AgentOutline[];
   readonly #agents: readonly Agent[];
-  /** The core knows an exception only by its place here. */
-  readonly #thrown: unknown[] = [];
-  /** Were a hung handler collected as garbage, the core would take its thread to have ended. */
-  readonly #running = new Set<Invocation>();
+  /** Also keeps a hung handler from the collector, as the core would take its thread to have ended. */
+  readonly #running = new Map<number, () => void>();
 
-  constructor(agents: readonly Agent[]) {
-    this.#agents = agents;
-  }
-
-  /** Resolves when the turn is over, which a handler that ignores its signal may outlive. */
-  async follow(dispatch: Dispatch): Promise<void> {
-    for (let invocation = await dispatch.next(); invocation; invocation = await dispatch.next()) {
-      void this.invoke(invocation);
+  constructor(agents: readonly Agent[] | undefined, logger: Logger | undefined) {
+    if (!Array.isArray(agents) || agents.some((given) => typeof given?.id !== "string" || !given.handlers)) {
+      throw configError("`agents` must be an array of what `agent(id, handlers)` returns.");
+    }
+    this.#agents = agents.map(({ id, handlers }) => agent(id, handlers));
+    this.outlines = this.#agents.map(({ id, handlers }) => [id, Object.keys(handlers)]);
+    this.link = new Link(logger, this);
+    for (const { id, handlers } of this.#agents) {
+      for (const [name, { length }] of Object.entries(handlers as Record<string, () => unknown>)) {
+        if (length < 2 || name === "onError") continue;
+        const problem = `the \`${name}\` of the agent \`${id}\` has ${length} parameters, and is given one`;
+        this.link.log("warn", `${problem}. Write \`(ctx) => …\`, and read \`ctx.message\` or \`ctx.action\``);
+      }
     }
   }
 
-  /** Never rejects. */
-  async invoke(invocation: Invocation): Promise<void> {
-    this.#running.add(invocation);
+  async invoke(id: number, invocation: Invocation, work: Work): Promise<void> {
+    const event = new HandledEvent(invocation, this.link);
+    const cancel = (): void => work.inContext(() => event.abortIfCutOff());
+    this.#running.set(id, cancel);
+    // The producer of a stream may watch the signal after the handler has returned.
+    work.atEnd.add(cancel);
     try {
-      const [agentId, name, failure] = invocation.target();
-      const handlers = this.#agents.find(({ id }) => id === agentId)?.handlers;
+      const [agentId, name, failure, turn] = call(() => invocation.open(work.bodyBytes));
+      const handlers = this.#agents.find((one) => one.id === agentId)?.handlers;
       const handler = handlers?.[name as keyof Handlers] as (...args: unknown[]) => unknown;
-      const verbs = new Verbs(invocation.turn());
-      const ctx = new Context(verbs, invocation);
-      const answer = await (failure === null
-        ? handler(ctx)
-        : handler(this.original(new Error(failure)), ctx));
-      await verbs.drain();
-      const isSuppress = (answer as Partial<typeof SUPPRESS> | undefined)?.suppress === true;
-      const isNothing = answer === undefined || answer === null || answer instanceof MessageHandle;
-      const content = isSuppress || isNothing ? undefined : toJsonText(answer);
-      call(() => (isSuppress ? invocation.suppress() : invocation.answer(content)));
+      const verbs = new Verbs(turn, work);
+      const errors = failure ? [fromAddon({ message: failure }, work.exceptions)] : [];
+      const ctx = new Context(verbs, event);
+      let answer = (await handler(...errors, ctx)) ?? null;
+      if (isProducer(answer)) answer = (await ctx.stream(answer)) ?? null;
+      const value = answer instanceof MessageHandle ? "null" : verbs.check(() => toJsonText(answer));
+      call(() => invocation.answer(value, Object(answer).suppress === true));
     } catch (thrown) {
-      invocation.fail(this.#thrown.push(thrown) - 1, describe(thrown));
+      invocation.fail(...work.keep(thrown));
     } finally {
-      this.#running.delete(invocation);
+      this.#running.delete(id);
     }
   }
 
-  /** Converts a turn's failure as the addon gave it. */
-  original(failure: unknown): unknown {
-    const { message } = failure as Error;
-    return message.startsWith(MARK) ? this.#thrown[Number(message.slice(MARK.length))] : fromAddon(failure);
+  cancel(id: number): void {
+    this.#running.get(id)?.();
+    this.#running.delete(id);
   }
+}
+
+/** A generator or a stream. A collection, such as an array or a Map, is a value. */
+function isProducer(answer: unknown): answer is AsyncIterable<string> {
+  const value = Object(answer);
+  return Symbol.asyncIterator in value || (Symbol.iterator in value && typeof value.next === "function");
 }

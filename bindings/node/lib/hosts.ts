@@ -1,6 +1,6 @@
 // Reads the requests of `node:http` and of the Fetch API.
 
-import type { CoreRequest } from "./addon-agents.js";
+import type { CoreRequest } from "./addon-types.js";
 import { configError } from "./errors.js";
 
 /** What the bridge uses of an `IncomingMessage` of `node:http`, which Express's request is too. */

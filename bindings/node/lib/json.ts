@@ -1,16 +1,13 @@
 // Turns the caller's values into text for the addon, and refuses any that would change on the way.
 
 import { types } from "node:util";
-import { addon } from "./addon.js";
-import { call, refuse } from "./call.js";
+import { addon, call, refuse } from "./addon.js";
+import type { LongStrings } from "./addon-types.js";
 import { NovuError } from "./errors.js";
 
 const BROKEN_TEXT = "half of a surrogate pair; cut text between whole characters, or call `toWellFormed()`";
 
 const LONG_STRING = 64 * 1024;
-
-/** Strings that cross beside a JSON text, each with the JSON pointer of its place there. */
-export type LongStrings = [pointer: string, text: string][];
 
 /**
  * Like `JSON.stringify`, but what that would alter or drop in silence is a `validation` error.
@@ -87,9 +84,7 @@ class Snapshot {
 
   #container(value: object): unknown {
     if (this.#ancestors.includes(value)) this.#refuse("contains itself; break the cycle");
-    if (this.#ancestors.push(value) >= this.#limits.JSON_DEPTH) {
-      call((core) => core.refuseDepth());
-    }
+    if (this.#ancestors.push(value) >= this.#limits.JSON_DEPTH) call((core) => core.refuseLimit(true));
     const copy = Array.isArray(value) ? this.#array(value) : this.#object(value as Record<string, unknown>);
     this.#ancestors.pop();
     return copy;
@@ -109,6 +104,10 @@ class Snapshot {
 
   #object(members: Record<string, unknown>): object {
     if (Object.getPrototypeOf(members) !== Object.prototype) this.#refuseBuiltIn(members);
+    if (typeof members.$$typeof === "symbol") this.#refuseAs("JSX", "build the card with `cards`");
+    if ("textStream" in members && Symbol.asyncIterator in Object(members.textStream)) {
+      this.#refuseAs("a model's streamed result", "return its `textStream`, or pass that to `stream`");
+    }
     const copy: Record<string, unknown> = {};
     for (const key of Object.keys(members)) {
       const member = members[key];
@@ -144,7 +143,7 @@ class Snapshot {
     const { BODY_BYTES, JSON_TEXT_BYTES } = this.#limits;
     // With its comma, a value takes at least two bytes.
     if (2 * this.#values > BODY_BYTES || this.#characters > JSON_TEXT_BYTES) {
-      call((core) => core.refuseSize());
+      call((core) => core.refuseLimit(false));
     }
   }
 

@@ -1,5 +1,3 @@
-import { call } from "./call.js";
-
 /** Takes the log's lines. `console`, pino and winston all fit. */
 export interface Logger {
   /** A turn failed, or something was lost. */
@@ -15,22 +13,21 @@ const CONSOLE: Logger = {
   warn: (line) => console.warn(`novu-agents: ${line}`),
 };
 
-let current: Logger | undefined;
+export type Log = (level: keyof Logger, line: string) => void;
 
-/** Starts the log, and sends it to `logger` from now on if one is given. */
-export function logTo(logger: Logger | undefined): void {
-  const isFirstOfItsRank = current === undefined || (current === CONSOLE && logger !== undefined);
-  if (isFirstOfItsRank) call((core) => core.listenToLogs(log, logger !== undefined));
-  current = logger ?? current ?? CONSOLE;
-}
+let lastGiven = CONSOLE;
 
-/** Never throws: a broken logger must not end the process. */
-export function log(level: keyof Logger, line: string): void {
-  try {
-    (current ?? CONSOLE)[level]?.(line);
-  } catch {
-    CONSOLE[level]?.(line);
-  }
+/** Writes to `logger`, or else to the one that was given last. It never throws, nor leaves a rejection. */
+export function logTo(logger: Logger | undefined): Log {
+  lastGiven = logger ?? lastGiven;
+  return async (level, line) => {
+    try {
+      await (logger ?? lastGiven)[level]?.(line);
+    } catch (thrown) {
+      CONSOLE[level]?.(line);
+      CONSOLE.error(`the hook \`logger\` failed: ${describe(thrown)}`);
+    }
+  };
 }
 
 /** What was thrown, with its stack and causes. Its other members are left out, as they may hold credentials. */

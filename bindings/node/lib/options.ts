@@ -1,39 +1,6 @@
 import { configError } from "./errors.js";
 import type { Logger } from "./logs.js";
 
-/** The options of a client. Each has a default. */
-export interface ClientOptions {
-  /** The environment's secret key. The default is `NOVU_SECRET_KEY`. */
-  secretKey?: string | undefined;
-  /** Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region. */
-  apiUrl?: string | undefined;
-  /** Which of Novu's clouds to use, in place of `apiUrl`. */
-  region?: "us" | "eu" | undefined;
-  /** How long one attempt may take, in milliseconds. The default is 30,000. */
-  timeoutMs?: number | undefined;
-  /** How often a request may be resent, where that is safe, within two minutes. The default is 4. */
-  maxRetries?: number | undefined;
-  /** Resend even a request that may have taken effect, at the risk of posting twice. */
-  resendWhenUnsure?: boolean | undefined;
-  /** A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`. */
-  caFile?: string | undefined;
-  /**
-   * Where log lines go. The default writes warnings and errors to the console. A process has one
-   * log, so the logger that was given last gets every line.
-   */
-  logger?: Logger | undefined;
-  /**
-   * A dashboard user's token, for the routes that refuse a secret key. A function is called for a
-   * fresh one before each attempt.
-   */
-  bearerToken?: string | (() => string | PromiseLike<string>) | undefined;
-  /**
-   * The environment that the token acts in. The default is `NOVU_ENVIRONMENT_ID`, or else the secret
-   * key's environment, or else the only one that the token sees.
-   */
-  environmentId?: string | undefined;
-}
-
 /** The options of one call. */
 export interface CallOptions {
   /** The `Idempotency-Key` to send in place of a random one. Novu ignores it unless idempotency is on. */
@@ -50,6 +17,7 @@ const IS = {
   "true or false": (value: unknown) => typeof value === "boolean",
   "a function": (value: unknown) => typeof value === "function",
   "a string or a function": (value: unknown) => typeof value === "string" || typeof value === "function",
+  "any value": () => true,
   "an array": Array.isArray,
   "an object": (value: unknown) => typeof value === "object",
   "an object with `error` and `warn`": (value: unknown) =>
@@ -61,48 +29,24 @@ const IS = {
 /** What each option must be. */
 export type OptionTypes<Options> = Record<keyof Options & string, keyof typeof IS>;
 
-/** What a client and a bridge both take. */
-export type SharedOptions = Omit<ClientOptions, "bearerToken" | "environmentId">;
-
-export const SHARED_OPTIONS: OptionTypes<SharedOptions> = {
-  secretKey: "a string",
-  apiUrl: "a string",
-  region: "a string",
-  timeoutMs: "a number",
-  maxRetries: "a number",
-  resendWhenUnsure: "true or false",
-  caFile: "a string",
-  logger: "an object with `error` and `warn`",
-};
-
-const CLIENT_OPTIONS: OptionTypes<ClientOptions> = {
-  ...SHARED_OPTIONS,
-  bearerToken: "a string or a function",
-  environmentId: "a string",
-};
-
-const CALL_OPTIONS: OptionTypes<CallOptions> = {
+export const CALL_OPTIONS: OptionTypes<CallOptions> = {
   idempotencyKey: "a string",
   timeoutMs: "a number",
   signal: "an AbortSignal",
 };
 
-/** Checks names and types. The core checks the values. */
-export function readClientOptions(given: ClientOptions): ClientOptions {
-  const options = readOptions(given, CLIENT_OPTIONS);
-  // In a worker or under Jest, `process.env` is a copy that the core cannot see.
-  options.secretKey ??= process.env.NOVU_SECRET_KEY?.trim() || undefined;
-  options.environmentId ??= process.env.NOVU_ENVIRONMENT_ID?.trim() || undefined;
-  if (options.region === undefined) options.apiUrl ??= process.env.NOVU_API_URL?.trim() || undefined;
-  return options;
+/** Checked options as the core takes them: JSON text with no hooks, and with seconds for milliseconds. */
+export function forCore(options: object): string {
+  const entries = Object.entries(options).map(([name, value]) => {
+    if (typeof value !== "number") return [name, typeof value === "object" ? undefined : value];
+    // JSON has neither NaN nor Infinity. The core refuses a negative number in the same words as NaN.
+    const finite = Number.isNaN(value) || value < 0 ? -1 : Math.min(value, Number.MAX_VALUE);
+    return name.endsWith("Ms") ? [name.slice(0, -2), finite / 1000] : [name, finite];
+  });
+  return JSON.stringify(Object.fromEntries(entries));
 }
 
-/** Checks names and types. The core checks the values. */
-export function readCallOptions(given: CallOptions | undefined): CallOptions | undefined {
-  return given === undefined ? undefined : readOptions(given, CALL_OPTIONS);
-}
-
-/** No message shows a value, since it may be the secret key in the wrong place. */
+/** Checks names and types. No message shows a value, since it may be the secret key in the wrong place. */
 export function readOptions<Options extends object>(
   given: Options,
   types: OptionTypes<Options>,

@@ -1,66 +1,34 @@
-import type { CoreClient } from "./addon.js";
-import { call, callAsync, refuse, watch } from "./call.js";
+import { call, refuse } from "./addon.js";
+import type { CoreClient } from "./addon-types.js";
+import { TURN_OPTIONS, type TurnOptions } from "./generated/api/options.js";
+import { Turn } from "./generated/api/turn.js";
 import type { ConversationRef } from "./generated/index.js";
 import { toJsonText } from "./json.js";
-import { type OptionTypes, readOptions } from "./options.js";
-import { Turn } from "./turn.js";
+import type { Link } from "./link.js";
+import { forCore, readOptions } from "./options.js";
 import { Verbs } from "./verbs.js";
-
-/** The options of `client.turn`. */
-export interface TurnOptions {
-  /** Names the piece of work, such as a job's id. Run again with the same key, a turn posts no message twice. */
-  key?: string | undefined;
-  /** Cancels the turn, which rejects with the signal's reason. What has not left yet is dropped. */
-  signal?: AbortSignal | undefined;
-  /**
-   * Lets a turn with a key go on over the reply route where the server has no ingest route.
-   * There, a second run posts its messages again.
-   */
-  allowReplyRoute?: boolean | undefined;
-}
-
-const TURN_OPTIONS: OptionTypes<TurnOptions> = {
-  key: "a string",
-  signal: "an AbortSignal",
-  allowReplyRoute: "true or false",
-};
+import { watch } from "./work.js";
 
 export async function runOwnTurn<T>(
   client: CoreClient,
+  link: Link,
   conversation: ConversationRef,
   body: (turn: Turn) => T,
   options: TurnOptions,
 ): Promise<Awaited<T>> {
-  const { key, signal, allowReplyRoute = false } = readOptions(options, TURN_OPTIONS);
+  const { signal, ...others } = readOptions(options, TURN_OPTIONS);
   if (typeof body !== "function") refuse("wrong-type", "body", "must be a function that takes the turn");
-  const reference = toJsonText(conversation);
+  const [reference, work] = [toJsonText(conversation), link.work()];
   signal?.throwIfAborted();
-  const own = call((core) => new core.OwnTurn(client, reference, key, allowReplyRoute));
-  const verbs = new Verbs(own.turn());
-  const end = (hasFailed: boolean) => callAsync(signal, (cancellation) => own.end(hasFailed, cancellation));
-
-  async function speak(): Promise<Awaited<T>> {
-    let result: Awaited<T>;
-    try {
-      result = await body(new Turn(verbs));
-      await verbs.drain();
-    } catch (error) {
-      await end(true);
-      throw error;
-    }
-    await end(false);
-    return result;
-  }
-
-  if (!signal) return await speak();
+  const [turn, own, mustPull] = call((core) => core.openTurn(client, work.core, reference, forCore(others)));
+  const ended = work.wait(signal, () => link.follow(work, mustPull));
   // JavaScript cannot stop `body`, so an abort leaves it behind with verbs that fail.
-  return await new Promise<Awaited<T>>((resolve, reject) => {
-    const unwatch = watch(signal, {
-      cancel() {
-        own.cancel();
-        reject(signal.reason);
-      },
-    });
-    speak().finally(unwatch).then(resolve, reject);
-  });
+  work.atEnd.add(watch(signal, () => own.cancel()));
+  const result = (async () => await body(new Turn(new Verbs(turn, work))))();
+  result.then(
+    () => own.end(false),
+    () => own.end(true),
+  );
+  await ended;
+  return await result;
 }

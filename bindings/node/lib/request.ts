@@ -1,5 +1,6 @@
 // Narrows the generated records, so that what Novu refuses together does not compile.
 
+// biome-ignore lint/suspicious/noImportCycles: a request's members hold content, so these types are recursive.
 import type { ContentMembers, ReplyRequestMembers } from "./generated/reply.js";
 
 type Present<T, Names extends keyof T> = { [Name in Names]-?: NonNullable<T[Name]> };

@@ -1,11 +1,10 @@
 // `novu-agents/testing`.
 
-import { addon } from "./addon.js";
-import type { CoreTestKit } from "./addon-agents.js";
-import { type Agent, outline } from "./agent.js";
-import { callAsync } from "./call.js";
+import { addon, call } from "./addon.js";
+import type { CoreTestKit } from "./addon-types.js";
+import type { Agent } from "./agent.js";
 import { Client } from "./client.js";
-import { configError } from "./errors.js";
+import { kitRefusal } from "./errors.js";
 import type { ConversationRef, ConversationStatus } from "./generated/index.js";
 import { Handling } from "./handling.js";
 import { toJsonText } from "./json.js";
@@ -17,11 +16,9 @@ import type {
   TestKitOptions,
   UserAction,
 } from "./testing-types.js";
+import type { Work } from "./work.js";
 
 export type * from "./testing-types.js";
-
-/** Starts the message of a refusal from `src/testing.rs`. */
-const MARK = "TestKit:";
 
 const KIT_OPTIONS: OptionTypes<TestKitOptions> = {
   platform: "a string",
@@ -47,27 +44,28 @@ export class TestKit {
   /** Names the conversation, for `client.turn`. */
   readonly conversationRef: ConversationRef;
   readonly #core: CoreTestKit;
-  readonly #handling: Handling;
+  readonly #work: Work;
   readonly #secretKey: string;
 
-  private constructor(core: CoreTestKit, handling: Handling) {
+  private constructor(core: CoreTestKit, work: Work) {
     const { url, secretKey, conversationRef } = JSON.parse(core.connection());
     this.client = new Client({ apiUrl: url, secretKey });
     this.conversationRef = conversationRef;
     this.#core = core;
-    this.#handling = handling;
+    this.#work = work;
     this.#secretKey = secretKey;
   }
 
   /** Opens a conversation with the first of these agents. An idle kit does not keep the process alive. */
   static async start(agents: readonly Agent[], options: TestKitOptions = {}): Promise<TestKit> {
-    const outlines = outline(agents);
+    const { link, outlines } = new Handling(agents, undefined);
     const { turnDeadlineMs, ...others } = readOptions(options, KIT_OPTIONS);
     const text = toJsonText({ ...others, turnDeadlineSeconds: turnDeadlineMs && turnDeadlineMs / 1000 });
-    const handling = new Handling([...agents]);
-    const { startTestKit } = addon();
-    const start = () => startTestKit(outlines, text, (invocation) => void handling.invoke(invocation));
-    return new TestKit(await callAsync(undefined, start, (failure) => convert(failure, handling)), handling);
+    const work = link.work();
+    const start = () => addon().startTestKit(work.core, outlines, text, (steps) => link.take(steps));
+    const kit = new TestKit(await work.wait(undefined, start), work);
+    void link.follow(work, false);
+    return kit;
   }
 
   /** Writes a message. */
@@ -98,17 +96,12 @@ export class TestKit {
   /** Does anything else that a user can: attach a file, edit a message, answer a request, press Stop. */
   async act(action: UserAction): Promise<SeenMessage[]> {
     const text = toJsonText(action);
-    const act = () => this.#core.act(text);
-    return JSON.parse(await callAsync(undefined, act, (failure) => convert(failure, this.#handling)));
+    return JSON.parse(await this.#work.wait(undefined, () => this.#core.act(text)));
   }
 
   /** All that Novu knows of the conversation now. */
   get conversation(): SeenConversation {
-    try {
-      return JSON.parse(this.#core.conversation());
-    } catch (failure) {
-      throw convert(failure, this.#handling);
-    }
+    return JSON.parse(call(() => this.#core.conversation()));
   }
 
   /** What the user sees now, their own messages included, oldest first. */
@@ -139,21 +132,12 @@ export class TestKit {
       body: json === undefined ? null : toJsonText(json),
     });
     const answer = await response.json();
-    if (!response.ok) throw refusal((answer as Error).message);
+    if (!response.ok) throw kitRefusal((answer as Error).message);
     return answer;
   }
 
   /** Cuts off any turn that is still running, and stops the emulator. */
   close(): Promise<void> {
-    return callAsync(undefined, () => this.#core.close());
+    return this.#work.wait(undefined, () => this.#core.close());
   }
-}
-
-function refusal(message: string): Error {
-  return configError(`The test kit cannot do that: ${message}`);
-}
-
-function convert(failure: unknown, handling: Handling): unknown {
-  const { message } = failure as Error;
-  return message.startsWith(MARK) ? refusal(message.slice(MARK.length)) : handling.original(failure);
 }

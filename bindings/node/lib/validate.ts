@@ -1,4 +1,4 @@
-import { call } from "./call.js";
+import { call } from "./addon.js";
 import { NovuError, type Violation } from "./errors.js";
 import { toJsonText } from "./json.js";
 

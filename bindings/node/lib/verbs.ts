@@ -1,92 +1,116 @@
 // Passes a turn's verbs to the core.
 
-import type { CorePending, CoreStreamWriter, CoreTurn } from "./addon-agents.js";
-import { call, callAsync, refuse } from "./call.js";
+import { addon, call } from "./addon.js";
+import type { CoreStream, CoreTurn, CoreWait } from "./addon-types.js";
 import { NovuError } from "./errors.js";
-import { toJsonText } from "./json.js";
+import type { ConversationRef } from "./generated/index.js";
+import { toJsonText, toText } from "./json.js";
 import { Lazy } from "./lazy.js";
-import { log } from "./logs.js";
-import { type Chunks, checkChunks, pump } from "./stream.js";
+import type { Work } from "./work.js";
 
+type Chunks = AsyncIterable<unknown> | Iterable<unknown>;
 type FromId<T> = (messageId: string | null) => T;
 
 export class Verbs {
-  readonly core: CoreTurn;
-  readonly #streams: { result: Lazy<unknown>; pumped: Promise<unknown> }[] = [];
+  constructor(
+    private readonly core: CoreTurn,
+    private readonly work: Work,
+  ) {}
 
-  constructor(core: CoreTurn) {
-    this.core = core;
+  conversationRef(): ConversationRef {
+    return JSON.parse(call(() => this.core.conversationRef()));
   }
 
-  queue(verb: string, args: object = {}): string | null {
-    const text = toJsonText(args);
-    return call(() => this.core.queue(verb, text));
+  /** One value, or else all of them. */
+  metadata<T>(key?: string): T {
+    return JSON.parse(call(() => this.core.metadata(key))) ?? undefined;
   }
 
-  send(verb: string, args: object = {}): Promise<void> {
+  queue(verb: string, args: object): CoreWait | string | null {
+    const text = this.check(() => toJsonText(args));
+    return call(() => this.core.call(verb, text));
+  }
+
+  send(verb: string, args: object): Promise<void> {
     return this.sendFor(verb, args, () => undefined);
   }
 
   sendFor<T>(verb: string, args: object, fromId: FromId<T>): Promise<T> {
-    const text = toJsonText(args);
-    try {
-      const pending = call(() => this.core.start(verb, text));
-      return new Lazy(() => wait(pending, fromId));
-    } catch (error) {
-      return tooLate(verb, error);
-    }
+    return this.#start(verb, fromId, () => this.queue(verb, args) as CoreWait);
   }
 
   stream<T>(chunks: Chunks, fromId: FromId<T>): Promise<T> {
-    checkChunks(chunks);
-    let writer: CoreStreamWriter;
-    try {
-      writer = call(() => this.core.stream());
-    } catch (error) {
-      return tooLate("stream", error);
+    if (!(Symbol.asyncIterator in Object(chunks) || Symbol.iterator in Object(chunks))) {
+      const examples = "an array, an async generator or a model result's `textStream`";
+      this.#refuse("wrong-type", "chunks", `must be an iterable of strings, such as ${examples}`);
     }
-    const pumped = pump(chunks, writer);
-    pumped.catch(() => {});
-    const result = new Lazy(async () => wait(await pumped, fromId));
-    this.#streams.push({ result, pumped });
-    return result;
+    return this.#start("stream", fromId, () => {
+      const [sent, stream] = call(() => this.core.stream());
+      void this.#pump(chunks, stream);
+      return sent;
+    });
   }
 
-  /** Lets the streams that nobody awaits run out, and throws what stopped one. */
-  async drain(): Promise<void> {
-    for (const { result, pumped } of this.#streams) if (!result.isAwaited) await pumped;
+  #start<T>(verb: string, fromId: FromId<T>, start: () => CoreWait): Promise<T> {
+    try {
+      const sent = start();
+      return new Lazy(async () => fromId(await this.work.wait(undefined, () => sent.wait())));
+    } catch (error) {
+      // A verb after the turn's end may come from a timer, where a throw would end the process.
+      if (!(error instanceof NovuError) || error.kind !== "turn_ended") throw error;
+      const refused = new Lazy<never>(() => Promise.reject(error));
+      setImmediate(
+        () => refused.isAwaited || this.work.log("warn", `\`${verb}\` was not sent. ${error.message}`),
+      );
+      return refused;
+    }
   }
-}
 
-async function wait<T>(pending: CorePending, fromId: FromId<T>): Promise<T> {
-  return fromId(await callAsync(undefined, () => pending.wait()));
-}
-
-/** A verb after the turn's end may come from a timer, where a throw would end the process. */
-function tooLate(verb: string, error: unknown): Promise<never> {
-  if (!(error instanceof NovuError) || error.kind !== "turn_ended") throw error;
-  const refused = new Lazy<never>(() => Promise.reject(error));
-  setImmediate(() => refused.isAwaited || log("warn", `\`${verb}\` was not sent. ${error.message}`));
-  return refused;
-}
-
-/** A copy of a verb's options, once no name in it is one that the core would overlook. */
-export function known<Options extends object>(
-  options: Options | undefined,
-  ...names: (keyof Options)[]
-): object {
-  if (options === undefined || options === null) return {};
-  const choices = names.join(", ");
-  if (Object.prototype.toString.call(options) !== "[object Object]") {
-    refuse("wrong-type", "$", `takes a plain object, with any of: ${choices}`);
+  async #pump(chunks: Chunks, stream: CoreStream): Promise<void> {
+    // Were a hung producer collected as garbage, the core would take its text to be whole.
+    const hold = (): CoreStream => stream;
+    this.work.atEnd.add(hold);
+    try {
+      for await (const chunk of chunks) {
+        if (typeof chunk !== "string" && chunk != null)
+          this.#refuse("wrong-type", "chunk", "must be a string");
+        call(() => stream.push(chunk));
+      }
+      stream.finish();
+    } catch (thrown) {
+      stream.fail(...this.work.keep(thrown));
+    }
+    this.work.atEnd.delete(hold);
   }
-  const unknown = Object.keys(options).find((name) => !names.includes(name as keyof Options));
-  if (unknown !== undefined) {
-    refuse(
-      "unknown-field",
-      call((core) => core.jsonPath([unknown])),
-      `is not known; use ${choices}`,
-    );
+
+  /** A copy of a verb's options, once no name in it is one that the core would overlook. */
+  known<Options extends object>(options: Options | undefined, ...names: (keyof Options & string)[]): object {
+    if (options === undefined || options === null) return {};
+    if (Object.prototype.toString.call(options) !== "[object Object]") {
+      this.#refuse("wrong-type", "$", `takes a plain object, with any of: ${names.join(", ")}`);
+    }
+    for (const name of Object.keys(options).filter((name) => !(names as string[]).includes(name))) {
+      this.#refuse("unknown-field", addon().jsonPath([name]), `is not known; use ${names.join(", ")}`);
+    }
+    return { ...options };
   }
-  return { ...options };
+
+  text(name: string, value: unknown): string {
+    return this.check(() => toText(name, value));
+  }
+
+  /** Gives a refusal the outcome of the turn, which may have taken effect in part. */
+  check(convert: () => string): string {
+    try {
+      return convert();
+    } catch (error) {
+      const [violation] = error instanceof NovuError ? error.violations : [];
+      if (violation) this.#refuse(violation.rule, violation.path, violation.message);
+      throw error;
+    }
+  }
+
+  #refuse(rule: string, path: string, message: string): never {
+    return call(() => this.core.refuse(rule, path, message));
+  }
 }

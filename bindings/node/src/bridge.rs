@@ -1,19 +1,17 @@
 //! The bridge: requests in, responses and turns out.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
-use napi::bindgen_prelude::{Object, Uint8Array};
-use napi::{Env, Result};
+use napi::Result;
+use napi::bindgen_prelude::Uint8Array;
 use napi_derive::napi;
-use novu_agents::bindings::{self, Extensions, HostRequest, HostResponse, runtime};
+use novu_agents::host::{self, BridgeOptions, HostRequest, HostResponse, with_stack};
 use serde_json::json;
 
-use crate::call::{Cancellation, cancellable, spawn};
 use crate::client::Client;
-use crate::dispatch::Dispatch;
-use crate::error::to_js;
-use crate::handlers::{self, AgentOutline};
+use crate::convert::{in_core, read_options, to_js};
+use crate::invocation::agents;
+use crate::link::Work;
 
 /// All that the bridge reads of a request.
 #[napi(object, object_to_js = false)]
@@ -34,10 +32,9 @@ pub struct Response {
     pub body: String,
 }
 
-impl Request {
-    fn for_core(&self, extensions: Extensions) -> HostRequest<'_> {
-        let Self { method, query, signature, body } = self;
-        HostRequest { method, query, signature: signature.as_deref(), body: body.as_deref(), extensions }
+impl<'a> From<&'a Request> for HostRequest<'a> {
+    fn from(Request { method, query, signature, body }: &'a Request) -> Self {
+        Self { method, query, signature: signature.as_deref(), body: body.as_deref() }
     }
 }
 
@@ -49,89 +46,49 @@ impl From<HostResponse> for Response {
 
 /// The core's bridge.
 #[napi]
-pub struct Bridge {
-    core: novu_agents::Bridge,
-}
+pub struct Bridge(novu_agents::Bridge);
 
 #[napi]
 impl Bridge {
     /// Checks the agents and the limits.
     #[napi(constructor, catch_unwind)]
-    pub fn new(
-        client: &Client,
-        agents: Vec<AgentOutline>,
-        turn_deadline_ms: Option<f64>,
-        max_delivery_bytes: Option<f64>,
-    ) -> Result<Self> {
-        let agents = agents.into_iter().map(handlers::agent);
-        let mut builder = novu_agents::Bridge::builder(agents).client(client.core.clone());
-        if let Some(milliseconds) = turn_deadline_ms {
-            builder = builder.turn_deadline(duration(milliseconds));
-        }
-        if let Some(bytes) = max_delivery_bytes {
-            builder = builder.max_delivery_bytes(bytes as usize);
-        }
-        Ok(Self { core: builder.build().map_err(to_js)? })
+    pub fn new(client: &Client, outlines: Vec<(String, Vec<String>)>, options: String) -> Result<Self> {
+        let options: BridgeOptions = read_options(&options)?;
+        options.build(agents(outlines)?, client.0.clone()).map(Self).map_err(to_js)
     }
 
     /// The largest delivery.
     #[napi(catch_unwind)]
     pub fn max_delivery_bytes(&self) -> f64 {
-        self.core.max_delivery_bytes() as f64
+        self.0.max_delivery_bytes() as f64
     }
 
-    /// The response, and the turn if one is not over yet.
+    /// The response; whether to pull, if a turn is not over yet; and whether to answer only after that turn.
     #[napi(catch_unwind)]
-    pub fn receive(&self, request: Request) -> (Response, Option<Dispatch>) {
-        let _runtime = runtime().enter();
-        let (dispatch, line) = Dispatch::new();
-        let extensions = line.extensions(request.body.as_deref().map_or(0, <[u8]>::len));
-        let (response, done) = bindings::receive(&self.core, request.for_core(extensions));
-        let dispatch = done.map(|done| {
-            line.end_after(async move {
-                done.wait().await;
-                Ok(())
-            });
-            dispatch
-        });
-        (response.into(), dispatch)
+    pub fn receive(&self, work: &Work, request: Request) -> Result<(Response, Option<bool>, bool)> {
+        let received = in_core(|| Ok(work.link.receive(&self.0, (&request).into(), work.ticket)))?;
+        Ok((received.response.into(), received.turn.map(|turn| turn.must_pull), received.waits_for_turn))
     }
 
-    /// The response, and the delivery as JSON text.
+    /// The response, and the delivery.
     #[napi(catch_unwind)]
     pub fn accept(&self, request: Request) -> (Response, Option<String>) {
-        let (response, delivery) = bindings::accept(&self.core, request.for_core(Extensions::new()));
+        let (response, delivery) = with_stack(|| host::accept(&self.0, (&request).into()));
         (response.into(), delivery.map(|delivery| delivery.to_string()))
     }
 
-    /// Runs a delivery, given as JSON text.
+    /// Runs a delivery.
     #[napi(catch_unwind)]
-    pub fn run(
-        &self,
-        delivery: String,
-        is_final_attempt: bool,
-        cancellation: Option<&Cancellation>,
-    ) -> Dispatch {
-        let (dispatch, line) = Dispatch::new();
-        let (core, extensions) = (self.core.clone(), line.extensions(delivery.len()));
+    pub fn run(&self, work: &Work, delivery: String, is_final_attempt: bool) -> Result<bool> {
         // Not `parse_json`, whose limits are for requests. The core words the refusal of a null.
-        let delivery = serde_json::from_str(&delivery).unwrap_or_default();
-        line.end_after(cancellable(cancellation, async move {
-            let ended = bindings::run(&core, delivery, is_final_attempt, extensions).await;
-            ended.map_err(|error| napi::Error::from_reason(handlers::describe(&error)))
-        }));
-        dispatch
+        let delivery = || serde_json::from_str(&delivery).unwrap_or_default();
+        in_core(|| Ok(work.link.run(&self.0, delivery(), is_final_attempt, work.ticket).must_pull))
     }
 
-    /// Resolves to the turns that were cut off, as JSON text.
+    /// Ends with the turns that were cut off.
     #[napi(catch_unwind)]
-    pub fn close<'env>(&self, env: &'env Env, timeout_ms: Option<f64>) -> Result<Object<'env>> {
-        let closed = self.core.close(timeout_ms.map(duration));
-        spawn(env, None, async move { Ok(json!(closed.await).to_string()) })
+    pub fn close(&self, work: &Work, timeout_ms: Option<f64>) -> bool {
+        let closed = self.0.close(timeout_ms.map(|timeout| host::duration(timeout / 1000.0)));
+        work.start(async move { Ok(json!(closed.await)) })
     }
-}
-
-/// A negative number or NaN is no time at all.
-fn duration(milliseconds: f64) -> Duration {
-    Duration::from_millis(milliseconds.ceil() as u64)
 }

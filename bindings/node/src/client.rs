@@ -2,70 +2,34 @@
 
 use std::sync::Arc;
 
-use napi::bindgen_prelude::{Function, Object, Promise};
-use napi::{Env, Result};
+use napi::Result;
+use napi::bindgen_prelude::{Function, Promise};
 use napi_derive::napi;
-use novu_agents::bindings::{self, call_options, parse_json};
-use serde_json::json;
+use novu_agents::host::{self, ConnectionOptions, DashboardOptions, parse_json};
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
-use crate::call::{Cancellation, spawn};
-use crate::error::to_js;
-
-/// The options of `lib/options.ts`, whose types are already checked.
-#[napi(object, object_to_js = false)]
-#[expect(missing_docs, reason = "documented in TypeScript")]
-pub struct ClientOptions {
-    pub secret_key: Option<String>,
-    pub api_url: Option<String>,
-    pub region: Option<String>,
-    pub timeout_ms: Option<f64>,
-    pub max_retries: Option<f64>,
-    pub resend_when_unsure: Option<bool>,
-    pub ca_file: Option<String>,
-    pub bearer_token: Option<String>,
-    pub environment_id: Option<String>,
-}
-
-/// The options of one call, less its signal.
-#[napi(object, object_to_js = false)]
-#[derive(Default)]
-#[expect(missing_docs, reason = "documented in TypeScript")]
-pub struct CallOptions {
-    pub idempotency_key: Option<String>,
-    pub timeout_ms: Option<f64>,
-}
+use crate::convert::{in_core, read_options, to_js};
+use crate::link::Work;
 
 /// Never throws or rejects. It resolves to `true` and the token, or to `false` and why there is none.
 type TokenProvider<'env> = Function<'env, (), Promise<(bool, String)>>;
 
+/// An idempotency key, and a timeout in milliseconds.
+type CallOptions = (Option<String>, Option<f64>);
+
 /// The core's client.
 #[napi]
-pub struct Client {
-    pub(crate) core: novu_agents::Client,
-}
+pub struct Client(pub(crate) novu_agents::Client);
 
 #[napi]
 impl Client {
     /// `host` goes into the user agent.
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: ClientOptions, host: String, provider: Option<TokenProvider>) -> Result<Self> {
-        let (bearer_token, environment_id) = (options.bearer_token, options.environment_id);
-        let options = bindings::ClientOptions {
-            secret_key: options.secret_key,
-            api_url: options.api_url,
-            region: options.region,
-            timeout_seconds: options.timeout_ms.map(seconds),
-            max_retries: options.max_retries,
-            resend_when_unsure: options.resend_when_unsure.unwrap_or_default(),
-            ca_file: options.ca_file.map(Into::into),
-        };
-        let mut builder = options.builder(&host).map_err(to_js)?;
-        if let Some(token) = bearer_token {
-            builder = builder.bearer_token(token);
-        }
-        if let Some(id) = environment_id {
-            builder = builder.environment_id(id);
-        }
+    pub fn new(options: String, host: String, provider: Option<TokenProvider>) -> Result<Self> {
+        let builder = read_options::<ConnectionOptions>(&options)?.builder(&host);
+        let dashboard: DashboardOptions = read_options(&options)?;
+        let mut builder = dashboard.apply_to(builder.map_err(to_js)?);
         if let Some(provider) = provider {
             // Weak, so that an idle client does not keep the process alive.
             let provider =
@@ -79,66 +43,91 @@ impl Client {
                 }
             });
         }
-        Ok(Self { core: builder.build().map_err(to_js)? })
+        builder.build().map(Self).map_err(to_js)
     }
 
     /// The API URL that the client settled on.
     #[napi(catch_unwind)]
     pub fn api_url(&self) -> &str {
-        bindings::api_url(&self.core)
+        self.0.api_url()
     }
 
-    /// Resolves to the sent message as JSON text, or to null.
+    /// Ends with the sent message, or null. `long_strings` go where their JSON pointers say.
     #[napi(catch_unwind)]
-    pub fn send_reply<'env>(
+    pub fn send_reply(
         &self,
-        env: &'env Env,
+        work: &Work,
         agent_id: String,
         request: String,
-        options: Option<CallOptions>,
-        cancellation: Option<&Cancellation>,
-        long_strings: Option<Vec<(String, String)>>,
-    ) -> Result<Object<'env>> {
-        let core = self.core.clone();
-        spawn(env, cancellation, async move {
-            let mut request = parse(request)?;
-            for (pointer, text) in long_strings.into_iter().flatten() {
+        long_strings: Vec<(String, String)>,
+        options: CallOptions,
+    ) -> bool {
+        let client = self.0.clone();
+        work.start(async move {
+            let mut request = take_json(request)?;
+            for (pointer, text) in long_strings {
                 *request.pointer_mut(&pointer).expect("`lib/json.ts` left a string there") = text.into();
             }
-            let sent = core.send_reply_with(&agent_id, request, core_options(options)).await?;
-            Ok(sent.map(|sent| json!(sent).to_string()))
+            Ok(json!(client.send_reply_with(&agent_id, request, for_core(options)).await?))
         })
     }
 
-    /// Resolves to the response as JSON text.
+    /// Ends with the response.
     #[napi(catch_unwind)]
-    pub fn raw_request<'env>(
+    pub fn raw_request(
         &self,
-        env: &'env Env,
+        work: &Work,
         method: String,
         path: String,
         body: Option<String>,
-        options: Option<CallOptions>,
-        cancellation: Option<&Cancellation>,
-    ) -> Result<Object<'env>> {
-        let core = self.core.clone();
-        spawn(env, cancellation, async move {
-            let body = body.map(parse).transpose()?;
-            Ok(core.raw_request_with(&method, &path, body, core_options(options)).await?.to_string())
+        options: CallOptions,
+    ) -> bool {
+        let client = self.0.clone();
+        work.start(async move {
+            let body = body.map(take_json).transpose()?;
+            Ok(client.raw_request_with(&method, &path, body, for_core(options)).await?)
         })
+    }
+
+    /// Calls a method such as `agents.setBridge`.
+    #[napi(catch_unwind)]
+    pub fn manage(&self, work: &Work, method: String, arguments: String) -> bool {
+        let client = self.0.clone();
+        work.start(async move { Ok(host::manage(&client, &method, take_json(arguments)?).await?) })
+    }
+
+    /// A list such as `agents.list`. It fetches nothing yet.
+    #[napi(catch_unwind)]
+    pub fn list(&self, method: String, arguments: String) -> Result<Pages> {
+        Ok(Pages(Arc::new(in_core(|| host::list(&self.0, &method, parse_json(&arguments)?))?.into())))
+    }
+
+    /// Sends nothing.
+    #[napi(catch_unwind)]
+    pub fn chat_credentials(&self, arguments: String) -> Result<String> {
+        in_core(|| Ok(host::chat_credentials(&self.0, parse_json(&arguments)?)?.to_string()))
     }
 }
 
+/// The core's pages.
+#[napi]
+pub struct Pages(Arc<Mutex<Box<dyn host::Pages>>>);
+
+#[napi]
+impl Pages {
+    /// Ends with an array, which is empty after the last page.
+    #[napi(catch_unwind)]
+    pub fn next_page(&self, work: &Work) -> bool {
+        let pages = Arc::clone(&self.0);
+        work.start(async move { Ok(pages.lock().await.next_page().await?.into()) })
+    }
+}
+
+fn for_core((idempotency_key, timeout_ms): CallOptions) -> novu_agents::CallOptions {
+    host::call_options(idempotency_key, timeout_ms.map(|timeout| timeout / 1000.0))
+}
+
 /// Takes the text, so that it is freed before the request waits on the network.
-fn parse(text: String) -> novu_agents::Result<serde_json::Value> {
+fn take_json(text: String) -> novu_agents::Result<Value> {
     Ok(parse_json(&text)?)
-}
-
-fn core_options(options: Option<CallOptions>) -> novu_agents::CallOptions {
-    let CallOptions { idempotency_key, timeout_ms } = options.unwrap_or_default();
-    call_options(idempotency_key, timeout_ms.map(seconds))
-}
-
-fn seconds(milliseconds: f64) -> f64 {
-    milliseconds / 1000.0
 }

@@ -2,9 +2,9 @@
 
 use napi::Result;
 use napi_derive::napi;
-use novu_agents::{OutgoingFile, Violation};
+use novu_agents::{OutgoingFile, Violation, host};
 
-use crate::error::to_js;
+use crate::convert::to_js;
 
 /// An `OutgoingFile` as JSON text. Its data crosses beside it, so that megabytes are copied once.
 type File = (String, Option<String>);
@@ -25,6 +25,12 @@ pub fn file_from_path(path: String) -> Result<File> {
 #[napi(catch_unwind)]
 pub fn file_from_url(filename: String, url: String) -> Result<File> {
     to_parts(Ok(OutgoingFile::from_url(filename, url)))
+}
+
+/// Reads a `SKILL.md` now.
+#[napi(catch_unwind)]
+pub fn read_skill(path: String) -> Result<String> {
+    Ok(host::read_skill(path.as_ref()).map_err(to_js)?.to_string())
 }
 
 fn to_parts(file: std::result::Result<OutgoingFile, Violation>) -> Result<File> {

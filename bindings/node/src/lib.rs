@@ -3,15 +3,12 @@
 //! Data crosses as JSON text, which V8 writes and reads faster than Node-API walks objects.
 
 pub mod bridge;
-pub mod call;
 pub mod client;
 pub mod command;
-pub mod dispatch;
-pub mod error;
+pub mod convert;
 pub mod files;
-pub mod handlers;
-pub mod logs;
-pub mod manage;
+pub mod invocation;
+pub mod link;
 pub mod rules;
 pub mod testing;
 pub mod turn;

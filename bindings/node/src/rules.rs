@@ -4,10 +4,10 @@ use napi::Result;
 use napi::bindgen_prelude::Either;
 use napi_derive::napi;
 use novu_agents::Violation;
-use novu_agents::bindings::{Path, limits, parse_json, too_deep, too_large};
+use novu_agents::host::{Path, limits, parse_json, too_deep, too_large, with_stack};
 use serde_json::json;
 
-use crate::error::to_js;
+use crate::convert::to_js;
 
 /// The depth at which JSON is refused.
 #[napi]
@@ -22,8 +22,8 @@ pub const JSON_TEXT_BYTES: u32 = limits::JSON_TEXT_BYTES as u32;
 /// The request's violations, as JSON text.
 #[napi(catch_unwind)]
 pub fn validate_reply(request: String) -> String {
-    json!(parse_json(&request).map_or_else(|violation| vec![violation], novu_agents::validate_reply))
-        .to_string()
+    let check = || parse_json(&request).map_or_else(|violation| vec![violation], novu_agents::validate_reply);
+    json!(with_stack(check)).to_string()
 }
 
 /// Throws the core's error for a violation that only JavaScript can see.
@@ -32,16 +32,10 @@ pub fn refuse(rule: String, path: String, message: String) -> Result<()> {
     Err(to_js(Violation::new(rule, path, message)))
 }
 
-/// Throws the core's error for JSON that is nested too deeply.
+/// Throws the core's error for JSON that is nested too deeply, or else too large.
 #[napi(catch_unwind)]
-pub fn refuse_depth() -> Result<()> {
-    Err(to_js(too_deep()))
-}
-
-/// Throws the core's error for JSON that is too large.
-#[napi(catch_unwind)]
-pub fn refuse_size() -> Result<()> {
-    Err(to_js(too_large()))
+pub fn refuse_limit(is_too_deep: bool) -> Result<()> {
+    Err(to_js(if is_too_deep { too_deep() } else { too_large() }))
 }
 
 /// The place that these member names and indexes lead to, as the core writes it.

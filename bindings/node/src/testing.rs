@@ -2,87 +2,89 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use napi::bindgen_prelude::{Function, Object};
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
-use napi::{Env, Error, Result};
+use napi::{Env, Result};
 use napi_derive::napi;
-use novu_agents::bindings::parse_json;
-use novu_agents::testing::{self, TestError, json};
+use novu_agents::host::{Failure, parse_json, runtime, with_stack};
+use novu_agents::testing::{self, json};
+use serde_json::Value;
+use tokio::sync::oneshot;
 
-use crate::call::promise;
-use crate::error::to_js;
-use crate::handlers::{self, AgentOutline, Invocation, hosted_by};
+use crate::convert::{in_core, promise, raise};
+use crate::invocation::agents;
+use crate::link::{Step, Work, next};
 
-/// Starts the message of a refusal by the kit itself.
-const MARK: &str = "TestKit:";
-
-fn failure(error: TestError) -> Error {
-    Error::from_reason(match error {
-        TestError::Handler(error) => handlers::describe(&error),
-        refusal => format!("{MARK}{refusal}"),
-    })
-}
-
-/// Resolves to a kit. `on_invocation` must not throw, and does not keep the process alive.
+/// Resolves to a kit. `work` lasts as long as the kit, since the emulator may deliver an event at any time.
+/// So its steps are pushed to `on_steps`, which unlike a pull does not keep the process alive.
 #[napi(catch_unwind)]
 pub fn start_test_kit<'env>(
     env: &'env Env,
-    agents: Vec<AgentOutline>,
+    work: &Work,
+    outlines: Vec<(String, Vec<String>)>,
     options: String,
-    on_invocation: Function<Invocation, ()>,
+    on_steps: Function<Vec<Step>, ()>,
 ) -> Result<Object<'env>> {
-    let host = on_invocation.build_threadsafe_function().callee_handled::<false>().weak::<true>().build()?;
-    let extensions = hosted_by(0, move |invocation| {
-        host.call(invocation, ThreadsafeFunctionCallMode::NonBlocking);
+    let on_steps = on_steps.build_threadsafe_function().callee_handled::<false>().weak::<true>().build()?;
+    let (link, (open, closed)) = (work.link.clone(), oneshot::channel());
+    let start = json::start(
+        agents(outlines)?,
+        in_core(|| Ok(parse_json(&options)?))?,
+        link.extensions(Some(work.ticket)),
+    );
+    let mut has_more = work.start(closed.map(|_| Ok(Value::Null)));
+    runtime().spawn(async move {
+        while has_more {
+            let steps;
+            (steps, has_more) = next(&link).await;
+            on_steps.call(steps, ThreadsafeFunctionCallMode::NonBlocking);
+        }
     });
-    let agents = agents.into_iter().map(handlers::agent).collect();
-    let options = parse_json(&options).map_err(to_js)?;
-    promise(env, async move {
-        let kit = json::start(agents, options, extensions).await.map_err(failure)?;
-        Ok(TestKit { core: Some(Arc::new(kit)) })
-    })
+    promise(env, async { Ok(TestKit(Some((Arc::new(start.await.map_err(raise)?), open)))) }, |kit| kit)
 }
 
-/// The core's kit. Data crosses as JSON text.
+/// The core's kit, and what ends its work when it is dropped.
 #[napi]
-pub struct TestKit {
-    core: Option<Arc<testing::TestKit>>,
-}
+pub struct TestKit(Option<(Arc<testing::TestKit>, oneshot::Sender<()>)>);
 
 #[napi]
 impl TestKit {
     /// Acts as the user, and resolves to the agent's new messages.
     #[napi(catch_unwind)]
     pub fn act<'env>(&self, env: &'env Env, action: String) -> Result<Object<'env>> {
-        let (kit, action) = (self.open()?, parse_json(&action).map_err(to_js)?);
-        promise(env, async move { Ok(json::act(&kit, action).await.map_err(failure)?.to_string()) })
+        let (kit, action) = (self.open()?.clone(), in_core(|| Ok(parse_json(&action)?))?);
+        promise(env, async move { json::act(&kit, action).await }, |seen| {
+            Ok(seen.map_err(raise)?.to_string())
+        })
     }
 
     /// The conversation.
     #[napi(catch_unwind)]
     pub fn conversation(&self) -> Result<String> {
-        Ok(json::conversation(&*self.open()?).to_string())
+        with_stack(|| Ok(json::conversation(self.open()?).to_string()))
     }
 
     /// The emulator's URL and key, and the conversation's reference.
     #[napi(catch_unwind)]
     pub fn connection(&self) -> Result<String> {
-        Ok(json::connection(&*self.open()?).to_string())
+        Ok(json::connection(self.open()?).to_string())
     }
 
     /// Cuts off any turn, and stops the emulator.
     #[napi(catch_unwind)]
     pub fn close<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
-        let kit = self.core.take();
-        promise(env, async move {
-            if let Some(kit) = kit {
+        let kit = self.0.take();
+        let close = async move {
+            if let Some((kit, _open)) = &kit {
                 kit.close().await;
             }
-            Ok(())
-        })
+        };
+        promise(env, close, Ok)
     }
 
-    fn open(&self) -> Result<Arc<testing::TestKit>> {
-        self.core.clone().ok_or_else(|| Error::from_reason(format!("{MARK}the kit is closed; start another")))
+    fn open(&self) -> Result<&Arc<testing::TestKit>> {
+        let kit = self.0.as_ref().map(|(kit, _)| kit);
+        kit.ok_or_else(|| raise(Failure::Kit("the kit is closed; start another".into())))
     }
 }

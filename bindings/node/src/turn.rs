@@ -1,184 +1,136 @@
-//! A turn's verbs and streams.
+//! A turn's verbs, streams and end.
 
-use napi::bindgen_prelude::Object;
-use napi::{Env, Error, Result};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use napi::bindgen_prelude::{Either, Object, Utf16String};
+use napi::{Env, Result};
 use napi_derive::napi;
-use novu_agents::bindings::{self, parse_json, runtime};
+use novu_agents::Violation;
+use novu_agents::host::{self, Failure, Started, Thrown, parse_json, with_stack};
 use serde_json::{Value, json};
+use tokio::sync::oneshot;
 
-use crate::call::{Cancellation, spawn};
 use crate::client::Client;
-use crate::error::to_js;
+use crate::convert::{in_core, promise, raise, read_options, to_js};
+use crate::link::{CANCELLED, Work};
 
-/// What `lib/` never does, since it uses each of these values once.
-pub(crate) fn take_once<T>(slot: &mut Option<T>) -> Result<T> {
-    slot.take().ok_or_else(|| Error::from_reason("a value was used twice"))
+/// The verbs, what ends them, and whether to pull.
+type Opened = (Turn, OwnTurn, bool);
+type Ending = BoxFuture<'static, std::result::Result<(), Failure>>;
+
+/// Starts a turn of the caller's own, as work that lasts until the turn is over.
+#[napi(catch_unwind)]
+pub fn open_turn(client: &Client, work: &Work, reference: String, options: String) -> Result<Opened> {
+    let options = read_options(&options)?;
+    let own =
+        work.log().enter(|| in_core(|| host::OwnTurn::open(&client.0, parse_json(&reference)?, options)))?;
+    let (end, ending) = oneshot::channel::<Ending>();
+    let must_pull = work.start(async { ending.await.map_err(|_| CANCELLED)?.await.map(|()| Value::Null) });
+    Ok((Turn(own.turn().clone()), OwnTurn(Some((own, end))), must_pull))
 }
 
-/// A turn that the caller's own code started.
+/// Ends such a turn. The first call counts.
 #[napi]
-pub struct OwnTurn {
-    core: Option<bindings::OwnTurn>,
-}
+pub struct OwnTurn(Option<(host::OwnTurn, oneshot::Sender<Ending>)>);
 
 #[napi]
 impl OwnTurn {
-    /// `conversation` is JSON text.
-    #[napi(constructor, catch_unwind)]
-    pub fn new(
-        client: &Client,
-        conversation: String,
-        key: Option<String>,
-        allow_reply_route: bool,
-    ) -> Result<Self> {
-        let _runtime = runtime().enter();
-        let conversation = parse_json(&conversation).map_err(to_js)?;
-        let core = bindings::OwnTurn::open(&client.core, conversation, key.into(), allow_reply_route)
-            .map_err(to_js)?;
-        Ok(Self { core: Some(core) })
-    }
-
-    /// Its verbs.
-    #[napi(catch_unwind)]
-    pub fn turn(&self) -> Option<Turn> {
-        self.core.as_ref().map(|own| Turn { core: own.turn().clone() })
-    }
-
     /// The code returned, or else failed.
     #[napi(catch_unwind)]
-    pub fn end<'env>(
-        &mut self,
-        env: &'env Env,
-        has_failed: bool,
-        cancellation: Option<&Cancellation>,
-    ) -> Result<Object<'env>> {
-        let own = take_once(&mut self.core)?;
-        spawn(env, cancellation, async move {
-            if has_failed {
-                own.fail().await;
-                return Ok(());
-            }
-            own.finish().await
-        })
+    pub fn end(&mut self, has_failed: bool) {
+        if let Some((own, end)) = self.0.take() {
+            let _ = end.send(if has_failed { own.fail().map(Ok).boxed() } else { own.finish().boxed() });
+        }
     }
 
-    /// Cancels it, unless it has ended.
+    /// Its verbs fail from now on.
     #[napi(catch_unwind)]
     pub fn cancel(&mut self) {
-        self.core = None;
+        self.0 = None;
     }
 }
 
 /// The core's turn.
 #[napi]
-pub struct Turn {
-    pub(crate) core: novu_agents::Turn,
-}
+pub struct Turn(pub(crate) novu_agents::Turn);
 
 #[napi]
 impl Turn {
-    /// Starts a verb that is sent at once. `arguments` is JSON text.
+    /// Starts a verb. One that is queued gives its id, if it has one.
     #[napi(catch_unwind)]
-    pub fn start(&self, verb: String, arguments: String) -> Result<Pending> {
-        let bindings::Started { value, pending } = self.call(&verb, &arguments)?;
-        Ok(Pending::new(async move {
-            if let Some(pending) = pending {
-                pending.await?;
-            }
-            Ok(text(value))
-        }))
+    pub fn call(&self, verb: String, arguments: String) -> Result<Either<Wait, Option<String>>> {
+        Ok(match in_core(|| host::call(&self.0, &verb, Self::parse(&self.0, &arguments)?))? {
+            Started::Sent(wait) => Either::A(Wait(Some(wait))),
+            Started::Queued(id) => Either::B(id),
+        })
     }
 
-    /// Queues a verb, and returns its id if it has one.
+    /// Throws the error for a violation that only JavaScript can see, with the turn's outcome so far.
     #[napi(catch_unwind)]
-    pub fn queue(&self, verb: String, arguments: String) -> Result<Option<String>> {
-        Ok(text(self.call(&verb, &arguments)?.value))
+    pub fn refuse(&self, rule: String, path: String, message: String) -> Result<()> {
+        Err(raise(host::refused(&self.0, Violation::new(rule, path, message).into())))
+    }
+
+    pub(crate) fn parse(turn: &novu_agents::Turn, text: &str) -> novu_agents::Result<Value> {
+        parse_json(text).map_err(|violation| host::refused(turn, violation.into()))
     }
 
     /// Starts a stream.
     #[napi(catch_unwind)]
-    pub fn stream(&self) -> Result<StreamWriter> {
-        let _runtime = runtime().enter();
-        Ok(StreamWriter { core: Some(self.core.stream_writer().map_err(to_js)?) })
+    pub fn stream(&self) -> Result<(Wait, Stream)> {
+        let stream = in_core(|| host::Stream::open(&self.0))?;
+        Ok((Wait(Some(stream.wait())), Stream(stream)))
     }
 
-    /// The conversation's reference, as JSON text.
+    /// The conversation's reference.
     #[napi(catch_unwind)]
     pub fn conversation_ref(&self) -> String {
-        json!(self.core.conversation_ref()).to_string()
+        json!(self.0.conversation_ref()).to_string()
     }
 
-    /// One metadata value, as JSON text.
+    /// One metadata value or null, or else all of them.
     #[napi(catch_unwind)]
-    pub fn metadata_value(&self, key: String) -> Option<String> {
-        self.core.metadata().get(&key).map(|value| value.to_string())
-    }
-
-    /// All metadata, as JSON text.
-    #[napi(catch_unwind)]
-    pub fn metadata(&self) -> String {
-        Value::Object(self.core.metadata().current()).to_string()
-    }
-
-    fn call(&self, verb: &str, arguments: &str) -> Result<bindings::Started> {
-        let _runtime = runtime().enter();
-        bindings::call(&self.core, verb, parse_json(arguments).map_err(to_js)?).map_err(to_js)
+    pub fn metadata(&self, key: Option<String>) -> String {
+        let all = self.0.metadata();
+        with_stack(|| key.map_or_else(|| json!(all.current()), |key| json!(all.get(&key))).to_string())
     }
 }
-
-fn text(value: Value) -> Option<String> {
-    value.as_str().map(Into::into)
-}
-
-type Outcome = novu_agents::Result<Option<String>>;
 
 /// A verb on its way. Unless it is waited for, the core reports its failure at the turn's end.
 #[napi]
-pub struct Pending {
-    outcome: Option<futures_util::future::BoxFuture<'static, Outcome>>,
-}
+pub struct Wait(Option<host::Wait>);
 
 #[napi]
-impl Pending {
-    fn new(outcome: impl Future<Output = Outcome> + Send + 'static) -> Self {
-        Self { outcome: Some(Box::pin(outcome)) }
-    }
-
-    /// Resolves to the message's id, if there is one.
+impl Wait {
+    /// Resolves to the message's id, if there is one. Call it once.
     #[napi(catch_unwind)]
     pub fn wait<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
-        spawn(env, None, take_once(&mut self.outcome)?)
+        let wait = self.0.take().expect("`lib/lazy.ts` waits once");
+        promise(env, wait, |result| result.map_err(|unseen| raise(unseen.see())))
     }
 }
 
-/// Takes a streamed answer piece by piece.
+/// The core's stream.
 #[napi]
-pub struct StreamWriter {
-    core: Option<novu_agents::StreamWriter>,
-}
+pub struct Stream(host::Stream);
 
 #[napi]
-impl StreamWriter {
-    /// Adds text, without waiting.
+impl Stream {
+    /// Adds a chunk, without waiting.
     #[napi(catch_unwind)]
-    pub fn push(&self, text: String) -> Result<()> {
-        self.core.iter().try_for_each(|writer| writer.push(&text)).map_err(to_js)
+    pub fn push(&self, chunk: Option<Utf16String>) -> Result<()> {
+        chunk.map_or_else(|| self.0.push(None), |units| self.0.push_utf16(&units)).map_err(to_js)
     }
 
     /// The producer is done.
     #[napi(catch_unwind)]
-    pub fn finish(&mut self) -> Result<Pending> {
-        let shown = take_once(&mut self.core)?.finish();
-        Ok(Pending::new(async move { Ok(shown.await?.map(|message| message.id().into())) }))
+    pub fn finish(&self) {
+        self.0.finish();
     }
 
-    /// The producer failed. Resolves once the text so far is shown.
+    /// The producer threw.
     #[napi(catch_unwind)]
-    pub fn interrupt<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
-        let writer = take_once(&mut self.core)?;
-        spawn(env, None, async move {
-            bindings::interrupt(writer).await;
-            Ok(())
-        })
+    pub fn fail(&self, number: i64, description: String) {
+        self.0.fail(Thrown { number: number as u64, description });
     }
 }

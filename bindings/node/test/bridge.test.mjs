@@ -178,6 +178,71 @@ test("a returned handle posts nothing, and a value that is no content fails the 
   assert.deepEqual(await novu.replies(), ["Once", "validation", "validation"]);
 });
 
+test("a handler with two parameters, as Novu's SDK has them, is warned of with the fix", async () => {
+  const lines = [];
+  const own = { error: assert.fail, warn: (line) => lines.push(line) };
+  bridgeOf({ onMessage: (message, _ctx) => message.text, onError: (_error, _ctx) => {} }, { logger: own });
+  assert.equal(lines.length, 1);
+  assert.match(lines[0], /`onMessage`.*2 parameters.*`ctx\.message`/);
+});
+
+test("returned JSX, or a model's whole streamed result, is refused with the fix", async () => {
+  class StreamTextResult {
+    get textStream() {
+      return ReadableStream.from(["Hi"]);
+    }
+  }
+  const jsx = { $$typeof: Symbol.for("chat.jsx.element"), type: () => {}, props: {}, children: [] };
+  for (const [answer, message] of [
+    [jsx, /JSX.*`cards`/],
+    [new StreamTextResult(), /`textStream`/],
+  ]) {
+    const running = bridgeOf({ onMessage: () => answer }).run(await accepted(), { finalAttempt: false });
+    await assert.rejects(running, { kind: "validation", message });
+  }
+  await bridgeOf({ onMessage: () => new StreamTextResult().textStream }).run(await accepted());
+  assert.deepEqual(await novu.replies(), ["Hi"]);
+});
+
+test("a returned generator that is not async is streamed too", async () => {
+  await bridgeOf({
+    *onMessage() {
+      yield* ["One ", undefined, "two"];
+    },
+  }).run(await accepted());
+  assert.deepEqual(await novu.replies(), ["One two"]);
+});
+
+test("each bridge logs to its own logger, in its request's async context", async () => {
+  const [storage, seen] = [new AsyncLocalStorage(), []];
+  const bridges = ["a", "b"].map((name) => {
+    const write = () => seen.push([name, storage.getStore()]);
+    return bridgeOf(
+      { onMessage: explode },
+      { logger: { error: write, warn: write }, finishBeforeResponse: true },
+    );
+  });
+  for (const [index, bridge] of bridges.entries()) await storage.run(index, post, bridge, "Hi");
+  assert.deepEqual(seen, [
+    ["a", 0],
+    ["b", 1],
+  ]);
+});
+
+test("the signal aborts for a stream that outlives its handler", async () => {
+  const aborted = gate();
+  async function* words(signal) {
+    yield "So far";
+    await once(signal, "abort");
+    aborted.open(signal.reason.kind);
+  }
+  await post(
+    bridgeOf({ onMessage: (ctx) => void ctx.stream(words(ctx.signal)) }, { turnDeadlineMs: 200 }),
+    "Hi",
+  );
+  assert.equal(await aborted.opened, "turn_ended");
+});
+
 /** A handler that hangs, and what its signal and its next verb then say. */
 function hanging() {
   const [started, aborted] = [gate(), gate()];

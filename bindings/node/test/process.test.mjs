@@ -1,6 +1,9 @@
+// `tests/installs/node.test.mjs` also runs this file, with `support/`, on the installed package.
+
 import assert from "node:assert/strict";
+import { text as readText } from "node:stream/consumers";
 import { test } from "node:test";
-import { delivery, signed } from "./support/bridge.mjs";
+import { delivery, listen, signed } from "./support/bridge.mjs";
 import { node, setUp, start } from "./support/fixtures.mjs";
 
 const { novu } = await setUp();
@@ -67,6 +70,78 @@ test("by default a warning goes to the console, and a late verb does not end the
   assert.match((await run(code)).stderr, /^novu-agents: `reply` was not sent. The turn has ended/);
 });
 
+test("a logger that rejects is reported, and does not end the process", async () => {
+  const code = `
+    const fail = async () => { throw new Error("the log is full"); };
+    new (require("novu-agents").Bridge)({ agents: [require("novu-agents").agent("a", {})], logger: { error: fail, warn: fail } })
+      .fetch(new Request("${novu.url}", { method: "POST" }))
+      .then(({ status }) => console.log(status));`;
+  const { stdout, stderr } = await run(code);
+  assert.equal(stdout, "401\n");
+  assert.match(stderr, /refused a request.*`logger` failed: Error: the log is full/s);
+});
+
+/** A program that has a client and a bridge log, and then goes on with `more`. */
+const logging = (more) => `(async () => {
+  async function use(name) {
+    const { agent, Bridge, Client } = require("novu-agents");
+    const write = (line) => console.log(name, /refused a request/.test(line));
+    const bridge = new Bridge({ agents: [agent("a", {})], logger: name && { error: write, warn: write } });
+    await bridge.fetch(new Request("${novu.url}", { method: "POST" }));
+    await new Client().turn(${JSON.stringify(novu.ref)}, (turn) => turn.reply("Hi"));
+    return bridge;
+  }
+  ${more}
+})()`;
+
+test("a second copy of the package, as Jest loads for each file, does not log to the first one's logger", async () => {
+  const { stdout, stderr } = await run(
+    logging(`
+      await use("first");
+      for (const file of Object.keys(require.cache)) delete require.cache[file];
+      await use(undefined);`),
+  );
+  assert.equal(stdout, "first true\n");
+  assert.match(stderr, /^novu-agents: .*refused a request/);
+});
+
+test("an idle client or bridge holds no async resource that a test runner would report", async () => {
+  const { stdout } = await run(
+    logging(`
+      const open = new Map();
+      const isReported = (type, resource) => type !== "PROMISE" && !("hasRef" in resource);
+      async_hooks.createHook({
+        init: (id, type, _, resource) => isReported(type, resource) && open.set(id, type),
+        destroy: (id) => open.delete(id),
+      }).enable();
+      globalThis.kept = await use("only");
+      process.once("beforeExit", () => console.log([...open.values()].filter((type) => /napi|novu/.test(type))));`),
+  );
+  assert.equal(stdout, "only true\n[]\n");
+});
+
+test("a card 60 deep is checked and sent from a worker with the smallest stack", async (t) => {
+  let body;
+  // With its envelope, the card is deeper than the emulator reads.
+  const apiUrl = await listen(t, async (req, res) => {
+    body ??= await readText(req);
+    res.end('{"data":null}');
+  });
+  const worker = `
+    const { Client, cards, validateReply } = require("novu-agents");
+    let children = [cards.text("Deep")];
+    for (let depth = 0; depth < 60; depth++) children = [cards.section(children)];
+    const card = cards.card(children);
+    const violations = validateReply({ ...${JSON.stringify(novu.address)}, reply: { card } });
+    new Client({ apiUrl: "${apiUrl}" })
+      .turn(${JSON.stringify(novu.ref)}, (turn) => turn.reply(card))
+      .then(() => console.log(violations));`;
+  const options = "{ eval: true, resourceLimits: { stackSizeMb: 0.3 } }";
+  const printed = await run(`new worker_threads.Worker(${JSON.stringify(worker)}, ${options})`);
+  assert.deepEqual(printed, { stdout: "[]\n", stderr: "" });
+  assert.equal(body.match(/"section"/g).length, 60);
+});
+
 const IN_A_WORKER = {
   call: "client.sendReply('a', { conversationId, integrationIdentifier: 'i', typing: {} })",
   turn: "client.turn({ agentId: 'a', conversationId }, (turn) => turn.stream(['Hi']))",
@@ -107,16 +182,18 @@ for (const [name, work] of Object.entries(IN_A_WORKER)) {
 
 test("a panic is an error, in a call that waits and in one that does not", async (t) => {
   const code = `(async () => {
-    const { call, callAsync } = require("./dist/call.js");
-    const { provokePanic } = require("./dist/addon.js").addon();
+    const internal = (name) => require(path.join(require.resolve("novu-agents"), "..", name));
+    const { addon, call } = internal("addon.js");
+    const work = new (internal("link.js").Link)().work();
+    const { provokePanic } = addon();
     if (!provokePanic) return;
-    for (const act of [() => call(() => provokePanic(true)), () => callAsync(undefined, () => provokePanic(false))]) {
-      try { await act(); } catch (error) { console.log(error.name, error.outcome, /provoked/.test(error.message)); }
+    for (const act of [() => call(() => provokePanic(true)), () => work.wait(undefined, () => provokePanic(false))]) {
+      try { await act(); } catch (error) { console.log(error.name, error.kind, error.outcome, /provoked/.test(error.message)); }
     }
     await ${SEND};
     console.log("sent");
   })()`;
   const { stdout } = await run(code);
   if (stdout === "") return t.skip("only a debug build can be made to panic");
-  assert.equal(stdout, `${"NovuError unknown true\n".repeat(2)}sent\n`);
+  assert.equal(stdout, `${"NovuError internal unknown true\n".repeat(2)}sent\n`);
 });

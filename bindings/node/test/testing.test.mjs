@@ -118,6 +118,16 @@ test("the kit's client speaks in its conversation", async (t) => {
   assert.deepEqual(texts(kit.messages), ["Your report"]);
 });
 
+test("a delivery that no action of the kit's waits for still reaches its handler", async (t) => {
+  const kit = await kitOf(t, { onMessage: () => "Hello" });
+  const { id } = await kit.control("POST", `/conversations/${kit.conversation.id}/actions`, {
+    type: "say",
+    text: "Hi",
+  });
+  await kit.control("GET", `/deliveries/${id}/wait`);
+  assert.deepEqual(texts(kit.messages), ["Hi", "Hello"]);
+});
+
 test("release 3.19 answers over the reply route, unless ingest is chosen", async (t) => {
   for (const [options, route] of [
     [{ release: "3.19" }, "reply"],

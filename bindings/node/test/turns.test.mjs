@@ -143,6 +143,28 @@ for (const [act, ...violation] of INVALID) {
   });
 }
 
+test("after a trigger, a verb that JavaScript refuses does not say that nothing was applied", async () => {
+  await turn(async (t) => {
+    t.trigger("charge");
+    await t.flush();
+    for (const [act] of INVALID)
+      assert.throws(() => act(t), { kind: "validation", outcome: "partial" }, `${act}`);
+  });
+});
+
+test("a value that changes while it is read is sent as it was read", async () => {
+  const value = {
+    get first() {
+      delete value.second;
+      value.added = 3;
+      return 1;
+    },
+    second: 2,
+  };
+  await turn((t) => t.metadata.set("value", value));
+  assert.deepEqual((await novu.conversation()).metadata, { value: { first: 1 } });
+});
+
 test("verbs fail once the turn has ended", async () => {
   const ended = await turn((t) => t);
   await assert.rejects(ended.reply("Late"), { kind: "turn_ended" });

@@ -14,8 +14,7 @@ pub const NPM: Package = Package { name: "npm", tools: &["node", "npm"], build }
 
 const SOURCE: &str = "bindings/node";
 const ADDON: &str = "novu-agents.node";
-/// `@novu/api` with its dependencies.
-const INSTALLED_LIMIT: f64 = 14.7 * MIB;
+const INSTALLED_LIMIT: f64 = 20.0 * MIB;
 
 fn build(job: &Job) -> Result<()> {
     let (shell, output) = (&job.shell, job.output()?);

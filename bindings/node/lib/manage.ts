@@ -1,9 +1,10 @@
 // Calls the core's management methods by name. A method's options, less its signal, join its arguments.
 
-import { addon, type CoreClient } from "../addon.js";
-import { call, callAsync } from "../call.js";
-import { toJsonText } from "../json.js";
-import { type OptionTypes, readOptions } from "../options.js";
+import { call } from "./addon.js";
+import type { CoreClient } from "./addon-types.js";
+import { toJsonText } from "./json.js";
+import type { Link } from "./link.js";
+import { type OptionTypes, readOptions } from "./options.js";
 
 /** The options of a management call. */
 export interface ManageOptions {
@@ -21,11 +22,10 @@ export interface ListOptions extends ManageOptions {
 type OwnTypes<Options, Common> = OptionTypes<Omit<Options, keyof Common>>;
 
 export class Caller {
-  readonly #client: CoreClient;
-
-  constructor(client: CoreClient) {
-    this.#client = client;
-  }
+  constructor(
+    private readonly client: CoreClient,
+    private readonly link: Link,
+  ) {}
 
   async call<Result, Options extends ManageOptions>(
     method: string,
@@ -34,10 +34,8 @@ export class Caller {
     types?: OwnTypes<Options, ManageOptions>,
   ): Promise<Result> {
     const [text, signal] = prepare(args, options, types);
-    const result = await callAsync(signal, (cancellation) =>
-      addon().manage(this.#client, method, text, cancellation),
-    );
-    return JSON.parse(result) ?? undefined;
+    const result = await this.link.perform(signal, (work) => this.client.manage(work, method, text));
+    return (result ?? undefined) as Result;
   }
 
   /** Reads the arguments now, and fetches nothing yet. */
@@ -52,9 +50,9 @@ export class Caller {
   }
 
   async *#rows<Row>(method: string, args: string, signal: AbortSignal | undefined): AsyncGenerator<Row> {
-    const pages = call((core) => new core.Pages(this.#client, method, args));
+    const pages = call(() => this.client.list(method, args));
     for (;;) {
-      const page: Row[] = JSON.parse(await callAsync(signal, (cancellation) => pages.nextPage(cancellation)));
+      const page: Row[] = await this.link.perform(signal, (work) => pages.nextPage(work));
       if (page.length === 0) return;
       for (const row of page) {
         signal?.throwIfAborted();

@@ -1,0 +1,115 @@
+// Declares what `src/*.rs` exports. Data crosses as JSON text.
+
+export type Level = "error" | "warn" | "info";
+/** Starting a piece of work says whether to start pulling its link's steps. */
+export type MustPull = boolean;
+export type AgentOutline = [id: string, handlers: string[]];
+/** The token, or why there is none. */
+export type TokenAnswer = [isToken: boolean, text: string];
+/** Strings that cross beside a JSON text, each with the JSON pointer of its place there. */
+export type LongStrings = [pointer: string, text: string][];
+type Call = [idempotencyKey: string | undefined, timeoutMs: number | undefined];
+/** A file less its data, and that data. */
+export type CoreFile = [file: string, data: string | null];
+
+export type Step =
+  | { type: "Invoke"; ticket?: number; id: number; invocation: Invocation }
+  | { type: "Cancel"; ticket?: undefined; id: number }
+  | { type: "End"; ticket: number; value?: string; failure?: string }
+  | { type: "Log"; ticket?: number; level: Level; line: string };
+type OnSteps = (steps: Step[]) => void;
+
+export interface CoreLink {
+  next(): Promise<[steps: Step[], hasMore: boolean]>;
+  work(ticket: number): CoreWork;
+}
+
+export interface CoreWork {
+  cancel(): void;
+}
+
+export interface CoreClient {
+  apiUrl(): string;
+  sendReply(work: CoreWork, agentId: string, request: string, long: LongStrings, options: Call): MustPull;
+  rawRequest(work: CoreWork, verb: string, path: string, body: string | undefined, options: Call): MustPull;
+  manage(work: CoreWork, method: string, args: string): MustPull;
+  list(method: string, args: string): { nextPage(work: CoreWork): MustPull };
+  chatCredentials(args: string): string;
+}
+
+export interface CoreWait {
+  wait(): Promise<string | null>;
+}
+
+export interface CoreStream {
+  push(chunk: string | null | undefined): void;
+  finish(): void;
+  fail(number: number, description: string): void;
+}
+
+export interface CoreTurn {
+  call(verb: string, args: string): CoreWait | string | null;
+  refuse(rule: string, path: string, message: string): never;
+  stream(): [CoreWait, CoreStream];
+  conversationRef(): string;
+  metadata(key?: string): string;
+}
+
+type OpenedTurn = [CoreTurn, { end(hasFailed: boolean): void; cancel(): void }, MustPull];
+
+export interface Invocation {
+  open(bodyBytes: number): [agentId: string, handler: string, failure: string | null, turn: CoreTurn];
+  members(name?: string): string;
+  llmMessages(): string;
+  isCancelled(): boolean;
+  download(url: string | undefined, work: CoreWork): Promise<Uint8Array>;
+  answer(value: string, isSuppress: boolean): void;
+  fail(number: number, description: string): void;
+}
+
+export interface CoreRequest {
+  method: string;
+  query: string;
+  signature: string | undefined;
+  /** Left out if it is over the bridge's limit. */
+  body: Uint8Array | undefined;
+}
+
+export type CoreResponse = { status: number; headers: Record<string, string>; body: string };
+
+export interface CoreBridge {
+  maxDeliveryBytes(): number;
+  receive(work: CoreWork, request: CoreRequest): [CoreResponse, turn: MustPull | null, waitsForTurn: boolean];
+  accept(request: CoreRequest): [CoreResponse, delivery: string | null];
+  run(work: CoreWork, delivery: string, isFinalAttempt: boolean): MustPull;
+  close(work: CoreWork, timeoutMs?: number): MustPull;
+}
+
+export interface CoreTestKit {
+  act(action: string): Promise<string>;
+  conversation(): string;
+  connection(): string;
+  close(): Promise<void>;
+}
+
+export interface Addon {
+  Link: new () => CoreLink;
+  Client: new (options: string, host: string, provider?: () => Promise<TokenAnswer>) => CoreClient;
+  Bridge: new (client: CoreClient, agents: AgentOutline[], options: string) => CoreBridge;
+  openTurn(client: CoreClient, work: CoreWork, reference: string, options: string): OpenedTurn;
+  startTestKit(work: CoreWork, agents: AgentOutline[], options: string, take: OnSteps): Promise<CoreTestKit>;
+  looseLines(): [Level, string][];
+  hookFailed(hook: string, description: string): void;
+  JSON_DEPTH: number;
+  BODY_BYTES: number;
+  JSON_TEXT_BYTES: number;
+  validateReply(request: string): string;
+  refuse(rule: string, path: string, message: string): never;
+  refuseLimit(isTooDeep: boolean): never;
+  jsonPath(steps: (string | number)[]): string;
+  runCommand(commandLine: string[]): number;
+  fileFromBytes(filename: string, bytes: Uint8Array): CoreFile;
+  fileFromPath(path: string): CoreFile;
+  fileFromUrl(filename: string, url: string): CoreFile;
+  readSkill(path: string): string;
+}

@@ -1,0 +1,13 @@
+import type { MessageContent } from "./content.js";
+import type { Context } from "./generated/api/context.js";
+import type { MessageHandle } from "./generated/api/turn.js";
+
+/** Returned by `onError`, it shows the user nothing in place of Novu's notice. */
+export const SUPPRESS: { readonly suppress: true } = Object.freeze({ suppress: true });
+
+/** What a handler returns. Content becomes the turn's last reply; a message's handle, or nothing, posts nothing. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler may end by returning what a verb returned.
+export type Answer = MessageContent | MessageHandle | null | undefined | void;
+
+/** Handles one sort of event. */
+export type Handler<Given extends Context = Context> = (ctx: Given) => Answer | PromiseLike<Answer>;

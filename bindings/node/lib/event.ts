@@ -1,0 +1,106 @@
+// What a handler's context reads of its event.
+
+import { call } from "./addon.js";
+import type { Invocation } from "./addon-types.js";
+import { NovuError } from "./errors.js";
+import type { MessageHandle, Turn } from "./generated/api/turn.js";
+import type { Action, Attachment, Message, Reaction, ToolCall } from "./generated/index.js";
+import type { Link } from "./link.js";
+import { readOptions } from "./options.js";
+
+/** A file that a user sent. */
+export interface ReceivedAttachment extends Attachment {
+  /** Its bytes as a `Buffer`, up to 25 MiB. The link lasts 15 minutes, and is not sent the secret key. */
+  download(options?: { signal?: AbortSignal | undefined }): Promise<Uint8Array>;
+}
+
+/** What a user wrote. */
+export interface ReceivedMessage extends Message {
+  /** Its files. */
+  attachments: ReceivedAttachment[];
+}
+
+/** An emoji that a user added or removed. */
+export interface ReceivedReaction extends Reaction {
+  /** The message, if Novu has it. */
+  message?: ReceivedMessage | undefined;
+}
+
+/** A user's answer to `requestToolApproval`. */
+export interface ToolDecision {
+  /** Whether the call may go ahead. */
+  approved: boolean;
+  /** The call. Its name is empty if the request has left the history that Novu sends. */
+  toolCall: ToolCall & { input?: Record<string, unknown> | undefined };
+  /** The card that was clicked, to edit or delete, if Novu named it. */
+  approvalMessage: MessageHandle | undefined;
+}
+
+/** A message as the OpenAI and Anthropic SDKs take it. */
+export interface LlmMessage {
+  /** Who wrote it. */
+  role: "user" | "assistant";
+  /** Text that is not blank. */
+  content: string;
+}
+
+/** @internal */
+export class HandledEvent {
+  readonly #controller = new AbortController();
+  readonly #lazyMembers = new Map<string, unknown>();
+
+  constructor(
+    private readonly invocation: Invocation,
+    private readonly link: Link,
+  ) {}
+
+  get signal(): AbortSignal {
+    this.abortIfCutOff();
+    return this.#controller.signal;
+  }
+
+  abortIfCutOff(): void {
+    if (!this.invocation.isCancelled()) return;
+    const message = "The turn was cut off by the user's Stop, its deadline or a forced close.";
+    this.#controller.abort(new NovuError(message, { kind: "turn_ended", outcome: "not_applied" }));
+  }
+
+  /** One member, or else all that are not lazy, in the form of their generated types. */
+  members(name?: string): ReturnType<JSON["parse"]> {
+    return JSON.parse(call(() => this.invocation.members(name)));
+  }
+
+  lazy<T>(name: string): T {
+    if (!this.#lazyMembers.has(name)) this.#lazyMembers.set(name, this.members(name) ?? undefined);
+    return this.#lazyMembers.get(name) as T;
+  }
+
+  llmMessages(): LlmMessage[] {
+    return JSON.parse(call(() => this.invocation.llmMessages()));
+  }
+
+  message(given: Message | null | undefined): ReceivedMessage | undefined {
+    if (!given) return undefined;
+    return { ...given, attachments: (given.attachments ?? []).map((one) => this.#attachment(one)) };
+  }
+
+  reaction(given: Reaction | null): ReceivedReaction | undefined {
+    if (given?.message) given.message = this.message(given.message);
+    return (given ?? undefined) as ReceivedReaction | undefined;
+  }
+
+  decision(given: ToolDecision | null, click: Action | null, turn: Turn): ToolDecision | undefined {
+    const cardId = click?.sourceMessageId;
+    return given ? { ...given, approvalMessage: cardId ? turn.messageHandle(cardId) : undefined } : undefined;
+  }
+
+  #attachment(given: Attachment): ReceivedAttachment {
+    const download: ReceivedAttachment["download"] = async (options = {}) => {
+      const { signal } = readOptions(options, { signal: "an AbortSignal" });
+      const work = this.link.work();
+      return await work.wait(signal, () => this.invocation.download(given.url, work.core));
+    };
+    // Not enumerable, so that the attachment stays plain data for metadata and payloads.
+    return Object.defineProperty(given, "download", { value: download }) as ReceivedAttachment;
+  }
+}

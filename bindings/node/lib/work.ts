@@ -1,0 +1,90 @@
+import { AsyncResource } from "node:async_hooks";
+import type { CoreWork } from "./addon-types.js";
+import { fromAddon } from "./errors.js";
+import { describe, type Log } from "./logs.js";
+
+/** The core knows an exception only by a number. */
+let lastException = 0;
+
+/** One call or turn that the core has been given, and what JavaScript keeps for it meanwhile. */
+export class Work {
+  /** Called at its end. Until then, the collector leaves whatever they hold. */
+  readonly atEnd = new Set<() => void>();
+  readonly exceptions = new Map<number, unknown>();
+  /** While it is open, the async context of the code that started it, for its handlers and log lines. */
+  #context: AsyncResource | undefined;
+  #settle: ((value?: string, failure?: string) => void) | undefined;
+
+  constructor(
+    readonly ticket: number,
+    readonly core: CoreWork,
+    readonly log: Log,
+    /** The size of the delivery, for a handler's turn. */
+    readonly bodyBytes: number,
+  ) {}
+
+  /** Gives its end, as a promise of the addon's. */
+  open(): Promise<string> {
+    this.#context = new AsyncResource("novu-agents", { requireManualDestroy: true });
+    return new Promise((resolve, reject) => {
+      this.#settle = (value, message) => (value ? resolve(value) : reject({ message }));
+    });
+  }
+
+  end(value?: string, failure?: string): void {
+    for (const atEnd of this.atEnd) atEnd();
+    this.#context?.emitDestroy();
+    this.#settle?.(value, failure);
+  }
+
+  inContext(run: () => void): void {
+    if (this.#context) this.#context.runInAsyncScope(run);
+    else run();
+  }
+
+  /** Keeps an exception, and gives what the core needs of it. */
+  keep(thrown: unknown): [number: number, description: string] {
+    this.exceptions.set(++lastException, thrown);
+    return [lastException, describe(thrown)];
+  }
+
+  /**
+   * Waits for a promise of the addon's. An abort cancels the work, and rejects with the signal's reason
+   * once the core has stopped, or else `atOnce`. A call that had succeeded by then keeps its result.
+   */
+  async wait<T>(signal: AbortSignal | undefined, start: () => Promise<T>, atOnce = false): Promise<T> {
+    signal?.throwIfAborted();
+    let unwatch: (() => void) | undefined;
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        start().then(resolve, reject);
+        unwatch = watch(signal, () => {
+          this.core.cancel();
+          if (atOnce) reject();
+        });
+      });
+    } catch (thrown) {
+      throw signal?.aborted ? signal.reason : fromAddon(thrown, this.exceptions);
+    } finally {
+      unwatch?.();
+    }
+  }
+}
+
+/** Those that wait on each signal share one listener, as Node warns of a leak past ten. */
+const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+
+function tellWatchers(this: AbortSignal): void {
+  for (const onAbort of watchers.get(this) ?? []) onAbort();
+}
+
+/** Calls `onAbort` on an abort, until the function that it returns is called. */
+export function watch(signal: AbortSignal | undefined, onAbort: () => void): () => void {
+  const all = (signal && watchers.get(signal)) ?? new Set();
+  if (signal) watchers.set(signal, all.add(onAbort));
+  signal?.addEventListener("abort", tellWatchers);
+  return () => {
+    all.delete(onAbort);
+    if (all.size === 0) signal?.removeEventListener("abort", tellWatchers);
+  };
+}
