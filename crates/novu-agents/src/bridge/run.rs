@@ -27,7 +27,7 @@ const ABORT: Effect = Effect::RunFinish { was_cut_short: true };
 
 pub(super) type TurnResult = Result<(), HandlerError>;
 
-enum State {
+enum RunState {
     /// The event's handler runs, and then the streams that it left open.
     Handling,
     /// Its answer, what it queued and the run's end are sent.
@@ -45,7 +45,7 @@ enum State {
     Done(TurnResult),
 }
 
-impl State {
+impl RunState {
     /// Whether none of the agent's code is running.
     fn is_sending(&self) -> bool {
         matches!(self, Self::Answering(_) | Self::Explaining { .. } | Self::Notifying(_))
@@ -67,9 +67,9 @@ impl Run {
     /// `time_is_up` resolves at the deadline, or when the turn must end for another reason.
     pub async fn run_to_end(&self, time_is_up: impl Future<Output = ()>) -> TurnResult {
         let (outbox, mut time_is_up) = (self.ctx.outbox(), pin!(time_is_up));
-        let (mut state, mut is_overdue) = (State::Handling, false);
+        let (mut state, mut is_overdue) = (RunState::Handling, false);
         let final_effect_has_left = loop {
-            if let State::Done(result) = state {
+            if let RunState::Done(result) = state {
                 return if outbox.ended() == Some(Ended::Stopped) { self.stop().await } else { result };
             }
             let is_sending = state.is_sending();
@@ -89,7 +89,7 @@ impl Run {
             }
             match next {
                 Some(next) => state = next,
-                None if outbox.ended() == Some(Ended::Stopped) => state = State::Done(Ok(())),
+                None if outbox.ended() == Some(Ended::Stopped) => state = RunState::Done(Ok(())),
                 None => {
                     let has_left = is_sending && outbox.final_effect_has_left();
                     // Before the handler is dropped, so that it finds its turn ended.
@@ -101,33 +101,34 @@ impl Run {
         self.cut_off(final_effect_has_left).await
     }
 
-    async fn step(&self, state: State) -> State {
+    async fn step(&self, state: RunState) -> RunState {
         match state {
-            State::Handling => match self.handle().await {
-                Ok(message) => State::Answering(message),
-                Err(error) => State::Recovering(error.into()),
+            RunState::Handling => match self.handle().await {
+                Ok(message) => RunState::Answering(message),
+                Err(error) => RunState::Recovering(error.into()),
             },
-            State::Answering(message) => match self.close_with(message, vec![FINISH]).await {
+            RunState::Answering(message) => match self.close_with(message, vec![FINISH]).await {
                 Ok(()) => {
                     self.has_answered.store(true, Ordering::Relaxed);
                     match self.ctx.outbox().take_report() {
-                        Ok(()) => State::Done(Ok(())),
-                        Err(report) => State::Recovering(Arc::new(report)),
+                        Ok(()) => RunState::Done(Ok(())),
+                        Err(report) => RunState::Recovering(Arc::new(report)),
                     }
                 }
-                Err(error) => State::Recovering(error.into()),
+                Err(error) => RunState::Recovering(error.into()),
             },
-            State::Recovering(error) => self.recover(error).await,
-            State::Explaining { error, message, closing } => match self.close_with(message, closing).await {
-                Ok(()) => State::Done(Err(error)),
+            RunState::Recovering(error) => self.recover(error).await,
+            RunState::Explaining { error, message, closing } => match self.close_with(message, closing).await
+            {
+                Ok(()) => RunState::Done(Err(error)),
                 Err(second) => self.give_up(error, second).await,
             },
-            State::Notifying(error) => {
+            RunState::Notifying(error) => {
                 let closing = if self.has_answered() { Vec::new() } else { self.notice() };
                 let _ = self.close_with(None, closing).await;
-                State::Done(Err(error))
+                RunState::Done(Err(error))
             }
-            State::Done(_) => state,
+            RunState::Done(_) => state,
         }
     }
 
@@ -167,11 +168,11 @@ impl Run {
         Ok(result.map_err(|failed| outbox.mark_handled(failed))?)
     }
 
-    async fn recover(&self, error: HandlerError) -> State {
+    async fn recover(&self, error: HandlerError) -> RunState {
         self.wind_down().await;
         tracing::error!("the turn for {} failed: {error}", self.ctx.payload.event);
         let Some(on_error) = self.agent.on_error.as_ref().filter(|_| self.is_final_attempt) else {
-            return State::Notifying(error);
+            return RunState::Notifying(error);
         };
         self.ctx
             .reopen_after_error(self.ctx.conversation().metadata.as_object().cloned().unwrap_or_default());
@@ -184,16 +185,16 @@ impl Run {
                 } else {
                     self.notice()
                 };
-                State::Explaining { error, message, closing }
+                RunState::Explaining { error, message, closing }
             }
             Err(second) => self.give_up(error, second).await,
         }
     }
 
-    async fn give_up(&self, error: HandlerError, second: BoxError) -> State {
+    async fn give_up(&self, error: HandlerError, second: BoxError) -> RunState {
         tracing::error!("the error handler failed too: {second}");
         self.wind_down().await;
-        State::Notifying(error)
+        RunState::Notifying(error)
     }
 
     /// Drops what failed code had queued, and waits for what is already on its way.

@@ -103,11 +103,15 @@ struct State {
 }
 
 impl State {
+    /// Gives the key by which Novu's repeats of it are known.
     fn end(&mut self, serial: u64, result: TurnResult) -> Option<Uuid> {
         let Unfinished { key, body_bytes, result: sender, .. } = self.unfinished.remove(&serial)?;
         self.held_bytes -= body_bytes;
         sender.send_replace(Some(result));
-        key.inspect(|key| drop(self.in_progress.remove(key)))
+        if let Some(key) = &key {
+            self.in_progress.remove(key);
+        }
+        key
     }
 }
 

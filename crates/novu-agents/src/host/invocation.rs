@@ -150,7 +150,9 @@ struct CancelOnDrop<'a> {
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         if self.running.is_running() {
-            self.origin.link.upgrade().inspect(|link| link.note_cancelled(&self.running));
+            if let Some(link) = self.origin.link.upgrade() {
+                link.note_cancelled(&self.running);
+            }
             self.origin.send(Step::Cancel(self.id));
         }
     }

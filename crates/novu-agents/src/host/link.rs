@@ -181,7 +181,9 @@ impl Link {
     /// Cancels the turn of a [`run`](Self::run) whose caller has left. Its end still comes.
     pub fn abandon(&self, ticket: u64) {
         let abandoned = lock(&self.0.state).open.get(&ticket).cloned().flatten();
-        abandoned.inspect(CancellationToken::cancel);
+        if let Some(abandoned) = abandoned {
+            abandoned.cancel();
+        }
     }
 
     /// Runs any other work during which handlers may be called, such as a test kit's action.

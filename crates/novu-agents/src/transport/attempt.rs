@@ -104,7 +104,7 @@ impl routes::Client {
 pub(super) struct Response {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    pub body: Result<Vec<u8>, Broken>,
+    pub body: Result<Vec<u8>, ExchangeError>,
 }
 
 impl Response {
@@ -114,7 +114,7 @@ impl Response {
 }
 
 /// Why there is no response, or no whole body.
-pub(super) enum Broken {
+pub(super) enum ExchangeError {
     TimedOut(Duration),
     TooLarge,
     Network(reqwest::Error),
@@ -125,27 +125,28 @@ pub(super) enum Broken {
 pub(super) async fn exchange(
     call: impl Future<Output = RouteResult>,
     timeout: Duration,
-) -> Result<Response, Broken> {
+) -> Result<Response, ExchangeError> {
     let deadline = Instant::now() + timeout;
-    let response = match timeout_at(deadline, call).await.map_err(|_| Broken::TimedOut(timeout))? {
+    let response = match timeout_at(deadline, call).await.map_err(|_| ExchangeError::TimedOut(timeout))? {
         Ok(response) => response,
         Err(Error::UnexpectedResponse(response)) => ResponseValue::stream(response),
-        Err(Error::CommunicationError(error)) => return Err(Broken::Network(error)),
-        Err(other) => return Err(Broken::NotBuilt(other.to_string())),
+        Err(Error::CommunicationError(error)) => return Err(ExchangeError::Network(error)),
+        Err(other) => return Err(ExchangeError::NotBuilt(other.to_string())),
     };
     let (status, headers) = (response.status(), response.headers().clone());
     tracing::debug!(status = status.as_u16(), "response");
-    let body =
-        timeout_at(deadline, read(response.into_inner())).await.unwrap_or(Err(Broken::TimedOut(timeout)));
+    let body = timeout_at(deadline, read(response.into_inner()))
+        .await
+        .unwrap_or(Err(ExchangeError::TimedOut(timeout)));
     Ok(Response { status, headers, body })
 }
 
-async fn read(mut stream: ByteStream) -> Result<Vec<u8>, Broken> {
+async fn read(mut stream: ByteStream) -> Result<Vec<u8>, ExchangeError> {
     let mut body = Vec::new();
     while let Some(chunk) = stream.next().await {
-        body.extend_from_slice(&chunk.map_err(Broken::Network)?);
+        body.extend_from_slice(&chunk.map_err(ExchangeError::Network)?);
         if body.len() > RESPONSE_BYTES {
-            return Err(Broken::TooLarge);
+            return Err(ExchangeError::TooLarge);
         }
     }
     Ok(body)

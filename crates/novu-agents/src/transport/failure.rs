@@ -11,7 +11,7 @@ use novu_agents_protocol::{ErrorBody, parse_response};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::attempt::{Broken, Response};
+use super::attempt::{ExchangeError, Response};
 use super::route_group::provider_failure;
 use super::{CallOptions, RouteGroup, Token, Transport, platform};
 use crate::secret::Secret;
@@ -19,13 +19,13 @@ use crate::{ErrorKind, NovuError, Violation};
 
 const QUOTED_CHARS: usize = 300;
 
-pub(super) struct Failed {
+pub(super) struct FailedAttempt {
     pub failure: Failure,
     pub error: NovuError,
 }
 
 /// The request that an attempt sent.
-pub(super) struct Sent<'a> {
+pub(super) struct SentRequest<'a> {
     pub url: &'a str,
     pub is_write: bool,
     /// Its bearer token, if that was its credential.
@@ -34,18 +34,24 @@ pub(super) struct Sent<'a> {
     pub options: &'a CallOptions,
 }
 
-pub(super) fn interpret(exchange: Result<Response, Broken>, sent: &Sent) -> Result<Value, Failed> {
-    let Sent { url, is_write, .. } = *sent;
+pub(super) fn interpret(
+    exchange: Result<Response, ExchangeError>,
+    sent: &SentRequest,
+) -> Result<Value, FailedAttempt> {
+    let SentRequest { url, is_write, .. } = *sent;
     let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
     let body = match body {
         Ok(body) => body,
         // The status is proof enough that a write succeeded.
         Err(_) if status.is_success() && is_write => Vec::new(),
         Err(broken) => {
-            let Failed { failure, mut error } = no_response(broken, url);
+            let FailedAttempt { failure, mut error } = no_response(broken, url);
             error.0.status = Some(status.as_u16());
             // The lost body may have been any error, so a write must assume the worst of them.
-            return Err(Failed { failure: if is_write { Failure::PostUnsure } else { failure }, error });
+            return Err(FailedAttempt {
+                failure: if is_write { Failure::PostUnsure } else { failure },
+                error,
+            });
         }
     };
     // A wrong URL or a proxy's sign-in page answers 200 too, and the write would be lost in silence.
@@ -56,26 +62,26 @@ pub(super) fn interpret(exchange: Result<Response, Broken>, sent: &Sent) -> Resu
         Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
         Err(_) if status.is_success() && is_write => {
             let page = refusal(status, &headers, text.trim().into(), sent);
-            Err(Failed { failure: Failure::PostUnsure, ..page })
+            Err(FailedAttempt { failure: Failure::PostUnsure, ..page })
         }
         json => Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), sent)),
     }
 }
 
-fn no_response(broken: Broken, url: &str) -> Failed {
+fn no_response(broken: ExchangeError, url: &str) -> FailedAttempt {
     let (failure, kind, message) = match broken {
-        Broken::TimedOut(timeout) => (
+        ExchangeError::TimedOut(timeout) => (
             Failure::NoResponse,
             ErrorKind::Timeout,
             format!("{url} did not answer within the timeout of {timeout:?}."),
         ),
-        Broken::TooLarge => {
+        ExchangeError::TooLarge => {
             (Failure::Rejected, ErrorKind::Api, format!("{url} sent over 64 MiB. Check the API URL."))
         }
-        Broken::NotBuilt(cause) => {
+        ExchangeError::NotBuilt(cause) => {
             (Failure::Refused, ErrorKind::Config, format!("Cannot form the request: {cause}."))
         }
-        Broken::Network(error) => {
+        ExchangeError::Network(error) => {
             let (is_connect, is_timeout, cause) = (error.is_connect(), error.is_timeout(), root_cause(error));
             if !is_connect {
                 (
@@ -93,7 +99,7 @@ fn no_response(broken: Broken, url: &str) -> Failed {
             }
         }
     };
-    Failed { failure, error: NovuError::new(kind, message) }
+    FailedAttempt { failure, error: NovuError::new(kind, message) }
 }
 
 /// Without the URL, whose query may be private.
@@ -103,8 +109,8 @@ pub(super) fn root_cause(error: reqwest::Error) -> String {
     causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
-fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, sent: &Sent) -> Failed {
-    let Sent { token, transport, options, .. } = *sent;
+fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, sent: &SentRequest) -> FailedAttempt {
+    let SentRequest { token, transport, options, .. } = *sent;
     let settings = &transport.settings;
     let fixed_token = settings.bearer_token.as_ref().and_then(Token::fixed);
     let secrets = [settings.secret_key.as_ref(), token.or(fixed_token), options.body_secret.as_ref()];
@@ -150,7 +156,7 @@ fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, sent: &Sent) ->
     let retry_after = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
     error.0.retry_after = retry_after.map(Duration::from_secs).or(platform::retry_after(&server_message));
     error.0.violations = violations;
-    Failed { failure, error }
+    FailedAttempt { failure, error }
 }
 
 fn diagnose(

@@ -32,7 +32,7 @@ pub(crate) use token::Token;
 
 use crate::secret::Secret;
 use crate::{NovuError, Outcome, Result, routes};
-use failure::{Failed, Sent};
+use failure::{FailedAttempt, SentRequest};
 use pool::Pool;
 
 /// No attempt starts later than this after the first.
@@ -168,8 +168,8 @@ impl Transport {
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
             }
-            let sent = Sent { url, is_write, token: token.as_ref(), transport: self, options };
-            let Failed { failure, error } = match failure::interpret(exchange, &sent) {
+            let sent = SentRequest { url, is_write, token: token.as_ref(), transport: self, options };
+            let FailedAttempt { failure, error } = match failure::interpret(exchange, &sent) {
                 Ok(json) => return Ok(json),
                 Err(failed) => failed,
             };

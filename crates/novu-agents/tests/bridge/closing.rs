@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use novu_agents::Bridge;
-use novu_agents_emulator::Emulator;
+use novu_agents_emulator::{Emulator, Fault, RandomFaults};
+use tokio::time::Instant;
 
 use crate::rig::{Notes, Rig, echo, eventually, gated, message, sent_events, signed, texts};
-use crate::support::{CONVERSATION, KEY, assert_mentions, emulator_client, logs};
+use crate::support::{CONVERSATION, KEY, assert_mentions, emulator_client, logs, pause_time};
 
 #[tokio::test]
 async fn close_refuses_new_deliveries_and_finishes_the_accepted_ones() {
@@ -88,4 +89,29 @@ async fn a_wait_until_that_panics_is_logged_and_harms_neither_the_request_nor_it
     rig.deliver(message("hi")).await;
     assert_mentions(logs::take(), "the hook `wait_until` failed: no request scope");
     assert_eq!(rig.drain().await, ["You said hi"]);
+}
+
+#[tokio::test]
+async fn a_forced_close_during_the_answers_request_adds_no_notice() {
+    pause_time();
+    let rig = Rig::start(echo()).await;
+    rig.novu.inject(Fault::HangAfterApplying);
+    rig.deliver(message("hi")).await;
+    rig.novu.wait_for_requests(1).await;
+    assert_eq!(eventually(rig.bridge.close(Some(Duration::ZERO))).await.len(), 1);
+    assert_eq!(rig.drain().await, ["You said hi"]);
+}
+
+#[tokio::test]
+async fn while_novu_stalls_the_next_turn_starts_within_seconds_of_the_deadline() {
+    pause_time();
+    let (started, gate, deadline) = (Notes::new(), Notes::new(), Duration::from_secs(5));
+    let rig = Rig::with(gated(&started, &gate), |builder| builder.turn_deadline(deadline)).await;
+    rig.novu.inject_random(RandomFaults::new(1.0, 1).among([Fault::Hang]));
+    gate.add("open");
+    let arrived = Instant::now();
+    rig.deliver(message("first")).await;
+    rig.deliver(message("second")).await;
+    started.reach(2).await;
+    assert!((deadline..deadline + Duration::from_secs(8)).contains(&arrived.elapsed()));
 }

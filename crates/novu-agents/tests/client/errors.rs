@@ -3,7 +3,7 @@ use novu_agents::{NovuError, Outcome, Violation};
 use serde_json::json;
 
 use crate::support::server::{Server, Step};
-use crate::support::{KEY, assert_mentions, builder, logs, message, verdict};
+use crate::support::{KEY, assert_mentions, builder, logs, message, pause_time, verdict};
 
 async fn error_of(step: Step) -> NovuError {
     let server = Server::start([step]).await;
@@ -93,6 +93,7 @@ async fn an_error_body_of_any_form_gives_a_short_message() {
 
 #[tokio::test]
 async fn no_error_log_or_debug_output_holds_the_key_even_when_the_server_quotes_it() {
+    pause_time();
     let quote = format!("Bad header: ApiKey {KEY}");
     let body = json!({ "message": quote, "errorId": KEY, "errors": { KEY: { "messages": [quote] } } });
     let across_the_cut = format!("{}{KEY}", "x".repeat(280));

@@ -3,7 +3,7 @@
 use novu_agents::{CallOptions, Client, Outcome, Reply, ReplyRequest, Result, SentMessage};
 use novu_agents_emulator::{Emulator, Fault, RandomFaults};
 
-use crate::support::emulator_client;
+use crate::support::{emulator_client, pause_time};
 
 fn saying(novu: &Emulator, text: &str) -> ReplyRequest {
     ReplyRequest::new(novu.conversation_id(), novu.integration_identifier(), Reply::new(text))
@@ -33,6 +33,7 @@ async fn a_message_that_was_applied_and_then_failed_is_posted_once() {
 
 #[tokio::test]
 async fn with_idempotency_on_a_lost_response_is_recovered() {
+    pause_time();
     let novu = Emulator::builder().idempotency(true).start().await.unwrap();
     let client = emulator_client(&novu).build().unwrap();
     say(&client, &novu, "One").await.unwrap();
@@ -44,6 +45,7 @@ async fn with_idempotency_on_a_lost_response_is_recovered() {
 
 #[tokio::test]
 async fn a_call_repeated_with_its_own_key_posts_once_even_if_it_needed_a_fresh_key() {
+    pause_time();
     let novu = Emulator::builder().idempotency(true).start().await.unwrap();
     novu.inject(Fault::PlatformFailure { status: 429 });
     for _ in 0..2 {
@@ -56,6 +58,7 @@ async fn a_call_repeated_with_its_own_key_posts_once_even_if_it_needed_a_fresh_k
 
 #[tokio::test]
 async fn resend_when_unsure_prefers_a_double_to_a_loss() {
+    pause_time();
     let novu = Emulator::start().await.unwrap();
     novu.inject(Fault::DropResponse);
     say(&emulator_client(&novu).resend_when_unsure(true).build().unwrap(), &novu, "Hi").await.unwrap();
@@ -64,6 +67,7 @@ async fn resend_when_unsure_prefers_a_double_to_a_loss() {
 
 #[tokio::test]
 async fn under_random_faults_nothing_doubles_and_every_outcome_is_true() {
+    pause_time();
     for idempotency in [false, true] {
         let novu = Emulator::builder().idempotency(idempotency).start().await.unwrap();
         novu.inject_random(RandomFaults::new(0.4, 88).among([

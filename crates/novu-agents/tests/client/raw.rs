@@ -2,7 +2,7 @@ use novu_agents::{ErrorKind, Outcome};
 use serde_json::{Value, json};
 
 use crate::support::server::{Server, Step};
-use crate::support::{KEY, assert_mentions, builder, message, verdict};
+use crate::support::{KEY, assert_mentions, builder, message, pause_time, verdict};
 
 #[tokio::test]
 async fn a_raw_request_goes_out_as_given_and_returns_the_whole_response() {
@@ -23,6 +23,7 @@ async fn a_raw_request_goes_out_as_given_and_returns_the_whole_response() {
 
 #[tokio::test]
 async fn a_raw_read_is_resent_and_a_raw_write_is_not() {
+    pause_time();
     for step in [Step::close(), Step::error(503, "Oops"), Step::error(503, "Oops").cut_short()] {
         let server = Server::start([step.clone(), Step::sent(), step]).await;
         let client = server.client();
@@ -37,6 +38,7 @@ async fn a_raw_read_is_resent_and_a_raw_write_is_not() {
 
 #[tokio::test]
 async fn an_echoed_key_makes_only_post_and_patch_safe_to_resend() {
+    pause_time();
     for (method, is_resent) in [("POST", true), ("PATCH", true), ("PUT", false), ("DELETE", false)] {
         let server = Server::start([Step::sent().echo(), Step::close()]).await;
         let client = server.client();
@@ -47,6 +49,7 @@ async fn an_echoed_key_makes_only_post_and_patch_safe_to_resend() {
 
 #[tokio::test]
 async fn a_delete_which_never_echoes_does_not_make_the_client_forget_the_echo() {
+    pause_time();
     let server = Server::start([Step::sent().echo(), Step::text(204, ""), Step::close()]).await;
     let client = server.client();
     client.send_reply("a", message()).await.unwrap();

@@ -6,7 +6,7 @@ use novu_agents::{ErrorKind, Outcome};
 use serde_json::json;
 
 use crate::support::server::{Server, Step};
-use crate::support::{assert_mentions, builder, edit, logs, message, request, verdict};
+use crate::support::{assert_mentions, builder, edit, logs, message, pause_time, request, verdict};
 
 fn bad_gateway(message: &str) -> Step {
     Step::json(502, json!({ "error": "delivery_failed", "statusCode": 502, "message": message }))
@@ -14,6 +14,7 @@ fn bad_gateway(message: &str) -> Step {
 
 #[tokio::test]
 async fn a_rate_limit_inside_a_502_is_waited_out_and_resent() {
+    pause_time();
     let server = Server::start([bad_gateway("Rate limited by telegram, retry after 1s")]).await;
     assert!(server.client().send_reply("a", message()).await.unwrap().is_some());
     assert_eq!(server.requests().len(), 2);
@@ -52,6 +53,7 @@ async fn a_refusal_inside_a_502_is_final_and_any_other_failure_is_unsure() {
 
 #[tokio::test]
 async fn a_replayed_503_is_no_outage_and_may_hide_a_post() {
+    pause_time();
     let replayed = Step::error(503, "Service Unavailable").header("Idempotency-Replay", "true").echo();
     // The first call teaches the client that idempotency is on; the second loses its answer.
     let server = Server::start([Step::sent().echo(), Step::close(), replayed]).await;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::rig::{all, broken, data, last_body, start};
 use crate::support::server::{Server, Step};
-use crate::support::{assert_mentions, emulator_client, logs, verdict};
+use crate::support::{assert_mentions, emulator_client, logs, pause_time, verdict};
 
 #[tokio::test]
 async fn an_agent_is_created_changed_and_deleted() {
@@ -86,6 +86,7 @@ async fn create_is_not_resent_when_unsure_even_by_a_client_that_resends_messages
 
 #[tokio::test]
 async fn create_is_resent_after_a_rate_limit() {
+    pause_time();
     let (novu, client) = start().await;
     novu.inject(Fault::RateLimit { retry_after: 0 });
     let created = client.agents().create(NewAgent::new("Sales", "sales")).await.unwrap();
@@ -94,6 +95,7 @@ async fn create_is_resent_after_a_rate_limit() {
 
 #[tokio::test]
 async fn a_delete_whose_response_is_lost_succeeds() {
+    pause_time();
     let (novu, client) = start().await;
     novu.inject(Fault::DropResponse);
     client.agents().delete("helpdesk", false).await.unwrap();

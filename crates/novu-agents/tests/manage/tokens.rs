@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::rig::{ENVIRONMENT, all, data};
 use crate::support::server::{Server, Step};
-use crate::support::{assert_mentions, builder, logs, verdict};
+use crate::support::{assert_mentions, builder, logs, pause_time, verdict};
 
 fn keyless(server: &Server) -> ClientBuilder {
     builder(&server.url).secret_key("").environment_id(ENVIRONMENT)
@@ -24,6 +24,7 @@ fn client(server: &Server, provide: fn(usize) -> Result<String, BoxError>) -> Cl
 
 #[tokio::test]
 async fn each_call_page_and_resend_has_a_fresh_token_that_nothing_shows() {
+    pause_time();
     let first_page = Step::json(200, json!({ "data": [{}], "next": "1" }));
     let server = Server::start([
         first_page,
@@ -53,6 +54,7 @@ async fn a_route_that_takes_the_key_does_not_call_the_function() {
 
 #[tokio::test]
 async fn a_function_that_gives_no_token_is_named_and_nothing_is_sent() {
+    pause_time();
     let server = Server::start([]).await;
     let hanging = keyless(&server).timeout(Duration::from_millis(10)).bearer_token_provider(pending);
     for (client, message) in [
@@ -70,6 +72,7 @@ async fn a_function_that_gives_no_token_is_named_and_nothing_is_sent() {
 
 #[tokio::test]
 async fn a_failure_before_a_resend_keeps_the_doubt_about_the_first_attempt() {
+    pause_time();
     let server = Server::start([Step::close()]).await;
     let client =
         client(&server, |call| if call == 1 { Ok("token".into()) } else { Err("signed out".into()) });

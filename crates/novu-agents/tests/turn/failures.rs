@@ -4,7 +4,7 @@ use novu_agents::{ErrorKind, Outcome, ToolCall, ToolResult, Trigger, Turn};
 use novu_agents_emulator::Fault;
 
 use crate::rig::{Rig, failed};
-use crate::support::{assert_mentions, emulator_client, verdict};
+use crate::support::{assert_mentions, emulator_client, pause_time, verdict};
 
 const APPLIED_500: Fault = Fault::ServerError { status: 500, applied: true };
 
@@ -15,6 +15,7 @@ async fn trigger_and_reply(turn: Turn) -> novu_agents::Result<()> {
 
 #[tokio::test]
 async fn a_safe_request_is_resent_unchanged_and_posts_once() {
+    pause_time();
     let rig = Rig::on("slack").await;
     [Fault::DropResponse, APPLIED_500].into_iter().for_each(|fault| rig.novu.inject(fault));
     rig.turn(async |turn| tokio::try_join!(turn.emit("progress", 1), turn.reply("Hello"))).await.unwrap();
@@ -45,6 +46,7 @@ async fn a_trigger_that_may_have_run_is_reported_at_the_end_and_stops_no_message
 
 #[tokio::test]
 async fn a_trigger_that_provably_did_nothing_is_resent() {
+    pause_time();
     let rig = Rig::on("slack").await;
     rig.novu.inject(Fault::RateLimit { retry_after: 0 });
     rig.turn(trigger_and_reply).await.unwrap();
@@ -53,6 +55,7 @@ async fn a_trigger_that_provably_did_nothing_is_resent() {
 
 #[tokio::test]
 async fn a_trigger_is_resent_once_the_server_has_echoed_a_key() {
+    pause_time();
     let rig = Rig::on("slack").await;
     rig.novu.switch(|switches| switches.idempotency = true);
     rig.turn(async |turn| turn.reply("First").await).await.unwrap();
@@ -63,6 +66,7 @@ async fn a_trigger_is_resent_once_the_server_has_echoed_a_key() {
 
 #[tokio::test]
 async fn an_error_that_novu_would_replay_is_resent_with_a_fresh_key() {
+    pause_time();
     let rig = Rig::on("slack").await;
     rig.novu.switch(|switches| switches.idempotency = true);
     rig.novu.inject(Fault::ServerError { status: 500, applied: false });
@@ -73,6 +77,7 @@ async fn an_error_that_novu_would_replay_is_resent_with_a_fresh_key() {
 
 #[tokio::test]
 async fn resend_when_unsure_prefers_a_double_to_a_loss() {
+    pause_time();
     let mut rig = Rig::on("slack").await;
     rig.client = emulator_client(&rig.novu).resend_when_unsure(true).build().unwrap();
     rig.novu.inject(Fault::DropResponse);
@@ -98,6 +103,7 @@ async fn a_message_is_not_resent_after_a_502_but_the_rest_of_its_batch_is() {
 
 #[tokio::test]
 async fn a_message_is_resent_after_the_platforms_429() {
+    pause_time();
     let rig = Rig::on("slack").await;
     rig.novu.inject(Fault::PlatformFailure { status: 429 });
     rig.turn(async |turn| turn.reply("Hello").await).await.unwrap();
@@ -106,6 +112,7 @@ async fn a_message_is_resent_after_the_platforms_429() {
 
 #[tokio::test]
 async fn an_unsure_attempt_keeps_the_outcome_unknown() {
+    pause_time();
     let rig = Rig::on("slack").await;
     [Fault::DropRequest, Fault::PlanLimit].into_iter().for_each(|fault| rig.novu.inject(fault));
     let error = rig.turn(async |turn| turn.reply("Hello").await).await.unwrap_err();

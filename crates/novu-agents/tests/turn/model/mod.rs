@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::future::pending;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use futures_util::{FutureExt, StreamExt, stream};
 use novu_agents::{BoxError, NovuError, Outcome, Question, ToolCall, ToolResult, Trigger, Turn};
 use novu_agents_emulator::{Fault, RandomFaults};
@@ -21,6 +22,8 @@ use program::{Call, Ending, Program, Verb};
 use world::World;
 
 const SEEDS: u64 = 150;
+/// Turns that run side by side share the clock's ticks.
+const EMULATORS: u64 = 15;
 /// Past the budget for retries, so its request fails at once.
 const REFUSAL: Fault = Fault::RateLimit { retry_after: 600 };
 
@@ -141,7 +144,6 @@ async fn check(rig: &Rig, seed: u64, program: &Program) {
     // These only delay a request, which changes what later ones carry together.
     let delays = [Fault::RateLimit { retry_after: 0 }];
     rig.novu.inject_random(RandomFaults::new(0.15, seed).among(delays));
-    fastrand::seed(seed);
     let is_stuck = Notify::new();
     let result = tokio::select! {
         result = rig.client.turn(rig.conversation.clone(), |turn| play(rig, turn, program, &is_stuck)) => result,
@@ -177,17 +179,28 @@ async fn check(rig: &Rig, seed: u64, program: &Program) {
     }
 }
 
+async fn check_each(seeds: impl Iterator<Item = u64>) {
+    let mut rig = Rig::on("slack").await;
+    rig.client = emulator_client(&rig.novu).max_retries(20).build().unwrap();
+    for seed in seeds {
+        check(&rig, seed, &Program::random(seed)).await;
+        logs::take();
+    }
+}
+
 #[tokio::test]
 async fn any_turn_leaves_the_conversation_as_its_verbs_in_call_order_would() {
     pause_time();
-    let mut rig = Rig::on("slack").await;
-    rig.client = emulator_client(&rig.novu).max_retries(20).build().unwrap();
+    // For the client's backoff.
+    fastrand::seed(0);
+    join_all((0..EMULATORS).map(|first| check_each((first..SEEDS).step_by(EMULATORS as usize)))).await;
+}
+
+#[test]
+fn the_seeds_give_each_verb_each_ending() {
     let mut covered = HashSet::new();
-    for seed in 0..SEEDS {
-        let program = Program::random(seed);
-        check(&rig, seed, &program).await;
-        covered.extend(program.body.iter().map(|call| (std::mem::discriminant(&call.verb), program.ending)));
-        logs::take();
+    for Program { body, ending, .. } in (0..SEEDS).map(Program::random) {
+        covered.extend(body.iter().map(|call| (std::mem::discriminant(&call.verb), ending)));
     }
-    assert_eq!(covered.len(), program::VERBS * program::ENDINGS.len(), "each verb meets each ending");
+    assert_eq!(covered.len(), program::VERBS * program::ENDINGS.len());
 }
