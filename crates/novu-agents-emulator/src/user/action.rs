@@ -63,7 +63,7 @@ pub enum UserAction {
         approval_id: Option<String>,
     },
     /// Answers an open human request, as one of those that it was put to.
-    ControlResult {
+    Answer {
         /// Any text for `ask`; else `approve`, `deny`, or an option's id or label.
         text: String,
         /// The request; by default the newest.

@@ -50,7 +50,7 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
         UserAction::Delete { message_id } => actor.delete(message_id),
         UserAction::Approve { approval_id } => actor.decide(approval_id, "approve"),
         UserAction::Deny { approval_id } => actor.decide(approval_id, "deny"),
-        UserAction::ControlResult { text, request_id } => actor.answer(&text, request_id),
+        UserAction::Answer { text, request_id } => actor.answer(&text, request_id),
         UserAction::Redeliver {} => return dispatcher.redeliver(world, conversation_id),
         UserAction::Stop {} => {
             let turn = dispatcher.log.stoppable(conversation_id, |turn_id| !actor.ledger.is_stopped(turn_id));

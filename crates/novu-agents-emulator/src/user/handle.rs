@@ -91,7 +91,7 @@ impl User {
 
     /// Answers the newest open human request.
     pub fn answer(&self, text: &str) -> ActionResult {
-        self.act(UserAction::ControlResult { text: text.into(), request_id: None })
+        self.act(UserAction::Answer { text: text.into(), request_id: None })
     }
 
     /// Has the latest event sent again.
