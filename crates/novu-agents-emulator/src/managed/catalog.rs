@@ -28,7 +28,7 @@ const PROVIDER_MANAGED: &str = "\
     legalzoom lilt local-falcon lorikeet lseg lumin lunarcrush lusha mailerlite medidata melon mem mercury
     metaview microsoft-365 midpage-legal-research moodys morningstar msci mt-newswires netdocuments
     orion-by-gravity outreach owkin pagerduty pandadoc paypal pdf-viewer peec-ai phoenix-by-hg-insights
-    pitchbook-premium plaid play-update-music playmcp privacy-com process-street quartr quo ramp razorpay
+    pitchbook-premium plaid play-sheet-music playmcp privacy-com process-street quartr quo ramp razorpay
     read-ai resy rillet s-p-global semrush send shapes shopify signnow similarweb slack solve-intelligence
     splice sprouts-data-intelligence square superhuman-mail surveymonkey sybill synapse-org synthesize-bio
     tango third-bridge thoughtspot-spotter ticket-tailor tldv topcounsel-by-the-l-suite trellis
