@@ -1,35 +1,36 @@
 //! The core's bridge, over plain requests and responses.
 
-use futures_util::FutureExt;
 use novu_agents::Agent;
-use novu_agents::bindings::{self, Event, Extensions, HostRequest, HostResponse, duration};
-use pyo3::exceptions::PyValueError;
+use novu_agents::host::{self, HostRequest, HostResponse};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::call::Call;
 use crate::client::Client;
-use crate::error::{Result, catching_panics};
-use crate::steps::{Steps, invoke};
+use crate::error::Result;
+use crate::link::Link;
+use crate::logs::Logs;
+use crate::options::Keywords;
 use crate::to_python::Json;
-use crate::turn::in_runtime;
-use crate::{from_python, logs};
+use crate::{from_python, option_sets};
 
 /// The method, the query, the signature header, and the body unless it is too large.
 #[derive(FromPyObject)]
 struct Request(String, String, Option<String>, Option<PyBackedBytes>);
 
 impl Request {
-    fn with(&self, extensions: Extensions) -> HostRequest<'_> {
+    fn parts(&self) -> HostRequest<'_> {
         let Self(method, query, signature, body) = self;
-        HostRequest { method, query, signature: signature.as_deref(), body: body.as_deref(), extensions }
+        HostRequest { method, query, signature: signature.as_deref(), body: body.as_deref() }
     }
 }
 
 type Response = (u16, Vec<(String, String)>, Vec<u8>);
+/// The response, whether to send it only after the turn, and if there is a turn, whether to start pulling.
+type Received = (Response, bool, Option<bool>);
 
-fn response(HostResponse { status, headers, body }: HostResponse) -> Response {
+fn to_tuple(HostResponse { status, headers, body }: HostResponse) -> Response {
     (status, headers, body)
 }
 
@@ -39,60 +40,37 @@ pub struct Bridge(novu_agents::Bridge);
 #[pymethods]
 impl Bridge {
     #[new]
-    fn new(
-        client: &Client,
-        handlers: Handlers,
-        turn_deadline: Option<f64>,
-        max_delivery_bytes: Option<f64>,
-    ) -> Result<Self> {
-        catching_panics(|| {
-            let mut builder = novu_agents::Bridge::builder(agents(handlers)?).client(client.0.clone());
-            if let Some(seconds) = turn_deadline {
-                builder = builder.turn_deadline(duration(seconds));
-            }
-            if let Some(bytes) = max_delivery_bytes {
-                builder = builder.max_delivery_bytes(bytes as usize);
-            }
-            Ok(Self(builder.build()?))
-        })
+    fn new(py: Python<'_>, client: &Client, handlers: Handlers, options: &Keywords<'_>) -> Result<Self> {
+        let options = option_sets::bridge(options)?;
+        Logs::new().run(py, || Ok(Self(options.build(agents(handlers)?, client.0.clone())?)))
     }
 
     fn max_delivery_bytes(&self) -> usize {
         self.0.max_delivery_bytes()
     }
 
-    /// The response, and the steps of a turn that is not over yet.
-    fn receive(&self, py: Python<'_>, request: Request) -> Result<(Response, Option<Call>)> {
-        let (steps, extensions) = Steps::new();
-        let (answer, done) =
-            in_runtime(|| Ok(py.detach(|| bindings::receive(&self.0, request.with(extensions)))))?;
-        logs::hand_over(py)?;
-        Ok((
-            response(answer),
-            done.map(|done| steps.until(done.wait().map(|()| Ok(Ok(Value::Null))).boxed())),
-        ))
+    fn receive(&self, py: Python<'_>, request: Request, link: &Link, ticket: u64) -> Result<Received> {
+        let receive = || link.0.receive(&self.0, request.parts(), ticket);
+        let received = Logs::new().run_in_runtime(py, || Ok(py.detach(receive)))?;
+        Ok((to_tuple(received.response), received.waits_for_turn, received.turn.map(|turn| turn.must_pull)))
     }
 
     fn accept(&self, py: Python<'_>, request: Request) -> Result<(Response, Option<Json>)> {
-        let (answer, delivery) =
-            catching_panics(|| Ok(py.detach(|| bindings::accept(&self.0, request.with(Extensions::new())))))?;
-        logs::hand_over(py)?;
-        Ok((response(answer), delivery.map(Json)))
+        let (response, delivery) =
+            Logs::new().run(py, || Ok(py.detach(|| host::accept(&self.0, request.parts()))))?;
+        Ok((to_tuple(response), delivery.map(Json)))
     }
 
-    /// The steps of the delivery's turn.
-    fn run(&self, delivery: &Bound<'_, PyAny>, final_attempt: bool) -> Result<Call> {
-        let delivery: Value = catching_panics(|| from_python::large_json(delivery))?;
-        let (bridge, (steps, extensions)) = (self.0.clone(), Steps::new());
-        let end = async move {
-            Ok(bindings::run(&bridge, delivery, final_attempt, extensions).await.map(|()| Value::Null))
-        };
-        Ok(steps.until(end.boxed()))
+    /// Returns whether to start pulling.
+    fn run(&self, delivery: &Bound<'_, PyAny>, is_final: bool, link: &Link, ticket: u64) -> Result<bool> {
+        let (py, delivery) = (delivery.py(), from_python::large_json(delivery)?);
+        let run = || link.0.run(&self.0, delivery, is_final, ticket);
+        Logs::new().run_in_runtime(py, || Ok(py.detach(run).must_pull))
     }
 
     /// Refuses deliveries from now on.
     fn close(&self, timeout: Option<f64>) -> Call {
-        let closed = self.0.close(timeout.map(duration));
+        let closed = self.0.close(timeout.map(host::duration));
         Call::new(async move { Ok(Json(json!(closed.await))) })
     }
 }
@@ -100,21 +78,6 @@ impl Bridge {
 /// Each agent's id, and the names of its handlers.
 pub type Handlers = Vec<(String, Vec<String>)>;
 
-pub fn agents(handlers: Handlers) -> PyResult<Vec<Agent>> {
-    handlers.into_iter().map(|(id, names)| names.into_iter().try_fold(Agent::new(id), add)).collect()
-}
-
-fn add(agent: Agent, name: String) -> PyResult<Agent> {
-    let event = match name.as_str() {
-        "on_message" => Event::Message,
-        "on_action" => Event::Action,
-        "on_reaction" => Event::Reaction,
-        "on_resolve" => Event::Resolve,
-        "on_tool_approval" => Event::ToolApproval,
-        "on_message_updated" => Event::MessageUpdated,
-        "on_message_deleted" => Event::MessageDeleted,
-        "on_error" => return Ok(agent.on_error(move |error, ctx| invoke(name.clone(), ctx, Some(error)))),
-        _ => return Err(PyValueError::new_err(format!("an agent has no handler `{name}`"))),
-    };
-    Ok(bindings::on(agent, event, move |ctx| invoke(name.clone(), ctx, None)))
+pub fn agents(handlers: Handlers) -> novu_agents::Result<Vec<Agent>> {
+    handlers.into_iter().map(|(id, names)| host::agent(id, &names)).collect()
 }

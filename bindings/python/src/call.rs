@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use novu_agents::bindings::runtime;
+use novu_agents::host::{panicked, runtime};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use tokio::time::timeout;
 
-use crate::error::{Error, Result};
-use crate::waiting::poll_for;
-use crate::{lock, logs};
+use crate::error::{Result, guarded};
+use crate::lock;
+use crate::logs::Logs;
 
 /// How long Ctrl-C can go unnoticed.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -21,34 +22,41 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// A future's result. The thread that asked for it turns it into a Python value.
 pub type Output = Box<dyn FnOnce(Python<'_>) -> PyResult<Py<PyAny>> + Send>;
 
+pub trait ForPython: for<'py> IntoPyObject<'py> + Send + 'static {}
+impl<T: for<'py> IntoPyObject<'py> + Send + 'static> ForPython for T {}
+
 /// Work that has not started. Either `wait` for it, or hand it to a `Mailbox`.
 #[pyclass(frozen, module = "novu_agents._native")]
-pub struct Call(Mutex<Option<BoxFuture<'static, Output>>>);
+pub struct Call {
+    future: Mutex<Option<BoxFuture<'static, Output>>>,
+    pub logs: Logs,
+    pub process: u32,
+}
 
 impl Call {
     /// `future` runs without the GIL, so it must not touch Python.
-    pub fn new<T>(future: impl Future<Output = novu_agents::Result<T>> + Send + 'static) -> Self
-    where
-        T: for<'py> IntoPyObject<'py> + Send + 'static,
-    {
-        Self::fallible(future.map(|result| Ok(result?)))
+    pub fn new<T: ForPython>(future: impl Future<Output = Result<T>> + Send + 'static) -> Self {
+        Self::sharing(&Logs::new(), future)
     }
 
-    /// `new`, for a future that can fail with more than the core's errors.
-    pub fn fallible<T>(future: impl Future<Output = Result<T>> + Send + 'static) -> Self
-    where
-        T: for<'py> IntoPyObject<'py> + Send + 'static,
-    {
-        let future = AssertUnwindSafe(future).catch_unwind().map(|caught| -> Output {
-            let result: Result<T> = caught.map_err(Error::from_panic).flatten();
+    /// `new`, for a call that also hands over the lines of its turn.
+    pub fn sharing<T: ForPython>(
+        logs: &Logs,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Self {
+        let future = AssertUnwindSafe(logs.buffer.log().scope(work.boxed())).catch_unwind();
+        let future = future.map(|caught| -> Output {
+            let result = caught.unwrap_or_else(|panic| Err(panicked(panic).into()));
             Box::new(|py| result?.into_py_any(py))
         });
-        Self(Mutex::new(Some(future.boxed())))
+        Self { future: Mutex::new(Some(future.boxed())), logs: logs.clone(), process: std::process::id() }
     }
 
     pub fn take(&self) -> PyResult<BoxFuture<'static, Output>> {
-        let future = lock(&self.0).take();
-        future.ok_or_else(|| PyRuntimeError::new_err("this call has already started"))
+        if self.process != std::process::id() {
+            return Err(PyRuntimeError::new_err("Only the process that made this call can wait for it."));
+        }
+        lock(&self.future).take().ok_or_else(|| PyRuntimeError::new_err("this call has already started"))
     }
 }
 
@@ -60,12 +68,10 @@ impl Call {
         // Asked for under the GIL, so that no other thread can fork while the runtime's lock is held.
         let runtime = runtime();
         loop {
-            let finished = py.detach(|| {
-                let _runtime = runtime.enter();
-                poll_for(SIGNAL_INTERVAL, &mut future)
-            });
-            logs::hand_over(py)?;
-            match finished {
+            let a_while = async { timeout(SIGNAL_INTERVAL, &mut future).await.ok() };
+            let finished = py.detach(|| guarded(|| Ok(runtime.block_on(a_while))));
+            self.logs.hand_over(py)?;
+            match finished? {
                 Some(output) => return output(py),
                 None => py.check_signals()?,
             }

@@ -1,21 +1,24 @@
 //! The core's client. Each method reads its arguments at once, and returns the work as a `Call`.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use novu_agents::CallOptions;
-use novu_agents::bindings::{self, ClientOptions};
+use novu_agents::host::{self, Failure};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use serde_json::json;
 
 use crate::call::Call;
-use crate::error::{Error, Result, catching_panics};
-use crate::pages::Pages;
+use crate::error::{Error, Result, guarded};
+use crate::logs::Logs;
+use crate::options::Keywords;
 use crate::to_python::Json;
-use crate::turn::{OwnTurn, Turn, in_runtime};
-use crate::{from_python, token};
+use crate::turn::Turn;
+use crate::{from_python, option_sets, token};
 
 type Text<'py> = Bound<'py, PyString>;
+/// An idempotency key, and a timeout.
+type PerCall<'py> = (Option<Text<'py>>, Option<f64>);
 
 /// What `Client` and `AsyncClient` share.
 #[pyclass(frozen, module = "novu_agents._native")]
@@ -24,132 +27,77 @@ pub struct Client(pub novu_agents::Client);
 #[pymethods]
 impl Client {
     #[new]
-    #[pyo3(signature = (
-        secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, bearer_token,
-        environment_id = None, asks_for_token = false,
-    ))]
-    #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
-    fn new(
-        py: Python<'_>,
-        secret_key: Option<Text<'_>>,
-        api_url: Option<Text<'_>>,
-        region: Option<Text<'_>>,
-        timeout: Option<f64>,
-        max_retries: Option<f64>,
-        resend_when_unsure: bool,
-        ca_file: Option<PathBuf>,
-        bearer_token: Option<Text<'_>>,
-        environment_id: Option<Text<'_>>,
-        asks_for_token: bool,
-    ) -> Result<Self> {
-        let options = ClientOptions {
-            secret_key: option_text(secret_key),
-            api_url: option_text(api_url),
-            region: option_text(region),
-            timeout_seconds: timeout,
-            max_retries,
-            resend_when_unsure,
-            ca_file,
-        };
+    fn new(py: Python<'_>, options: &Keywords<'_>, asks_for_token: bool) -> Result<Self> {
+        let (connection, dashboard) = (option_sets::connection(options)?, option_sets::dashboard(options)?);
         let version = py.version_info();
         let host = format!("python/{}.{}.{}", version.major, version.minor, version.patch);
-        catching_panics(|| {
-            let mut builder = options.builder(&host)?;
-            if let Some(token) = option_text(bearer_token) {
-                builder = builder.bearer_token(token);
-            }
-            if let Some(id) = option_text(environment_id) {
-                builder = builder.environment_id(id);
-            }
-            if asks_for_token {
-                builder = builder.bearer_token_provider(token::ask);
-            }
+        Logs::new().run(py, || {
+            let builder = dashboard.apply_to(connection.builder(&host)?);
+            let builder = if asks_for_token { builder.bearer_token_provider(token::ask) } else { builder };
             Ok(Self(builder.build()?))
         })
     }
 
     #[getter]
     fn api_url(&self) -> &str {
-        bindings::api_url(&self.0)
+        self.0.api_url()
     }
 
-    fn send_reply(
-        &self,
-        agent_id: Text<'_>,
-        request: &Bound<'_, PyAny>,
-        idempotency_key: Option<Text<'_>>,
-        timeout: Option<f64>,
-    ) -> Result<Call> {
-        catching_panics(|| {
-            let (agent_id, request) = (from_python::text("agentId", &agent_id)?, from_python::json(request)?);
-            let (client, options) = (self.0.clone(), call_options(idempotency_key, timeout));
-            Ok(token::call(async move {
-                Ok(Json(json!(client.send_reply_with(&agent_id, request, options).await?)))
-            }))
-        })
+    fn send_reply(&self, agent_id: Text<'_>, request: &Bound<'_, PyAny>, options: PerCall) -> Result<Call> {
+        let (agent_id, request) = (from_python::text("agentId", &agent_id)?, from_python::json(request)?);
+        let (client, options) = (self.0.clone(), call_options(options));
+        Ok(token::call(async move { Ok(json!(client.send_reply_with(&agent_id, request, options).await?)) }))
     }
 
-    fn turn(
-        &self,
-        conversation: &Bound<'_, PyAny>,
-        key: Option<Text<'_>>,
-        allow_reply_route: bool,
-    ) -> Result<(Turn, OwnTurn)> {
-        let conversation = catching_panics(|| from_python::json(conversation))?;
-        let key = key.map(|key| from_python::text("key", &key)).transpose()?;
-        let own = in_runtime(|| {
-            Ok(bindings::OwnTurn::open(&self.0, conversation, key.into(), allow_reply_route)?)
-        })?;
-        Ok((Turn(own.turn().clone()), OwnTurn(Some(own).into())))
+    fn turn(&self, conversation: &Bound<'_, PyAny>, options: &Keywords<'_>) -> Result<Turn> {
+        Turn::open(options.py(), &self.0, from_python::json(conversation)?, option_sets::turn(options)?)
     }
 
-    fn raw_request(
-        &self,
-        method: Text<'_>,
-        path: Text<'_>,
-        json: Option<&Bound<'_, PyAny>>,
-        idempotency_key: Option<Text<'_>>,
-        timeout: Option<f64>,
-    ) -> Result<Call> {
-        catching_panics(|| {
-            let (method, path) = (from_python::text("method", &method)?, from_python::text("path", &path)?);
-            let json = json.map(from_python::json).transpose()?;
-            let (client, options) = (self.0.clone(), call_options(idempotency_key, timeout));
-            Ok(token::call(
-                async move { client.raw_request_with(&method, &path, json, options).await.map(Json) },
-            ))
-        })
+    fn raw_request(&self, method: Text, path: Text, json: &Bound<PyAny>, options: PerCall) -> Result<Call> {
+        let (method, path) = (from_python::text("method", &method)?, from_python::text("path", &path)?);
+        let json = Some(from_python::json(json)?).filter(|json| !json.is_null());
+        let (client, options) = (self.0.clone(), call_options(options));
+        Ok(token::call(async move { client.raw_request_with(&method, &path, json, options).await }))
     }
 
     fn manage(&self, method: String, arguments: &Bound<'_, PyAny>) -> Result<Call> {
-        let (client, arguments) = (self.0.clone(), catching_panics(|| from_python::json(arguments))?);
-        Ok(token::call(async move { bindings::manage(&client, &method, arguments).await.map(Json) }))
+        let (client, arguments) = (self.0.clone(), from_python::json(arguments)?);
+        Ok(token::call(async move { host::manage(&client, &method, arguments).await }))
     }
 
     fn pages(&self, method: &str, arguments: &Bound<'_, PyAny>) -> Result<Pages> {
-        catching_panics(|| Ok(bindings::list(&self.0, method, from_python::json(arguments)?)?.into()))
+        let arguments = from_python::json(arguments)?;
+        guarded(|| Ok(Pages(Arc::new(host::list(&self.0, method, arguments)?.into()))))
     }
 
     fn chat_credentials(&self, arguments: &Bound<'_, PyAny>) -> Result<Json> {
-        catching_panics(|| Ok(Json(bindings::chat_credentials(&self.0, from_python::json(arguments)?)?)))
+        let arguments = from_python::json(arguments)?;
+        guarded(|| Ok(Json(host::chat_credentials(&self.0, arguments)?)))
+    }
+}
+
+#[pyclass(frozen, module = "novu_agents._native")]
+pub struct Pages(Arc<tokio::sync::Mutex<Box<dyn host::Pages>>>);
+
+#[pymethods]
+impl Pages {
+    /// An empty page means the end.
+    fn next_page(&self) -> Call {
+        let pages = self.0.clone();
+        token::call(async move { Ok(pages.lock().await.next_page().await?.into()) })
     }
 }
 
 /// Every violation, including those of a value that has no JSON form.
 #[pyfunction]
 pub fn validate_reply(request: &Bound<'_, PyAny>) -> Result<Json> {
-    catching_panics(|| match from_python::json(request) {
-        Ok(request) => Ok(Json(json!(novu_agents::validate_reply(request)))),
-        Err(Error::Novu(refusal)) => Ok(Json(json!(refusal.violations()))),
+    match from_python::json(request) {
+        Ok(request) => guarded(|| Ok(Json(json!(novu_agents::validate_reply(request))))),
+        Err(Error::Core(Failure::Novu(refusal))) => Ok(Json(json!(refusal.violations()))),
         Err(error) => Err(error),
-    })
+    }
 }
 
-fn call_options(idempotency_key: Option<Text<'_>>, timeout: Option<f64>) -> CallOptions {
-    bindings::call_options(option_text(idempotency_key), timeout)
-}
-
-/// A `UnicodeEncodeError` would hold the string, which may be a secret, so the core judges it instead.
-fn option_text(text: Option<Text<'_>>) -> Option<String> {
-    text.map(|text| text.to_string_lossy().into_owned())
+fn call_options((idempotency_key, timeout): PerCall) -> CallOptions {
+    host::call_options(idempotency_key.map(|key| key.to_string_lossy().into_owned()), timeout)
 }

@@ -5,21 +5,25 @@
 mod bridge;
 mod call;
 mod client;
-mod command;
 mod error;
 mod files;
 mod from_python;
+mod link;
 mod logs;
 mod mailbox;
-mod pages;
-mod steps;
+#[rustfmt::skip]
+#[path = "generated/option_sets.rs"]
+mod option_sets;
+mod options;
 mod testing;
 mod to_python;
 mod token;
 mod turn;
-mod waiting;
 
+use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
 
 /// Quicker than glibc's where one thread frees what another took. On macOS it is not safe in a fork.
 #[cfg(target_os = "linux")]
@@ -28,41 +32,37 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule]
 mod _native {
-    #[pymodule_export]
-    use crate::bridge::Bridge;
-    #[pymodule_export]
-    use crate::call::Call;
-    #[pymodule_export]
-    use crate::client::{Client, validate_reply};
-    #[pymodule_export]
-    use crate::command::run_command;
     #[cfg(debug_assertions)]
     #[pymodule_export]
     use crate::error::panic_for_tests;
     #[pymodule_export]
-    use crate::files::{file_from_bytes, file_from_path, read_skill};
-    #[pymodule_export]
-    use crate::logs::{after_fork, before_fork};
-    #[pymodule_export]
-    use crate::mailbox::{Mailbox, Task};
-    #[pymodule_export]
-    use crate::pages::Pages;
-    #[pymodule_export]
-    use crate::steps::{End, Invocation};
-    #[pymodule_export]
-    use crate::testing::TestKit;
-    #[pymodule_export]
-    use crate::token::TokenRequest;
-    #[pymodule_export]
-    use crate::turn::{Event, OwnTurn, Stream, Turn};
+    use crate::{
+        bridge::Bridge,
+        call::Call,
+        client::{Client, Pages, validate_reply},
+        files::{file_from_bytes, file_from_path, read_skill},
+        link::{Invocation, Link},
+        logs::{hook_failed, log},
+        mailbox::{Mailbox, Task},
+        run_command,
+        testing::TestKit,
+        token::TokenRequest,
+        turn::{Stream, Turn},
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_init]
     fn start() {
-        novu_agents::bindings::forward_logs(crate::logs::keep);
+        novu_agents::host::install_logs(novu_agents::host::Log::new(crate::logs::to_stderr));
     }
+}
+
+/// The `novu-agents` command. Returns the exit code. The first argument is the program's name.
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> error::Result<u8> {
+    py.detach(|| error::guarded(|| Ok(novu_agents_cli::run(arguments))))
 }
 
 /// No lock here guards a state that a panic could leave half changed.

@@ -4,14 +4,14 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 
-use novu_agents::bindings::runtime;
+use novu_agents::host::runtime;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
 use crate::call::{Call, Output};
-use crate::{lock, logs};
+use crate::lock;
 
 /// The Rust half of one event loop's wake-up socket.
 #[pyclass(frozen, module = "novu_agents._native")]
@@ -32,8 +32,8 @@ impl Mailbox {
     }
 
     /// Starts `call` on the runtime. When it has finished, `collect` returns `ticket`.
-    fn spawn(&self, call: &Call, ticket: u64) -> PyResult<Task> {
-        let (future, shared) = (call.take()?, self.0.clone());
+    fn spawn(&self, call: Py<Call>, ticket: u64) -> PyResult<Task> {
+        let (future, shared) = (call.get().take()?, self.0.clone());
         let (sender, receiver) = oneshot::channel();
         let task = runtime().spawn(async move {
             _ = sender.send(future.await);
@@ -41,7 +41,7 @@ impl Mailbox {
             // A full socket wakes its loop anyway, and a closed one has no loop left to wake.
             _ = (&shared.bell).write(&[0]);
         });
-        Ok(Task { handle: task.abort_handle(), output: Mutex::new(receiver), process: std::process::id() })
+        Ok(Task { handle: task.abort_handle(), output: receiver.into(), call })
     }
 
     /// The tickets of the calls that have finished since the last time. Read the socket first.
@@ -55,24 +55,25 @@ impl Mailbox {
 pub struct Task {
     handle: AbortHandle,
     output: Mutex<oneshot::Receiver<Output>>,
-    process: u32,
+    call: Py<Call>,
 }
 
 #[pymethods]
 impl Task {
     /// Returns or raises what the call did, once its ticket has been collected.
     fn result(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
-        logs::hand_over(py)?;
+        self.call.get().logs.hand_over(py)?;
         let output = lock(&self.output).try_recv();
         output.map_err(|_| PyRuntimeError::new_err("this call has no result"))?(py)
     }
 
     /// Drops the future, unless it has finished.
-    fn cancel(&self) {
+    fn cancel(&self, py: Python<'_>) -> PyResult<()> {
         // A forked child must leave its parent's runtime alone.
-        if self.process == std::process::id() {
+        if self.call.get().process == std::process::id() {
             self.handle.abort();
         }
+        self.call.get().logs.hand_over(py)
     }
 }
 

@@ -2,72 +2,55 @@
 
 use std::sync::Arc;
 
-use futures_util::FutureExt;
-use novu_agents::testing::{self, TestError, json};
-use pyo3::exceptions::PyAssertionError;
+use futures_util::{FutureExt, TryFutureExt};
+use novu_agents::host::Failure;
+use novu_agents::testing::{self, json};
 use pyo3::prelude::*;
 
 use crate::bridge::{Handlers, agents};
 use crate::call::Call;
-use crate::error::{Result, catching_panics};
+use crate::error::{Error, Result, guarded};
 use crate::from_python;
-use crate::steps::Steps;
+use crate::link::Link;
 use crate::to_python::Json;
 
-/// A step that the kit could not take fails the test.
-pub fn refusal(cause: impl ToString) -> PyErr {
-    PyAssertionError::new_err(cause.to_string())
-}
-
 #[pyclass(frozen, module = "novu_agents._native")]
-pub struct TestKit {
-    kit: Arc<testing::TestKit>,
-    steps: Steps,
-}
+pub struct TestKit(Arc<testing::TestKit>);
 
 #[pymethods]
 impl TestKit {
     #[staticmethod]
-    fn start(handlers: Handlers, options: &Bound<'_, PyAny>) -> Result<Call> {
-        let (agents, options) = (agents(handlers)?, catching_panics(|| from_python::json(options))?);
-        let (steps, extensions) = Steps::new();
-        Ok(Call::fallible(async move {
-            Ok(Self { kit: json::start(agents, options, extensions).await.map_err(refusal)?.into(), steps })
-        }))
+    fn start(handlers: Handlers, options: &Bound<'_, PyAny>, link: &Link) -> Result<Call> {
+        let starting = json::start(agents(handlers)?, from_python::json(options)?, link.0.extensions(None));
+        Ok(Call::new(async move { Ok(Self(starting.await.map_err(refusal)?.into())) }))
     }
 
-    /// The steps of the turns that the action causes. Their end has the agent's new messages.
-    fn act(&self, action: &Bound<'_, PyAny>) -> Result<Call> {
-        let (kit, action) = (self.kit.clone(), catching_panics(|| from_python::large_json(action))?);
-        let end = async move {
-            match json::act(&kit, action).await {
-                Err(TestError::Handler(error)) => Ok(Err(error)),
-                result => Ok(Ok(result.map_err(refusal)?)),
-            }
-        };
-        Ok(self.steps.clone().until(end.boxed()))
+    /// Returns whether to start pulling. The action's end has the agent's new messages.
+    fn act(&self, action: &Bound<'_, PyAny>, link: &Link, ticket: u64) -> Result<bool> {
+        let (kit, action) = (self.0.clone(), from_python::large_json(action)?);
+        guarded(|| Ok(link.0.track(ticket, async move { Ok(json::act(&kit, action).await?) }).must_pull))
     }
 
-    fn conversation(&self) -> Json {
-        Json(json::conversation(&self.kit))
+    fn conversation(&self) -> Result<Json> {
+        guarded(|| Ok(Json(json::conversation(&self.0))))
     }
 
     fn connection(&self) -> Json {
-        Json(json::connection(&self.kit))
+        Json(json::connection(&self.0))
     }
 
     fn control(&self, method: String, path: String, body: Option<&Bound<'_, PyAny>>) -> Result<Call> {
-        let (kit, body) = (self.kit.clone(), catching_panics(|| body.map(from_python::json).transpose())?);
-        Ok(Call::fallible(async move {
-            Ok(Json(kit.emulator().control(&method, &path, body).await.map_err(refusal)?))
-        }))
+        let (kit, body) = (self.0.clone(), body.map(from_python::json).transpose()?);
+        let answer = async move { kit.emulator().control(&method, &path, body).await };
+        Ok(Call::new(answer.map_ok(Json).map_err(refusal)))
     }
 
     fn close(&self) -> Call {
-        let kit = self.kit.clone();
-        Call::new(async move {
-            kit.close().await;
-            Ok(())
-        })
+        let kit = self.0.clone();
+        Call::new(async move { kit.close().map(Ok).await })
     }
+}
+
+fn refusal(cause: impl ToString) -> Error {
+    Error::Core(Failure::Kit(cause.to_string()))
 }

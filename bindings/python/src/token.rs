@@ -9,6 +9,7 @@ use novu_agents::BoxError;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
+use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::call::Call;
@@ -31,13 +32,13 @@ pub async fn ask() -> Result<String, BoxError> {
 }
 
 /// A call that may end with a `TokenRequest`.
-pub fn call(future: impl Future<Output = novu_agents::Result<Json>> + Send + 'static) -> Call {
+pub fn call(future: impl Future<Output = novu_agents::Result<Value>> + Send + 'static) -> Call {
     let (sender, requests) = mpsc::channel(1);
-    Work { future: REQUESTS.scope(sender, future).boxed(), requests }.into_call()
+    Work { future: REQUESTS.scope(sender, future.boxed()).boxed(), requests }.into_call()
 }
 
 struct Work {
-    future: BoxFuture<'static, novu_agents::Result<Json>>,
+    future: BoxFuture<'static, novu_agents::Result<Value>>,
     requests: mpsc::Receiver<Answer>,
 }
 
@@ -52,7 +53,7 @@ impl Work {
         Call::new(async move {
             tokio::select! {
                 biased;
-                result = &mut self.future => result.map(Progress::Done),
+                result = &mut self.future => Ok(Progress::Done(Json(result?))),
                 Some(answer) = self.requests.recv() => Ok(Progress::Paused(TokenRequest(Some((self, answer)).into()))),
             }
         })

@@ -2,139 +2,130 @@
 
 use std::sync::Mutex;
 
-use novu_agents::bindings::{self, Started, runtime};
-use novu_agents::{Context, StreamWriter};
+use futures_util::{FutureExt, TryFutureExt};
+use novu_agents::Client;
+use novu_agents::host::{self, Failure, OwnTurn, Started, Thrown, TurnOptions};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::call::Call;
-use crate::error::{Result, catching_panics};
+use crate::error::{Error, Result, guarded};
+use crate::logs::Logs;
 use crate::to_python::Json;
 use crate::{from_python, lock};
 
-/// Runs code that may spawn a task.
-pub fn in_runtime<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let _context = runtime().enter();
-    catching_panics(work)
+#[pyclass(frozen, module = "novu_agents._native")]
+pub struct Turn {
+    turn: novu_agents::Turn,
+    /// A handler's turn logs over its link instead.
+    logs: Logs,
+    own: Mutex<Option<OwnTurn>>,
 }
 
-#[pyclass(frozen, module = "novu_agents._native")]
-pub struct Turn(pub novu_agents::Turn);
+#[derive(IntoPyObject)]
+enum Verb {
+    /// With the id of a human request.
+    Queued(Option<String>),
+    /// It gives the id of any message that was posted. It only waits, so it may be dropped.
+    Sent(Call),
+}
+
+impl Turn {
+    pub fn open(py: Python<'_>, client: &Client, to: Value, options: TurnOptions) -> Result<Self> {
+        let logs = Logs::new();
+        let own = logs.run_in_runtime(py, || Ok(OwnTurn::open(client, to, options)?))?;
+        Ok(Self { turn: own.turn().clone(), logs, own: Some(own).into() })
+    }
+
+    pub fn of_handler(turn: &novu_agents::Turn) -> Self {
+        Self { turn: turn.clone(), logs: Logs::new(), own: None.into() }
+    }
+
+    fn take_own(&self) -> PyResult<OwnTurn> {
+        lock(&self.own).take().ok_or_else(|| PyRuntimeError::new_err("this turn has already ended"))
+    }
+}
 
 #[pymethods]
 impl Turn {
-    /// Checks a verb and takes its place in the order. The `Call` only waits, so it may be dropped.
-    fn call(&self, verb: &str, arguments: &Bound<'_, PyAny>) -> Result<(Json, Option<Call>)> {
-        let arguments = catching_panics(|| from_python::json(arguments))?;
-        let Started { value, pending } = in_runtime(|| Ok(bindings::call(&self.0, verb, arguments)?))?;
-        Ok((Json(value), pending.map(Call::new)))
+    /// Checks a verb, and takes its place in the order.
+    fn call(&self, py: Python<'_>, verb: &str, arguments: &Bound<'_, PyAny>) -> Result<Verb> {
+        let arguments = from_python::json(arguments).map_err(|error| match error {
+            Error::Core(Failure::Novu(refusal)) => host::refused(&self.turn, refusal).into(),
+            other => other,
+        })?;
+        Ok(match self.logs.run_in_runtime(py, || Ok(host::call(&self.turn, verb, arguments)?))? {
+            Started::Queued(request_id) => Verb::Queued(request_id),
+            Started::Sent(wait) => Verb::Sent(Call::sharing(&self.logs, wait.map_err(Error::Unseen))),
+        })
     }
 
-    fn stream(&self) -> Result<Stream> {
-        in_runtime(|| Ok(Stream(Mutex::new(Some(self.0.stream_writer()?)))))
+    fn stream(&self, py: Python<'_>) -> Result<Stream> {
+        self.logs.run_in_runtime(py, || Ok(Stream(host::Stream::open(&self.turn)?, self.logs.clone())))
     }
 
-    fn metadata_value(&self, key: &str) -> Option<Json> {
-        self.0.metadata().get(key).map(Json)
-    }
-
-    fn metadata(&self) -> Json {
-        Json(self.0.metadata().current().into())
+    /// One value, or else all of them.
+    fn metadata(&self, key: Option<&str>) -> Result<Json> {
+        let metadata = self.turn.metadata();
+        guarded(|| Ok(Json(key.map_or_else(|| metadata.current().into(), |key| metadata.get(key).into()))))
     }
 
     fn conversation_ref(&self) -> Json {
-        Json(json!(self.0.conversation_ref()))
-    }
-}
-
-#[pyclass(frozen, module = "novu_agents._native")]
-pub struct Stream(Mutex<Option<StreamWriter>>);
-
-#[pymethods]
-impl Stream {
-    fn push(&self, chunk: &Bound<'_, PyString>) -> Result<()> {
-        let text = from_python::text("chunks", chunk)?;
-        catching_panics(|| Ok(lock(&self.0).as_ref().ok_or_else(ended)?.push(&text)?))
+        Json(json!(self.turn.conversation_ref()))
     }
 
-    /// Gives the last message's id, if there is one.
     fn finish(&self) -> PyResult<Call> {
-        let finished = lock(&self.0).take().ok_or_else(ended)?.finish();
-        Ok(Call::new(async move { Ok(finished.await?.map(|message| message.id().to_owned())) }))
-    }
-
-    /// Waits until the text so far is shown. Dropping the `Call` ends the stream without waiting.
-    fn interrupt(&self) -> Call {
-        let writer = lock(&self.0).take();
-        Call::new(async move {
-            if let Some(writer) = writer {
-                bindings::interrupt(writer).await;
-            }
-            Ok(())
-        })
-    }
-}
-
-/// The end of a turn that `Client.turn` opened.
-#[pyclass(frozen, module = "novu_agents._native")]
-pub struct OwnTurn(pub Mutex<Option<bindings::OwnTurn>>);
-
-#[pymethods]
-impl OwnTurn {
-    fn finish(&self) -> PyResult<Call> {
-        Ok(Call::new(lock(&self.0).take().ok_or_else(ended)?.finish()))
+        Ok(Call::sharing(&self.logs, self.take_own()?.finish().map_err(Error::Core)))
     }
 
     fn fail(&self) -> PyResult<Call> {
-        let own = lock(&self.0).take().ok_or_else(ended)?;
-        Ok(Call::new(async move {
-            own.fail().await;
-            Ok(())
-        }))
+        Ok(Call::sharing(&self.logs, self.take_own()?.fail().map(Ok)))
     }
 
     /// Does nothing once the turn has ended.
-    fn cancel(&self) -> Result<()> {
-        in_runtime(|| {
-            lock(&self.0).take();
-            Ok(())
-        })
+    fn cancel(&self, py: Python<'_>) -> PyResult<()> {
+        drop(self.take_own());
+        self.logs.hand_over(py)
     }
 }
 
-fn ended() -> PyErr {
-    PyRuntimeError::new_err("this has already ended")
-}
-
-/// What a handler's context has beyond its turn.
+/// Of `finish`, `fail` and `interrupt`, the first counts.
 #[pyclass(frozen, module = "novu_agents._native")]
-pub struct Event {
-    pub ctx: Context,
-}
+pub struct Stream(host::Stream, Logs);
 
 #[pymethods]
-impl Event {
-    fn turn(&self) -> Turn {
-        Turn(novu_agents::Turn::clone(&self.ctx))
+impl Stream {
+    fn push(&self, chunk: Option<&Bound<'_, PyString>>) -> Result<()> {
+        let Some(halves) = chunk.filter(|chunk| chunk.to_str().is_err()) else {
+            return guarded(|| Ok(self.0.push(chunk.and_then(|chunk| chunk.to_str().ok()))?));
+        };
+        // JSON that was cut inside a surrogate pair decodes to its halves.
+        let bytes: Vec<u8> = halves.call_method1("encode", ("utf-16-le", "surrogatepass"))?.extract()?;
+        let units = Vec::from_iter(bytes.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit)));
+        guarded(|| Ok(self.0.push_utf16(&units)?))
     }
 
-    /// Python pays only for the members that a handler reads.
-    fn member(&self, name: &str) -> Result<Json> {
-        catching_panics(|| Ok(Json(bindings::context_member(&self.ctx, name))))
+    fn finish(&self) {
+        self.0.finish();
     }
 
-    fn llm_messages(&self) -> Result<Json> {
-        catching_panics(|| Ok(Json(json!(self.ctx.llm_messages()))))
+    fn fail(&self, number: u64, description: String) {
+        self.0.fail(Thrown { number, description });
     }
 
-    fn is_cancelled(&self) -> bool {
-        self.ctx.is_cancelled()
+    fn interrupt(&self) {
+        self.0.interrupt();
     }
 
-    fn download(&self, url: Option<String>) -> Call {
-        let ctx = self.ctx.clone();
-        Call::new(async move { bindings::download(&ctx, url).await })
+    /// Gives the last message's id, if there is one.
+    fn wait(&self) -> Call {
+        Call::sharing(&self.1, self.0.wait().map_err(Error::Unseen))
+    }
+
+    /// Waits likewise, but leaves any failure unseen.
+    fn ended(&self) -> Call {
+        Call::new(self.0.wait().map(|_| Ok(())))
     }
 }

@@ -142,5 +142,5 @@ def finish(process):
         output, complaints = process.communicate(timeout=60)
     finally:
         process.kill()
-    assert (process.returncode, complaints) == (0, "")
+    assert (process.returncode, complaints) == (0, ""), f"exit code {process.returncode}\n{complaints}"
     return output.strip()

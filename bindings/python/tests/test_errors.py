@@ -79,7 +79,7 @@ def test_each_kind_has_a_public_class_that_shadows_no_builtin():
     classes = na.NovuError.__subclasses__()
     assert {cls.kind for cls in classes} == {
         *("config", "validation", "authentication", "permission", "not_found", "conflict", "plan_limit"),
-        *("rate_limit", "delivery", "api", "connection", "timeout", "turn_ended"),
+        *("rate_limit", "delivery", "api", "connection", "timeout", "turn_ended", "unavailable", "internal"),
     }
     assert all(getattr(na, cls.__name__) is cls for cls in classes)
     assert not set(na.__all__) & set(dir(builtins))

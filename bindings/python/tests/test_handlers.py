@@ -1,6 +1,7 @@
 """What a handler is given, where it runs, and what becomes of its result."""
 
 import asyncio
+import contextlib
 import contextvars
 import copy
 import functools
@@ -144,11 +145,67 @@ def test_an_exception_reaches_on_error_and_the_log_and_not_the_user(error, agent
     assert "in broken\n    raise error" in caplog.text
 
 
-@pytest.mark.parametrize("answer", [object(), ""])
-def test_an_answer_that_is_not_content_fails_the_turn(answer, agent):
-    agent.on_message(lambda ctx: answer)
-    with TestKit(agent) as kit, pytest.raises(ValidationError):
+def test_an_answer_that_is_not_content_fails_the_turn_and_names_the_fix(agent):
+    agent.on_message(lambda ctx: object())
+    with TestKit(agent) as kit, pytest.raises(ValidationError, match="return its text"):
         kit.say("Hi")
+
+
+def test_a_handler_that_yields_is_streamed(agent):
+    def blocking(ctx):
+        yield from ("One ", None, "two")
+
+    async def awaiting(ctx):
+        await ctx.typing()
+        for chunk in blocking(ctx):
+            yield chunk
+
+    for handler in (blocking, awaiting):
+        agent.on_message(handler)
+        with TestKit(agent) as kit:
+            assert texts(kit.say("Hi")) == ["One two"]
+
+
+def test_a_second_handler_for_an_event_is_warned_of(agent, caplog):
+    agent.on_message(lambda ctx: "First")
+    agent.on_error(lambda error, ctx: "Sorry")
+    assert caplog.messages == []
+    agent.on_message(lambda ctx: "Second")
+    (warning,) = caplog.messages
+    assert "`on_message` of the agent `helpdesk` is set twice" in warning
+
+
+def test_a_handler_with_the_wrong_arguments_is_told_the_right_ones(agent, caplog):
+    agent.on_message(lambda message, ctx: f"You said {message.text}")
+    agent.on_error(lambda error: "Sorry")
+    first, second = caplog.messages
+    assert "`(ctx)`" in first
+    assert "`(error, ctx)`" in second
+
+
+def test_a_turn_that_starts_beside_an_overdue_plain_handler_is_warned_of(agent, caplog):
+    gate, threads = threading.Event(), []
+
+    @agent.on_message
+    def slow(ctx):
+        if ctx.message.text == "slow":
+            threads.append(threading.current_thread())
+            gate.wait(60)
+
+    def warnings_after(text):
+        caplog.clear()
+        with contextlib.suppress(TurnEndedError):
+            kit.say(text)
+        return [line for line in caplog.messages if "still running" in line]
+
+    with TestKit(agent, turn_deadline=1) as kit:
+        assert warnings_after("slow") == []
+        assert "(1 such in all)" in warnings_after("slow")[0]
+        assert "(2 such in all)" in warnings_after("quick")[0]
+        gate.set()
+        for thread in threads:
+            thread.join()
+        assert warnings_after("quick") == []
 
 
 def test_a_failed_reply_that_nobody_awaited_goes_to_on_error_and_the_log(agent, caplog):

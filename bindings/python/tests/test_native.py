@@ -15,7 +15,7 @@ import threading
 import pytest
 import trustme
 
-from novu_agents import ApiError, _asyncio, _native
+from novu_agents import InternalError, _asyncio, _native
 from support import AGENT, CONVERSATION, HELLO, answering, finish, start_script
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
@@ -33,7 +33,7 @@ COMMAND = [sys.executable, "-m", "novu_agents"]
     ids=["at once", "while blocking", "on the runtime"],
 )
 def test_a_panic_is_an_error_and_the_package_goes_on(panic, client):
-    with pytest.raises(ApiError, match=r"please report it: on purpose") as raised:
+    with pytest.raises(InternalError, match=r"please report it: on purpose") as raised:
         panic()
     assert raised.value.outcome == "unknown"
     assert client.send_reply(AGENT, HELLO)

@@ -80,6 +80,125 @@ def test_parent_and_child_both_send_after_a_fork(novu):
     assert novu.texts() == ["Hello"] * 16
 
 
+@posix_only
+def test_a_fork_that_lets_other_threads_run_does_not_deadlock(novu):
+    # As a large heap does, this hook holds the fork up while the sender has the GIL.
+    script = """
+        import os, threading, warnings
+        sent = threading.Semaphore(0)
+        def let_it_send():
+            while sent.acquire(blocking=False):
+                pass
+            assert sent.acquire(timeout=30) and sent.acquire(timeout=30)
+        os.register_at_fork(before=let_it_send)
+
+        import novu_agents as na
+        warnings.filterwarnings("ignore", ".*multi-threaded")
+        client = na.Client()
+        client.send_reply(AGENT, HELLO)
+        def send_for_ever():
+            while client.send_reply(AGENT, HELLO):
+                sent.release()
+        threading.Thread(target=send_for_ever, daemon=True).start()
+        for _ in range(10):
+            if not (child := os.fork()):
+                os._exit(0 if client.send_reply(AGENT, HELLO) else 1)
+            assert os.waitpid(child, 0)[1] == 0
+    """
+    finish(start_script(novu, script))
+
+
+FIRST_USES = {
+    "turn": "speak()",
+    "management": "list(client.agents.list())",
+    "send_reply": "client.send_reply(AGENT, HELLO)",
+}
+
+
+@posix_only
+@pytest.mark.parametrize("use", FIRST_USES)
+def test_a_child_works_after_a_fork_during_another_threads_first_use(use, novu):
+    script = f"""
+        import os, signal, sys, threading, warnings, novu_agents as na
+        warnings.filterwarnings("ignore", ".*multi-threaded")
+        REFERENCE = dict(agentId=AGENT, conversationId=HELLO["conversationId"])
+        client, importing, forking = na.Client(), threading.Event(), threading.Event()
+        os.register_at_fork(before=forking.set)
+
+        def speak():
+            with client.turn(REFERENCE) as turn:
+                turn.reply("Hello")
+
+        def pause(event, arguments):
+            if event == "exec" and "novu_agents" in arguments[0].co_filename and not importing.is_set():
+                importing.set()
+                forking.wait()
+        sys.addaudithook(pause)
+        threading.Thread(target=lambda: {FIRST_USES[use]}).start()
+        importing.wait()
+        if not (child := os.fork()):
+            signal.alarm(20)
+            {FIRST_USES[use]}
+            os._exit(0)
+        assert os.waitpid(child, 0)[1] == 0
+    """
+    finish(start_script(novu, script))
+
+
+@posix_only
+def test_a_parents_turn_raises_in_a_child_and_goes_on_in_the_parent(novu):
+    script = """
+        import os, signal, warnings, novu_agents as na
+        warnings.filterwarnings("ignore", ".*multi-threaded")
+        try:
+            with na.Client().turn(dict(agentId=AGENT, conversationId=HELLO["conversationId"])) as turn:
+                turn.reply("Before")
+                if child := os.fork():
+                    assert os.waitpid(child, 0)[1] == 0
+                    turn.reply("After")
+                else:
+                    signal.alarm(20)
+                    for verb in (turn.reply, turn.stream, turn.trigger):
+                        try:
+                            verb("Child")
+                        except na.TurnEndedError as error:
+                            print("forked" in str(error))
+        except na.TurnEndedError as error:
+            print("forked" in str(error))
+    """
+    assert finish(start_script(novu, script)).split() == ["True"] * 4
+    assert novu.texts() == ["Before", "After"]
+
+
+def test_deep_values_work_on_a_thread_with_a_small_stack(novu):
+    script = """
+        import threading, novu_agents as na
+        part, value, bad = {"type": "text", "content": "Deep"}, 1, b""
+        for _ in range(60):
+            part, value, bad = {"type": "section", "children": [part]}, [[value]], [[bad]]
+        card = {"type": "card", "children": [part]}
+
+        def speak():
+            client = na.Client()
+            print(na.validate_reply(HELLO | {"reply": {"card": card}}), len(na.validate_reply(bad)))
+            client.send_reply(AGENT, HELLO | {"reply": {"card": card}})
+            with client.turn(dict(agentId=AGENT, conversationId=HELLO["conversationId"])) as turn:
+                # An event's envelope nests it deeper still.
+                turn.reply(part["children"][0]["children"][0] | {"type": "card"})
+                turn.metadata.set("deep", value[0][0][0][0])
+                read.append(turn.metadata.get("deep"))
+
+        read = []
+        threading.stack_size(128 * 1024)
+        thread = threading.Thread(target=speak)
+        thread.start()
+        thread.join()
+        print(read == [value[0][0][0][0]])
+    """
+    assert finish(start_script(novu, script)) == "[] 1\nTrue"
+    assert [received["status"] for received in novu.requests()] == [200] * 3
+
+
 ENDINGS = {
     "after a call": "asyncio.run(na.AsyncClient().send_reply(AGENT, HELLO))",
     "during calls": """
@@ -96,6 +215,11 @@ ENDINGS = {
                 started.set()
         threading.Thread(target=send_for_ever, daemon=True).start()
         started.wait()
+        # Python ends a daemon thread when it next wants the GIL, so this gives it time to.
+        class Lingering:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        sys.modules["lingering"] = Lingering()
     """,
     "during a turn": """
         async def main():
@@ -112,7 +236,7 @@ ENDINGS = {
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_process_exits_cleanly(ending, novu):
     script = f"""
-        import asyncio, atexit, threading, novu_agents as na
+        import asyncio, atexit, sys, threading, time, novu_agents as na
         {ENDINGS[ending]}
     """
     processes = [start_script(novu, script) for _ in range(6)]

@@ -1,6 +1,7 @@
 """`client.turn`, blocking and awaited."""
 
 import asyncio
+import contextlib
 import inspect
 import json
 import logging
@@ -161,6 +162,17 @@ def test_an_exception_drops_what_is_queued_and_ends_the_turn(speak, novu):
         turns[0].reply("Late")
 
 
+def test_a_value_with_no_json_form_after_a_trigger_does_not_say_that_nothing_was_applied(speak):
+    async def body(turn):
+        turn.trigger("charge")
+        await done(turn.flush())
+        turn.metadata.set("total", float("nan"))
+
+    with pytest.raises(ValidationError) as raised:
+        speak(body)
+    assert raised.value.outcome == "partial"
+
+
 def test_a_failed_effect_is_reported_at_the_end(speak, novu):
     async def body(turn):
         novu.inject("dropResponse")
@@ -238,6 +250,47 @@ def test_the_failure_of_a_verb_that_nobody_awaits_comes_at_the_end(novu):
     with pytest.raises(NovuError) as raised:
         in_async_turn(novu, body)
     assert [failed.kind for failed in raised.value.failed_effects] == ["plan_limit"]
+
+
+def test_a_failure_that_comes_as_its_wait_is_cancelled_fails_the_turn(novu):
+    async def body(turn):
+        waiting = asyncio.create_task(turn.reply("Refused"))
+        await asyncio.sleep(0)
+        # The loop is held up until the failure is there for the taking.
+        flushed = threading.Thread(target=asyncio.run, args=[done(turn.flush())])
+        flushed.start()
+        flushed.join()
+        waiting.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await waiting
+
+    novu.inject("planLimit")
+    with pytest.raises(NovuError) as raised:
+        in_async_turn(novu, body)
+    assert raised.value.kind == "plan_limit"
+
+
+def test_a_turn_that_fails_stops_its_producers(novu):
+    async def main():
+        started, stopped = asyncio.Event(), asyncio.Event()
+
+        async def endless():
+            try:
+                yield "So far"
+                started.set()
+                await asyncio.Event().wait()
+            finally:
+                stopped.set()
+
+        with contextlib.suppress(KeyError):
+            async with AsyncClient(**novu.options).turn(SLACK) as turn:
+                turn.stream(endless())
+                await started.wait()
+                raise KeyError
+        await asyncio.wait_for(stopped.wait(), 60)
+
+    asyncio.run(main())
+    assert novu.texts() == ["So far"]
 
 
 def test_a_blocking_iterable_does_not_block_the_loop(novu):

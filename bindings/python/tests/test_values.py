@@ -134,3 +134,13 @@ def test_an_exception_of_the_callers_own_container_reaches_the_caller(client):
 
     with pytest.raises(ZeroDivisionError):
         client.send_reply(AGENT, holding(Broken(a=1)))
+
+
+def test_a_dict_that_changes_while_it_is_read_arrives_as_it_was(client, novu):
+    class Meddling(collections.UserDict):
+        def __getitem__(self, key):
+            given["late"] = True
+            return super().__getitem__(key)
+
+    given = {"first": Meddling(a=1), "second": 2}
+    assert arrival_of(given, client, novu) == {"first": {"a": 1}, "second": 2}

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import asyncio
+import concurrent.futures
 import os
+import weakref
+from asyncio import AbstractEventLoop
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from os import PathLike
-from typing import Any, Literal, NoReturn
+from functools import partial
+from typing import Any, NoReturn
 
 from . import _asyncio, _native, _threads
 from ._agent import Agent
-from ._dispatch import Dispatch
+from ._api.bridge import BridgeOptions
+from ._dispatch import Dispatcher, Work
 from ._http import AsgiApp, BridgeRequest, BridgeResponse, answer_wsgi
 
 
@@ -40,7 +44,38 @@ class CutOff:
     """Novu's id of the delivery."""
 
 
-class Bridge:
+class _Serving:
+    """A bridge in one process. A forked child has its own, and so does not wait for its parent's turns."""
+
+    def __init__(self, core: _native.Bridge, agents: list[Agent]) -> None:
+        self.core, self._agents = core, agents
+        self._dispatchers = weakref.WeakKeyDictionary[AbstractEventLoop, Dispatcher]()
+
+    def dispatcher(self, loop: AbstractEventLoop) -> Dispatcher:
+        known = self._dispatchers.get(loop) or self._dispatchers.setdefault(loop, Dispatcher(self._agents))
+        if known.is_closed:
+            known = self._dispatchers[loop] = Dispatcher(self._agents)
+        return known
+
+    def receive(
+        self, request: _native._Request, loop: AbstractEventLoop
+    ) -> tuple[_native._Response, bool, Work | None]:
+        """The response, whether to send it only after the turn, and any turn."""
+        received: list[_native._Received] = []
+
+        def give(link: _native.Link, ticket: int) -> bool | None:
+            received.append(self.core.receive(request, link, ticket))
+            return received[0][2]
+
+        work = self.dispatcher(loop).start(give, loop)
+        return *received[0][:2], work
+
+    def ends_on(self, loop: AbstractEventLoop | None) -> list[concurrent.futures.Future[None]]:
+        dispatcher = self._dispatchers.get(loop) if loop else None
+        return [work.end for work in dispatcher.open.copy().values()] if dispatcher else []
+
+
+class Bridge(BridgeOptions):
     """Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
 
     It answers at any path. Threads may share it, and it survives a fork.
@@ -49,46 +84,15 @@ class Bridge:
     asgi: Callable[..., Awaitable[Any]]
     """An ASGI application. Handlers run on the server's event loop, and its shutdown waits for them."""
 
-    def __init__(
-        self,
-        agents: Iterable[Agent],
-        *,
-        turn_deadline: float | None = None,
-        finish_before_response: bool = False,
-        wait_until: Callable[[Any], object] | None = None,
-        secret_key: str | None = None,
-        api_url: str | None = None,
-        region: Literal["us", "eu"] | None = None,
-        timeout: float | None = None,
-        max_retries: int | None = None,
-        resend_when_unsure: bool = False,
-        ca_file: str | PathLike[str] | None = None,
-        max_delivery_bytes: int | None = None,
-    ) -> None:
-        """Checks the options, and raises `ConfigError` for a wrong one. The rest are `Client`'s.
-
-        :param turn_deadline: How many seconds a turn may run before it is cancelled. The default is 600.
-        :param finish_before_response: Acknowledge only once the turn is over, for a host that freezes
-            after the response. Novu gives up after about 90 seconds.
-        :param wait_until: Is given each turn's end: an `asyncio.Future` under ASGI, and else a
-            `concurrent.futures.Future`. For a host that stays awake until such a future is done.
-        :param max_delivery_bytes: The largest delivery to take. The default is 64 MiB, since Novu 3.19.0
-            repeats a conversation's inline files in each of its deliveries.
-        """
+    def _configure(self, agents: Iterable[Agent], options: dict[str, Any]) -> None:
         self._agents = list(agents)
         if not all(isinstance(agent, Agent) for agent in self._agents):
             raise TypeError("A bridge takes a list of `Agent`.")
-        self._agent_by_id = {agent.id: agent for agent in self._agents}
-        self._client = _native.Client(
-            secret_key, api_url, region, timeout, max_retries, resend_when_unsure, ca_file, None
-        )
-        self._limits = (turn_deadline, max_delivery_bytes)
-        self._finish_before_response = finish_before_response
-        self._wait_until = wait_until
-        # By process id: a forked child must not wait for its parent's turns.
-        self._cores: dict[int, _native.Bridge] = {}
+        options["finish_before_response"] = bool(options["finish_before_response"])
+        self._client = _native.Client(options, False)
+        self._options = options | {"secret_key": None, "api_url": None}
+        self._by_process: dict[int, _Serving] = {}
         self._is_closed = False
-        self._turns: set[asyncio.Task[Any]] = set()
         self._max_delivery_bytes = self._new_core().max_delivery_bytes()
         self.asgi = AsgiApp(self)
 
@@ -101,18 +105,18 @@ class Bridge:
 
         The turn runs in the background, and the process waits for it before it exits.
         """
-        response, steps = self._core().receive(request._parts())
-        if steps:
-            turn = _threads.start(self._follow(steps))
-            if self._wait_until:
-                self._wait_until(turn)
-            if self._finish_before_response:
-                turn.result()
+        own = _threads.own_loop()
+        response, waits, work = self._serving().receive(request._parts(), own.loop)
+        if work:
+            own.hold_exit(work.end)
+            self._call_hook(lambda: work.end)
+            if waits:
+                work.end.result()
         return _response(*response)
 
     def accept(self, request: BridgeRequest) -> Accepted:
         """Verifies a request for a queue, and neither runs nor remembers it."""
-        response, delivery = self._core().accept(request._parts())
+        response, delivery = self._serving().core.accept(request._parts())
         return Accepted(response=_response(*response), delivery=delivery)
 
     def run(self, delivery: Mapping[str, Any], *, final_attempt: bool = True) -> None:
@@ -125,7 +129,9 @@ class Bridge:
 
     async def run_async(self, delivery: Mapping[str, Any], *, final_attempt: bool = True) -> None:
         """`run`, with handlers on the caller's event loop. Cancelling it cancels the turn."""
-        await Dispatch(self._agent_by_id).run(self._core().run(delivery, final_attempt))
+        serving = self._serving()
+        dispatcher = serving.dispatcher(asyncio.get_running_loop())
+        await dispatcher.run(partial(serving.core.run, delivery, final_attempt))
 
     def close(self, timeout: float | None = None) -> list[CutOff]:
         """Refuses new deliveries, and waits for the accepted ones.
@@ -133,54 +139,56 @@ class Bridge:
         Any that outlast `timeout` seconds are cancelled, their users get Novu's notice, and they are
         returned.
         """
-        if any(turn.get_loop() is asyncio._get_running_loop() for turn in self._turns.copy()):
+        serving = self._serving()
+        if serving.ends_on(asyncio._get_running_loop()):
             raise RuntimeError("`close` would block the loop that runs the turns. Await `close_async`.")
-        return _cut_off(self._start_closing(timeout).wait())
+        cut_off = self._start_closing(timeout).wait()
+        # The turns' last log lines come with their ends.
+        concurrent.futures.wait(serving.ends_on(_threads.own_loop_if_started()))
+        return _cut_off(cut_off)
 
     async def close_async(self, timeout: float | None = None) -> list[CutOff]:
         """`close` for asyncio."""
-        return _cut_off(await _asyncio.run(self._start_closing(timeout)))
+        serving, cut_off = self._serving(), await _asyncio.run(self._start_closing(timeout))
+        await asyncio.gather(*map(asyncio.wrap_future, serving.ends_on(asyncio.get_running_loop())))
+        return _cut_off(cut_off)
 
-    async def _handle_async(
-        self, request: _native._Request
-    ) -> tuple[_native._Response, asyncio.Task[None] | None]:
-        response, steps = self._core().receive(request)
-        if not steps:
-            return response, None
-        # A task of its own, because a server may cancel a request whose caller has left.
-        turn = asyncio.create_task(self._follow(steps))
-        self._turns.add(turn)
-        turn.add_done_callback(self._turns.discard)
-        if self._wait_until:
-            self._wait_until(asyncio.shield(turn))
-        if self._finish_before_response:
-            await asyncio.shield(turn)
-        return response, turn
+    async def _handle_async(self, request: _native._Request) -> tuple[_native._Response, Work | None]:
+        response, waits, work = self._serving().receive(request, asyncio.get_running_loop())
+        if work:
+            self._call_hook(lambda: asyncio.wrap_future(work.end))
+            if waits:
+                await asyncio.wrap_future(work.end)
+        return response, work
 
-    async def _follow(self, steps: _native.Call) -> None:
-        await Dispatch(self._agent_by_id).follow(steps)
+    def _call_hook(self, end: Callable[[], object]) -> None:
+        try:
+            if hook := self._options["wait_until"]:
+                hook(end())
+        except Exception as error:
+            _native.hook_failed("wait_until", repr(error))
 
     def _new_core(self) -> _native.Bridge:
         agents = [(agent.id, list(agent._handlers)) for agent in self._agents]
-        return _native.Bridge(self._client, agents, *self._limits)
+        return _native.Bridge(self._client, agents, self._options)
 
-    def _core(self) -> _native.Bridge:
+    def _serving(self) -> _Serving:
         """Made at first use, so that handlers may be added below the line that makes the bridge."""
-        if core := self._cores.get(os.getpid()):
-            return core
+        if serving := self._by_process.get(os.getpid()):
+            return serving
         for agent in self._agents:
             agent._is_serving = True
-        return self._cores.setdefault(os.getpid(), self._new_core())
+        return self._by_process.setdefault(os.getpid(), _Serving(self._new_core(), self._agents))
 
     def _start_closing(self, timeout: float | None) -> _native.Call:
-        closing = self._core().close(timeout)
+        closing = self._serving().core.close(timeout)
         self._is_closed = True
         return closing
 
     def _reopen(self) -> None:
         """A test suite starts and stops one application many times."""
         if self._is_closed:
-            self._cores.pop(os.getpid(), None)
+            self._by_process.pop(os.getpid(), None)
             self._is_closed = False
 
     def __repr__(self) -> str:
@@ -195,9 +203,5 @@ def _response(status: int, headers: list[tuple[str, str]], body: bytes) -> Bridg
 
 
 def _cut_off(turns: list[dict[str, str]]) -> list[CutOff]:
-    return [
-        CutOff(
-            agent_id=turn["agentId"], conversation_id=turn["conversationId"], delivery_id=turn["deliveryId"]
-        )
-        for turn in turns
-    ]
+    names = {"agent_id": "agentId", "conversation_id": "conversationId", "delivery_id": "deliveryId"}
+    return [CutOff(**{name: turn[wire_name] for name, wire_name in names.items()}) for turn in turns]

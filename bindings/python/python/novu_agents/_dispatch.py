@@ -1,116 +1,173 @@
-"""Calls the handlers that the core asks for during one delivery."""
+"""Pulls the steps of the core's link on an event loop, and calls the handlers that they ask for."""
 
 from __future__ import annotations
 
 import asyncio
 import inspect
-import logging
-from collections.abc import Callable, Mapping
-from typing import Any
+import itertools
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import Context, copy_context
+from typing import Any, TypeAlias, cast
 
 from . import _native
 from ._agent import SUPPRESS, Agent
+from ._api.contexts import CONTEXTS
+from ._api.errors import TurnEndedError
 from ._asyncio import run
-from ._context import CONTEXTS
-from ._errors import TurnEndedError
-from ._threads import in_thread
-from ._verbs import MessageVerbs
+from ._failures import Keeper
+from ._threads import start_thread
+from ._verbs import MessageBase
 
-_logger = logging.getLogger("novu_agents")
+Give: TypeAlias = Callable[[_native.Link, int], bool | None]
+"""Hands work to a link under a ticket. Says whether to start pulling, or `None` if there was no work."""
 
-# An event loop holds its tasks only weakly.
-_handler_tasks: set[asyncio.Task[None]] = set()
+_ENDS_A_TASK = (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
+_tickets = itertools.count()
 
 
-class Dispatch:
-    def __init__(self, agents: Mapping[str, Agent]) -> None:
-        self._agents = agents
-        self._handler = "on_resolve"
-        self._raised: BaseException | None = None
-        self._task: asyncio.Task[None] | None = None
+class Work:
+    """A request, a run or a test kit's action. Its handlers and log lines see its context variables."""
 
-    async def follow(self, steps: _native.Call) -> _native.End:
-        """Returns when the turn is over."""
+    def __init__(self) -> None:
+        self.ticket, self.context, self.keeper = next(_tickets), copy_context(), Keeper()
+        self.outcome: object = None
+        self.end: Future[None] = Future()
+        # So that nobody who waits for it can cancel it.
+        self.end.set_running_or_notify_cancel()
+
+
+class Dispatcher:
+    def __init__(self, agents: Iterable[Agent]) -> None:
+        self.link, self.is_closed = _native.Link(), False
+        self.open: dict[int, Work] = {}
+        # For what has no ticket, such as the turns of a test kit.
+        self.background = Context().run(Work)
+        self._agents = {agent.id: agent for agent in agents}
+        self._handlers: dict[int, asyncio.Task[None]] = {}
+
+    def start(self, give: Give, loop: asyncio.AbstractEventLoop) -> Work | None:
+        """Gives work to the link, from any thread. Its handlers will run on `loop`."""
+        work, must_pull = Work(), None
+        self.open[work.ticket] = work
         try:
-            while True:
-                step, steps = await run(steps)
-                if isinstance(step, _native.End):
-                    return step
-                if step is None:
-                    self._cancel()
-                else:
-                    self._task = self._start(step)
-        except asyncio.CancelledError:
-            self._cancel()
-            raise
+            must_pull = give(self.link, work.ticket)
+        finally:
+            if must_pull is None:
+                self._end(work.ticket, None)
+        if must_pull and loop is asyncio._get_running_loop():
+            Context().run(self._start_pulling)
+        elif must_pull:
+            loop.call_soon_threadsafe(self._start_pulling, context=Context())
+        return None if must_pull is None else work
 
-    async def run(self, steps: _native.Call) -> Any:
-        """`follow`, raising what the turn failed with."""
-        end = await self.follow(steps)
-        if end.has_failed():
-            raise self._cause(end.error())
-        return end.value()
-
-    def _cancel(self) -> None:
-        # Only once, so that the handler can clean up.
-        task, self._task = self._task, None
-        if task:
-            task.cancel()
-
-    def _start(self, invocation: _native.Invocation) -> asyncio.Task[None]:
-        task = asyncio.create_task(self._invoke(invocation))
-        _handler_tasks.add(task)
-        task.add_done_callback(_handler_tasks.discard)
-        task.add_done_callback(lambda _: invocation.fail("its handler was cancelled"))
-        return task
-
-    def _cause(self, from_core: BaseException | None) -> BaseException:
-        if from_core is not None:
-            return from_core
-        return TurnEndedError("The handler was cancelled.") if self._raised is None else self._raised
-
-    async def _invoke(self, invocation: _native.Invocation) -> None:
-        name, event = invocation.handler, invocation.event()
-        agent = self._agents[invocation.agent_id]
-        if name == "on_error":
-            arguments = [self._cause(invocation.error())]
-        else:
-            arguments, self._handler = [], name
+    async def run(self, give: Give) -> Any:
+        """Returns or raises what the work does. Cancelling this cancels a delivery's turn."""
+        work = cast(Work, self.start(give, asyncio.get_running_loop()))
         try:
-            answer = await self._call(agent._handlers[name], arguments, event)
-            if answer is SUPPRESS:
-                invocation.suppress()
+            await asyncio.wrap_future(work.end)
+        finally:
+            self.link.abandon(work.ticket)
+        if isinstance(work.outcome, BaseException):
+            raise work.outcome
+        return work.outcome
+
+    def _end(self, ticket: int, outcome: object) -> None:
+        if work := self.open.pop(ticket, None):
+            work.outcome = outcome
+            work.end.set_result(None)
+
+    def _start_pulling(self) -> None:
+        asyncio.create_task(self._pull()).add_done_callback(self._close_if_stopped)
+
+    async def _pull(self) -> None:
+        has_more = True
+        while has_more:
+            steps, has_more = await run(self.link.next())
+            for name, ticket, detail in steps:
+                work = self.open.get(ticket, self.background)
+                if name == "invoke":
+                    work.context.run(self._invoke, detail, work.keeper)
+                elif name == "log":
+                    work.context.run(_native.log, detail[0], detail[1], None)
+                elif name == "cancel" and detail in self._handlers:
+                    self._handlers[detail].cancel()
+                elif name == "end":
+                    self._end(ticket, detail)
+
+    def _close_if_stopped(self, puller: asyncio.Task[None]) -> None:
+        if puller.cancelled() or puller.exception():
+            self.is_closed = True
+            self.link.close()
+            for task in self._handlers.values():
+                task.cancel()
+            if self.open:
+                _native.log("error", f"an event loop stopped during {len(self.open)} of its turns", None)
+            for ticket in list(self.open):
+                self._end(ticket, TurnEndedError("Its event loop stopped.", outcome="unknown"))
+
+    def _invoke(self, invocation: _native.Invocation, keeper: Keeper) -> None:
+        id, agent_id, name, event = invocation.names()
+        agent = self._agents[agent_id]
+        call = _HandlerCall(invocation, agent._handlers[name], agent._describe(name), keeper)
+        with call.reporting():
+            is_async = _is_async(call.handler)
+            ctx = CONTEXTS[event][is_async](invocation, keeper)
+            if is_async:
+                task = self._handlers[id] = asyncio.create_task(call.run_async(ctx))
+                task.add_done_callback(lambda _: call.fail_if_cancelled(self._handlers.pop(id)))
             else:
-                invocation.answer(None if isinstance(answer, MessageVerbs) else answer)
-        except (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit):
-            raise
-        except BaseException as error:
-            if name != "on_error":
-                self._raised = error
-            if not (event.is_cancelled() and isinstance(error, TurnEndedError)):
-                _logger.exception("`%s` of the agent `%s` raised", name, agent.id)
-            invocation.fail(f"`{name}` raised {type(error).__name__}")
+                # A thread cannot be cancelled, so the core counts it as running until it answers.
+                start_thread(lambda: call.run(ctx))
 
-    async def _call(self, handler: Callable[..., Any], arguments: list[Any], event: _native.Event) -> Any:
-        plain_context, async_context = CONTEXTS[self._handler]
-        if not _is_async(handler):
-            answer = await in_thread(lambda: handler(*arguments, plain_context(event)))
+
+class _HandlerCall:
+    def __init__(self, invocation: _native.Invocation, handler: Any, name: str, keeper: Keeper) -> None:
+        self._invocation, self.handler, self._name, self._keeper = invocation, handler, name, keeper
+        self._arguments = [] if (error := invocation.error()) is None else [error]
+
+    def run(self, ctx: Any) -> None:
+        with self.reporting(passing=()):
+            answer = self.handler(*self._arguments, ctx)
             if inspect.iscoroutine(answer):
                 answer.close()
                 raise TypeError("A plain function returned a coroutine. Make the handler an `async def`.")
-            return answer
-        ctx = async_context(event)
-        try:
-            answer = handler(*arguments, ctx)
+            self._answer(ctx.stream(answer) if isinstance(answer, Iterator | AsyncIterable) else answer)
+
+    async def run_async(self, ctx: Any) -> None:
+        with self.reporting():
+            answer = self.handler(*self._arguments, ctx)
             # Twice for `return ctx.reply(...)`.
             while inspect.isawaitable(answer):
                 answer = await answer
-            await ctx._finish_streams()
-            return answer
-        finally:
-            ctx._cancel_streams()
+            self._answer(await ctx.stream(answer) if isinstance(answer, Iterator | AsyncIterable) else answer)
+
+    def _answer(self, answer: object) -> None:
+        if answer is SUPPRESS:
+            self._invocation.suppress()
+        else:
+            self._invocation.answer(None if isinstance(answer, MessageBase) else answer)
+
+    def fail_if_cancelled(self, task: asyncio.Task[None]) -> None:
+        if task.cancelled() or task.exception():
+            self._fail(TurnEndedError("The handler was cancelled."))
+
+    def _fail(self, error: BaseException) -> None:
+        self._invocation.fail(self._keeper.keep(error), f"{self._name} raised {type(error).__name__}")
+
+    @contextmanager
+    def reporting(self, passing: tuple[type[BaseException], ...] = _ENDS_A_TASK) -> Iterator[None]:
+        try:
+            yield
+        except passing:
+            raise
+        except BaseException as error:
+            if not (self._invocation.is_cancelled() and isinstance(error, TurnEndedError)):
+                _native.log("error", f"{self._name} raised", error)
+            self._fail(error)
 
 
 def _is_async(handler: Callable[..., Any]) -> bool:
-    is_async = inspect.iscoroutinefunction
-    return is_async(handler) or is_async(inspect.unwrap(handler)) or is_async(type(handler).__call__)
+    forms = (handler, inspect.unwrap(handler), type(handler).__call__)
+    return any(inspect.iscoroutinefunction(form) or inspect.isasyncgenfunction(form) for form in forms)

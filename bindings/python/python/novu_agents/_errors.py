@@ -1,8 +1,8 @@
-"""The core's one error, with a subclass for each kind."""
+"""The core's one error. Its subclass for each kind is generated."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,101 +74,5 @@ class NovuError(Exception):
         self.failed_effects = list(failed_effects)
 
 
-class ConfigError(NovuError):
-    """An option of the client or of the call is missing or wrong."""
-
-    kind = "config"
-
-
-class ValidationError(NovuError):
-    """The request is invalid. See `violations`."""
-
-    kind = "validation"
-
-
-class AuthenticationError(NovuError):
-    """Novu refused the secret key."""
-
-    kind = "authentication"
-
-
-class PermissionDeniedError(NovuError):
-    """The agent may not do this."""
-
-    kind = "permission"
-
-
-class NotFoundError(NovuError):
-    """Novu has no such agent, conversation or integration."""
-
-    kind = "not_found"
-
-
-class ConflictError(NovuError):
-    """The request clashes with another."""
-
-    kind = "conflict"
-
-
-class PlanLimitError(NovuError):
-    """The organisation has reached a limit of its plan."""
-
-    kind = "plan_limit"
-
-
-class RateLimitError(NovuError):
-    """Novu's rate limit. See `retry_after`."""
-
-    kind = "rate_limit"
-
-
-class DeliveryError(NovuError):
-    """The message or its files did not reach the chat platform."""
-
-    kind = "delivery"
-
-
-class ApiError(NovuError):
-    """Any other failure that Novu or a proxy reported."""
-
-    kind = "api"
-
-
-class ApiConnectionError(NovuError):
-    """No connection, or one that broke."""
-
-    kind = "connection"
-
-
-class ApiTimeoutError(NovuError):
-    """No answer in time."""
-
-    kind = "timeout"
-
-
-class TurnEndedError(NovuError):
-    """The turn is over, so it can say no more."""
-
-    kind = "turn_ended"
-
-
-_CLASS_OF_KIND = {cls.kind: cls for cls in NovuError.__subclasses__()}
-
 # Tracebacks and pickles name a class by its module, and should use the public one.
-for _cls in (Violation, FailedEffect, NovuError, *_CLASS_OF_KIND.values()):
-    _cls.__module__ = "novu_agents"
-
-
-def error_from_json(members: dict[str, Any]) -> NovuError:
-    """The exception for an error of the core. The native module calls this."""
-    error = _CLASS_OF_KIND.get(members["kind"], NovuError)(
-        members["message"],
-        outcome=members["outcome"],
-        status=members.get("status"),
-        error_id=members.get("errorId"),
-        retry_after=members.get("retryAfterSeconds"),
-        violations=(Violation(**violation) for violation in members.get("violations", ())),
-        failed_effects=(FailedEffect(**effect) for effect in members.get("failedEffects", ())),
-    )
-    error.kind = members["kind"]
-    return error
+Violation.__module__ = FailedEffect.__module__ = NovuError.__module__ = "novu_agents"

@@ -98,7 +98,7 @@ class AsgiApp:
         await send({"type": "http.response.body", "body": answer})
         if turn and not self._has_lifespan:
             # A mounted application hears of no shutdown, but the server waits for its open calls.
-            await asyncio.shield(turn)
+            await asyncio.wrap_future(turn.end)
 
     async def _live(self, receive: _Receive, send: _Send) -> None:
         await receive()

@@ -13,43 +13,23 @@ import queue
 import threading
 from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 _T = TypeVar("_T")
 
 
-async def in_thread(work: Callable[[], _T]) -> _T:
+def start_thread(work: Callable[[], object]) -> None:
     """Runs blocking code on a thread of its own.
 
     In a pool, one conversation would wait for another, and code that was cut off would hold up the exit.
     """
-    ended: concurrent.futures.Future[Callable[[], _T]] = concurrent.futures.Future()
-    ended.set_running_or_notify_cancel()
-
-    def run() -> None:
-        # asyncio would swap some exceptions for its own, so they travel as a result.
-        try:
-            value = work()
-        except BaseException as error:
-            ended.set_result(_raising(error))
-        else:
-            ended.set_result(lambda: value)
-
-    job = partial(contextvars.copy_context().run, run)
+    job = partial(contextvars.copy_context().run, work)
     try:
         threading.Thread(target=job, name="novu-agents handler", daemon=True).start()
     except RuntimeError:
         if os.getpid() not in _own_loops:
             raise
         _own_loops[os.getpid()].spare_jobs.put(job)
-    return (await asyncio.wrap_future(ended))()
-
-
-def _raising(error: BaseException) -> Callable[[], Any]:
-    def throw() -> None:
-        raise error
-
-    return throw
 
 
 class _OwnLoop:
@@ -60,12 +40,17 @@ class _OwnLoop:
         self.unfinished: set[concurrent.futures.Future[Any]] = set()
         threading.Thread(target=self._run, name="novu-agents loop", daemon=True).start()
         # Python 3.12.0 to 3.12.2 start no thread once the main one has ended, when turns may still wait.
-        self.spare_jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self.spare_jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         threading.Thread(target=self._run_spare_jobs, name="novu-agents spare", daemon=True).start()
         atexit.register(_drain)
         # By the time of `atexit`, Python starts no threads and its executors refuse work.
         with contextlib.suppress(AttributeError, RuntimeError):
             threading._register_atexit(_drain)  # type: ignore[attr-defined]
+
+    def hold_exit(self, future: concurrent.futures.Future[Any]) -> None:
+        """The process waits for `future` before it exits."""
+        self.unfinished.add(future)
+        future.add_done_callback(self.unfinished.discard)
 
     def _run_spare_jobs(self) -> None:
         while True:
@@ -83,38 +68,41 @@ _own_loops: dict[int, _OwnLoop] = {}
 _locks: dict[int, threading.Lock] = {}
 
 
-def start(coroutine: Coroutine[Any, Any, _T]) -> concurrent.futures.Future[_T]:
-    """Starts `coroutine` on our own event loop. The process waits for it before it exits."""
+def own_loop() -> _OwnLoop:
     process = os.getpid()
     with _locks.setdefault(process, threading.Lock()):
         if process not in _own_loops:
             _own_loops[process] = contextvars.Context().run(_OwnLoop)
-    own = _own_loops[process]
-    future = asyncio.run_coroutine_threadsafe(coroutine, own.loop)
-    own.unfinished.add(future)
-    future.add_done_callback(own.unfinished.discard)
-    return future
+    return _own_loops[process]
+
+
+def own_loop_if_started() -> asyncio.AbstractEventLoop | None:
+    return own.loop if (own := _own_loops.get(os.getpid())) else None
 
 
 def wait(coroutine: Coroutine[Any, Any, _T]) -> _T:
     """Runs `coroutine` on our own event loop. An exception from a signal handler cancels it."""
-    own = _own_loops.get(os.getpid())
-    if own and own.loop is asyncio._get_running_loop():
+    own = own_loop()
+    if own.loop is asyncio._get_running_loop():
         coroutine.close()
         raise RuntimeError("This call would block its own event loop. In an `async def`, use its async form.")
 
-    async def capture() -> Callable[[], _T]:
+    async def capture() -> tuple[Any, BaseException | None]:
+        # asyncio would swap some exceptions for its own, so they travel as a result.
         try:
-            value = await coroutine
+            return await coroutine, None
         except (Exception, SystemExit) as error:
-            return _raising(error)
-        return lambda: value
+            return None, error
 
-    future = start(capture())
+    future = asyncio.run_coroutine_threadsafe(capture(), own.loop)
+    own.hold_exit(future)
     try:
-        return future.result()()
+        value, error = future.result()
     finally:
         future.cancel()
+    if error is not None:
+        raise error
+    return cast(_T, value)
 
 
 def _drain() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeAlias
 
 from . import _native
-from ._waiting import runner
+from ._waiting import run
 
 TokenProvider: TypeAlias = Callable[[], str | Awaitable[str]]
 
@@ -22,7 +22,7 @@ def wait(call: _native.Call, provider: TokenProvider | None) -> Any:
 
 
 async def wait_async(call: _native.Call, provider: TokenProvider | None) -> Any:
-    while isinstance(result := await runner()(call), _native.TokenRequest) and provider is not None:
+    while isinstance(result := await run(call), _native.TokenRequest) and provider is not None:
         try:
             token: object = provider()
             if isinstance(token, Awaitable):

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Coroutine, Generator
-from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Coroutine, Generator
+from typing import Any, TypeVar
 
 from . import _native
+from ._lazy import load
 
 _T = TypeVar("_T")
 
-Wait: TypeAlias = Callable[[_native.Call, Any], Any]
-"""Waits for a call, and then gives the second argument, or for `RESULT` the call's own result."""
 
-RESULT = object()
-
-
-def blocking(call: _native.Call, value: Any) -> Any:
-    result = call.wait()
-    return result if value is RESULT else value
+def blocking(call: _native.Call, convert: Callable[[Any], _T]) -> _T:
+    return convert(call.wait())
 
 
-def awaitable(call: _native.Call, value: Any) -> Any:
-    async def wait() -> Any:
-        result = await runner()(call)
-        return result if value is RESULT else value
+def awaitable(call: _native.Call, convert: Callable[[Any], _T]) -> Pending[_T]:
+    async def wait() -> _T:
+        return convert(await run(call))
 
     return Pending(wait)
+
+
+def run(call: _native.Call) -> Any:
+    # asyncio takes longer to import than all of this package.
+    return load("_asyncio").run(call)
 
 
 class Pending(Coroutine[Any, Any, _T]):
@@ -51,11 +49,3 @@ class Pending(Coroutine[Any, Any, _T]):
 
     def close(self) -> None:
         self._coroutine().close()
-
-
-@cache
-def runner() -> Callable[[_native.Call], Awaitable[Any]]:
-    # asyncio takes longer to import than all of this package.
-    from ._asyncio import run
-
-    return run

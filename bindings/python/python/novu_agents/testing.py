@@ -9,13 +9,15 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Coroutine, Mapping
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, Literal, TypeVar, cast
 
 from . import _asyncio, _native, _threads
 from ._agent import Agent
-from ._dispatch import Dispatch
-from ._errors import TurnEndedError
+from ._api.errors import TurnEndedError
+from ._dispatch import Dispatcher
 from ._turn import Later
 from .generated.signals import Trigger
 from .generated.turns import ConversationRef, Platform
@@ -88,9 +90,10 @@ class _Kit(Generic[_Replies]):
             "release": release,
         }
         handlers = [(agent.id, list(agent._handlers)) for agent in agents]
-        self._open: _native.TestKit | None = _native.TestKit.start(handlers, options).wait()
+        self._dispatcher = Dispatcher(agents)
+        starting = _native.TestKit.start(handlers, options, self._dispatcher.link)
+        self._open: _native.TestKit | None = starting.wait()
         self._last_seen: dict[str, Any] = {}
-        self._dispatch = Dispatch({agent.id: agent for agent in agents})
 
     def say(self, text: str, *, files: Mapping[str, bytes] | None = None) -> _Replies:
         """Writes a message, with any files by their names."""
@@ -117,7 +120,7 @@ class _Kit(Generic[_Replies]):
 
     def act(self, action: Mapping[str, Any]) -> _Replies:
         """Does any of the emulator's user actions, such as `{"type": "edit", "text": "Hi"}`."""
-        return self._wait(self._follow(self._core.act(action)))
+        return self._wait(self._act(self._core, action))
 
     @property
     def conversation(self) -> dict[str, Any]:
@@ -169,8 +172,9 @@ class _Kit(Generic[_Replies]):
     def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> _Replies:
         raise NotImplementedError
 
-    async def _follow(self, steps: _native.Call) -> list[ShownMessage]:
-        return _shown(await self._dispatch.run(steps))
+    async def _act(self, core: _native.TestKit, action: Mapping[str, Any]) -> list[ShownMessage]:
+        self._dispatcher.background.context = copy_context()
+        return _shown(await self._dispatcher.run(partial(core.act, action)))
 
     async def _close(self) -> None:
         if self._open:

@@ -37,7 +37,7 @@ pub fn generate(model: &Model) -> Vec<Output> {
 }
 
 /// A dataclass is slow to define, so a program that sends dicts loads only the classes of results.
-fn module_of(def: &TypeDef) -> String {
+pub(super) fn module_of(def: &TypeDef) -> String {
     format!("{}{}", def.topic.to_snake_case(), if def.is_sent { "" } else { "_results" })
 }
 
@@ -190,18 +190,19 @@ fn annotation(model: &Model, ty: &Ty, is_input: bool) -> String {
         Ty::Json => "Any".into(),
         Ty::JsonObject => object.into(),
         Ty::List(element) => format!("{list}[{}]", annotation(model, element, is_input)),
-        Ty::Named(name) if is_input && has_record(model, ty) => format!("{name} | {object}"),
+        Ty::Named(name) if is_input && has_record(model, name) => format!("{name} | {object}"),
         Ty::Named(name) => name.clone(),
     }
 }
 
-/// Whether Novu's own JSON object can stand for `ty`.
-fn has_record(model: &Model, ty: &Ty) -> bool {
-    let Ty::Named(name) = ty else { return false };
+/// Whether Novu's own JSON object can stand for the type of this name.
+pub(super) fn has_record(model: &Model, name: &str) -> bool {
     match &model.get(name).kind {
         Kind::Record { .. } => true,
         Kind::Set { .. } => false,
-        Kind::Union { cases } => cases.iter().any(|case| has_record(model, &case.ty)),
+        Kind::Union { cases } => {
+            cases.iter().any(|case| matches!(&case.ty, Ty::Named(name) if has_record(model, name)))
+        }
     }
 }
 
@@ -240,7 +241,7 @@ fn card_helper(model: &Model, name: &str, def: &TypeDef, fields: &[Field]) -> St
     format!("def {name}({parameters}\n) -> {class}:\n    {doc}\n    return {class}({arguments})")
 }
 
-fn identifier(wire_name: &str) -> String {
+pub(super) fn identifier(wire_name: &str) -> String {
     let name = wire_name.to_snake_case();
     if KEYWORDS.split(' ').any(|keyword| keyword == name) { name + "_" } else { name }
 }

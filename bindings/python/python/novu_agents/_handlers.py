@@ -1,0 +1,54 @@
+"""What an agent's generated decorators stand on."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import re
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
+from typing import Any, TypeAlias, TypeVar
+
+from . import _native
+from ._api.errors import ConfigError
+from ._api.verbs import Showable
+from ._turn import AsyncMessageHandle, MessageHandle
+
+_Chunks: TypeAlias = Iterator[str | None] | AsyncIterable[str | None]
+_Answer: TypeAlias = "Showable | _Chunks | MessageHandle | AsyncMessageHandle | None"
+_Plain = TypeVar("_Plain")
+_Async = TypeVar("_Async")
+_Handler: TypeAlias = (
+    Callable[[_Plain], _Answer] | Callable[[_Async], Awaitable[_Answer] | AsyncIterable[str | None]]
+)
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Handlers:
+    def __init__(self, id: str) -> None:
+        """`id` is the agent's identifier in Novu."""
+        self._id = id
+        # By the core's names, such as `onMessage`.
+        self._handlers: dict[str, Callable[..., Any]] = {}
+        self._is_serving = False
+
+    def _add(self, event: str, handler: _Function) -> _Function:
+        name = self._describe(event)
+        if not callable(handler):
+            raise TypeError(f"{name} must be a function, not {type(handler).__name__}.")
+        if self._is_serving and event not in self._handlers:
+            raise ConfigError(f"A bridge is already serving this agent. Add {name} before it starts.")
+        if event in self._handlers:
+            _native.log("warn", f"{name} is set twice, and only the last runs. Have one call the other", None)
+        arguments = ["error", "ctx"] if event == "onError" else ["ctx"]
+        try:
+            # Some built-in functions have no signature.
+            with contextlib.suppress(ValueError):
+                inspect.signature(handler, follow_wrapped=False).bind(*arguments)
+        except TypeError:
+            fix = f"make it take `({', '.join(arguments)})`. The event is in `ctx`, as in `ctx.message`"
+            _native.log("warn", f"{name} will fail when it is called; {fix}", None)
+        self._handlers[event] = handler
+        return handler
+
+    def _describe(self, event: str) -> str:
+        return f"`{re.sub('(?=[A-Z])', '_', event).lower()}` of the agent `{self._id}`"
