@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
-import { ARCH, emptyProject, forgetOurCrates, GIT_URL, packaged } from "./support.mjs";
+import { ARCH, emptyProject, forgetOurCrates, GIT_URL, packaged, ROOT } from "./support.mjs";
 
 const SOURCES = {
   "the wheel": () => packaged("wheels", new RegExp(`-(many)?linux_.*${ARCH}.whl$`)),
@@ -25,3 +26,15 @@ for (const [name, source] of Object.entries(SOURCES)) {
     assert.match(await run("env/bin/novu-agents", ["demo"]), /\w/);
   });
 }
+
+// A release library is linked differently from a debug one, and its stack frames have other sizes.
+test("the wheel survives forks, exits and threads", async (t) => {
+  const { run } = await emptyProject(t);
+  const tests = join(ROOT, "bindings/python/tests");
+  const requirements = join(ROOT, "bindings/python/requirements-dev.txt");
+  await run("python3", ["-m", "venv", "--without-pip", "env"]);
+  const install = ["-m", "pip", "--python", "env", "install", "--constraint", requirements];
+  await run("python3", [...install, "pytest", SOURCES["the wheel"]()]);
+  const files = ["test_process.py", "test_fork_connections.py", "test_exit_under_load.py"];
+  await run("env/bin/python", ["-m", "pytest", "-q", ...files.map((file) => join(tests, file))]);
+});

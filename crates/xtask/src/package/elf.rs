@@ -10,14 +10,19 @@ use super::platform::GLIBC;
 /// What every system with glibc has, and so what a manylinux wheel may need.
 const SYSTEM_LIBRARIES: [&str; 8] =
     ["libc.", "libm.", "libdl.", "librt.", "libpthread.", "libutil.", "libgcc_s.", "ld-linux-"];
-/// The symbols that Python and Node provide.
-const HOST_SYMBOLS: [&str; 4] = ["Py", "_Py", "napi_", "node_api_"];
+/// The symbols that Python, Node and libgcc provide.
+const HOST_SYMBOLS: [&str; 5] = ["Py", "_Py", "napi_", "node_api_", "_Unwind_"];
 
 pub fn check(shell: &Shell, library: &Path) -> Result<()> {
     let listing = cmd!(shell, "readelf --wide --dynamic --dyn-syms --version-info {library}")
         .env("LC_ALL", "C")
         .read()?;
     ensure!(listing.contains("Name: GLIBC_"), "readelf lists no glibc version for {}", library.display());
+    ensure!(
+        listing.contains("[libgcc_s.so.1]") && listing.contains("UND _Unwind_GetLanguageSpecificData"),
+        "{} has an unwinder of its own, which crashes when glibc ends a thread",
+        library.display()
+    );
     let unmet: Vec<_> = listing.lines().filter_map(unmet_need).collect();
     let [major, minor] = GLIBC;
     ensure!(

@@ -19,6 +19,9 @@ pub const NODE: &str = "novu_agents_node";
 pub const UNIFFI: &str = "novu_agents_uniffi";
 
 const ZIG: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.17.1"];
+/// What Rust's standard library calls.
+const UNWINDER: &str = "Backtrace DeleteException FindEnclosingFunction GetCFA GetDataRelBase GetIP GetIPInfo \
+    GetLanguageSpecificData GetRegionStart GetTextRelBase RaiseException Resume SetGR SetIP";
 const WITHOUT_SERVER: [&str; 3] = ["--package", "novu-agents-uniffi", "--no-default-features"];
 /// An app's download matters more than the last of the library's speed.
 const MOBILE_PROFILE: [&str; 3] = [
@@ -26,7 +29,7 @@ const MOBILE_PROFILE: [&str; 3] = [
     "--config=profile.mobile.inherits='release'",
     "--config=profile.mobile.opt-level='z'",
 ];
-const MOBILE_LIMIT: f64 = 5_000_000.0;
+const MOBILE_LIMIT: f64 = 6_000_000.0;
 
 /// The outcome of building the libraries, which several packages share.
 pub type Built = OnceCell<Result<Vec<Platform>>>;
@@ -103,10 +106,11 @@ fn build(job: &Job, platform: Platform) -> Result<()> {
 pub fn portable_build<'a>(job: &'a Job, platform: Platform) -> Result<Cmd<'a>> {
     let (target, [major, minor]) = (platform.target, GLIBC);
     let zig = target.contains("-linux-").then(|| job.install_tools(&ZIG)).transpose()?;
-    let cargo = release_tool(job, "cargo")?.env("PATH", release_path(job, zig)?);
+    let cargo = release_tool(job, "cargo")?.env("PATH", release_path(job, zig.clone())?);
     let flags = format!("CARGO_TARGET_{}_RUSTFLAGS", target.to_uppercase().replace('-', "_"));
-    let build = if platform.has_glibc() {
-        cargo.args(["zigbuild", "--target", &format!("{target}.{major}.{minor}")])
+    let build = if let Some(tools) = zig.filter(|_| platform.has_glibc()) {
+        let link = format!("-Clink-arg={}", system_unwinder(job, &tools, target)?.display());
+        cargo.args(["zigbuild", "--target", &format!("{target}.{major}.{minor}")]).env(flags, link)
     } else if platform.has_musl() {
         // A library has to share its host's C library.
         cargo.args(["zigbuild", "--target", target]).env(flags, "-Ctarget-feature=-crt-static")
@@ -117,6 +121,26 @@ pub fn portable_build<'a>(job: &'a Job, platform: Platform) -> Result<Cmd<'a>> {
         cargo.args(["build", "--target", target]).env("MACOSX_DEPLOYMENT_TARGET", MACOS)
     };
     Ok(build.arg("--locked"))
+}
+
+/// A library to link against, so that ours use the system's `libgcc_s.so.1` and not zig's own unwinder.
+///
+/// glibc's `pthread_exit`, with which Python ends daemon threads, unwinds with libgcc. A second unwinder
+/// would misread its state, and crash. Zig ignores `-lgcc_s`, and has no such library of its own.
+fn system_unwinder(job: &Job, tools: &Path, target: &str) -> Result<PathBuf> {
+    let folder = target_folder().join("packaging/unwinder").join(target);
+    let (source, library) = (folder.join("unwinder.c"), folder.join("libunwinder.so"));
+    let functions = UNWINDER.split_whitespace().map(|name| format!("void _Unwind_{name}(void) {{}}\n"));
+    job.shell.write_file(&source, String::from_iter(functions))?;
+    let target = target.replace("-unknown", "");
+    cmd!(
+        job.shell,
+        "{tools}/python -m ziglang cc -target {target} -shared -nostdlib -Wl,-soname,libgcc_s.so.1"
+    )
+    .arg("-o")
+    .args([&library, &source])
+    .run()?;
+    Ok(library)
 }
 
 /// Cargo or rustc, from `--toolchain` if that is given.

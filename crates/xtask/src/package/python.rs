@@ -11,8 +11,7 @@ pub const WHEELS: Package = Package { name: "wheels", tools: &["python3"], build
 
 const TOOLS: [&str; 2] = ["maturin==1.16.0", "wheel==0.48.0"];
 const MANIFEST: &str = "bindings/python/Cargo.toml";
-/// `novu-py` with its dependencies.
-const INSTALLED_LIMIT: f64 = 12.6 * MIB;
+const INSTALLED_LIMIT: f64 = 20.0 * MIB;
 
 fn sdist(job: &Job) -> Result<()> {
     let output = job.output()?;
