@@ -45,7 +45,8 @@ macro_rules! answers {
 }
 
 answers!((), MessageHandle => |_| AnswerKind::Nothing);
-answers!(&str, String, Card, Content, Value, OutgoingMessage => |content| AnswerKind::Reply(content.into()));
+answers!(&str, String, Card, Content, Value => |content| AnswerKind::Reply(content.into()));
+answers!(OutgoingMessage => |message| AnswerKind::Reply(message));
 
 impl<T: Into<Answer>> From<Option<T>> for Answer {
     fn from(answer: Option<T>) -> Self {

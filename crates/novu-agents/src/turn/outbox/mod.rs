@@ -162,6 +162,7 @@ impl Outbox {
         lock(&self.state).has_returned = true;
     }
 
+    #[cfg(feature = "bindings")]
     pub fn has_code_returned(&self) -> bool {
         lock(&self.state).has_returned
     }
