@@ -6,40 +6,10 @@
 public struct Chat: Sendable {
     private let native: NativeChat
 
-    /// Signs in and loads the conversation's newest page. The socket opens in the background.
-    ///
-    /// - Parameters:
-    ///   - applicationIdentifier: The environment's public identifier.
-    ///   - credentials: What your server minted for this user.
-    ///   - conversationId: The conversation to open. Without one, the first message starts a new one.
-    ///   - apiURL: Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US.
-    ///   - socketURL: Where its socket is. `ws(s)://` means a plain WebSocket, `http(s)://` Socket.IO.
-    ///   - region: Which of Novu's clouds to use, in place of the two URLs.
-    ///   - timeout: How long one attempt at a request or a socket may take. The default is 30 seconds.
-    ///   - maxRetries: How often a request may be resent. The default is 4.
-    ///   - keepAlive: How often a plain WebSocket is pinged. The default is 25 seconds.
-    ///   - caFile: The path of a PEM file of certificates to trust in place of the system's.
-    /// - Returns: The chat, signed in.
-    public static func connect(
-        applicationIdentifier: String,
-        credentials: ChatCredentials,
-        conversationId: String? = nil,
-        apiURL: String? = nil,
-        socketURL: String? = nil,
-        region: Region? = nil,
-        timeout: Duration? = nil,
-        maxRetries: Int? = nil,
-        keepAlive: Duration? = nil,
-        caFile: String? = nil
+    static func signIn(
+        _ applicationIdentifier: String, _ credentials: ChatCredentials, _ options: NativeChatOptions
     ) async throws -> Chat {
         let credentials = try Walk.checked(credentials)
-        let options = NativeChatOptions(
-            http: NativeOptions(
-                apiURL: apiURL, region: region, timeout: timeout, maxRetries: maxRetries, caFile: caFile),
-            conversationId: conversationId,
-            socketUrl: socketURL,
-            keepAliveSeconds: keepAlive?.inSeconds
-        )
         NovuLog.install()
         let native = try await awaitNative {
             try await connectChat(
@@ -123,7 +93,7 @@ public struct Chat: Sendable {
     /// Drops the socket and stops all background work, for an app that leaves the foreground.
     public func pause() { try? native.pause() }
 
-    /// Opens the socket again and catches up. While reconnecting, it tries at once.
+    /// Opens the socket again and catches up. While reconnecting or refused, it tries at once.
     public func resume() { try? native.resume() }
 
     /// Drops the socket, fails the calls that are under way and ends the snapshots, for good.

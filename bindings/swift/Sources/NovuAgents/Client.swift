@@ -5,74 +5,37 @@
 public struct Client: Sendable {
     private let native: NativeClient
 
-    /// Checks the options. Nothing is sent until the first call.
-    ///
-    /// - Parameters:
-    ///   - secretKey: The environment's secret key. The default is `NOVU_SECRET_KEY`.
-    ///   - apiURL: Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US.
-    ///   - region: Which of Novu's clouds to use, in place of `apiURL`.
-    ///   - timeout: How long one attempt may take. The default is 30 seconds.
-    ///   - maxRetries: How often a request may be resent, where that is safe. The default is 4.
-    ///   - resendWhenUnsure: Resend even a request that may have taken effect, at the risk of posting twice.
-    ///   - caFile: The path of a PEM file of certificates to trust in place of the system's.
-    public init(
-        secretKey: String? = nil,
-        apiURL: String? = nil,
-        region: Region? = nil,
-        timeout: Duration? = nil,
-        maxRetries: Int? = nil,
-        resendWhenUnsure: Bool = false,
-        caFile: String? = nil
-    ) throws {
-        let options = NativeOptions(
-            secretKey: secretKey, apiURL: apiURL, region: region, timeout: timeout, maxRetries: maxRetries,
-            resendWhenUnsure: resendWhenUnsure, caFile: caFile)
+    init(options: Arguments) throws {
         NovuLog.install()
-        native = try callNative { try NativeClient(options: options, bearerToken: nil, host: "swift") }
+        native = try callNative { try NativeClient(options: options.given, host: "swift") }
     }
 
-    /// Runs `body` as a turn in a conversation.
-    ///
-    /// When `body` returns, what it queued is sent, and an effect that failed unseen fails the turn. When
-    /// it throws or the task is cancelled, what it queued is dropped, and the user is shown nothing.
-    ///
-    /// - Parameters:
-    ///   - conversation: Where to speak.
-    ///   - key: Names the piece of work, such as a job's id. A turn that runs again with the same key
-    ///     posts none of its messages twice.
-    ///   - allowReplyRoute: Lets a turn with a key go on over the reply route where the server has no
-    ///     ingest route. There, a second run posts its messages again.
-    ///   - isolation: The actor that `body` runs on, which is the caller's.
-    ///   - body: What to say and do.
-    /// - Returns: What `body` returned.
-    @discardableResult
-    public func turn<Value: Sendable>(
-        _ conversation: ConversationRef,
-        key: String? = nil,
-        allowReplyRoute: Bool = false,
-        isolation: isolated (any Actor)? = #isolation,
+    func runTurn<Value: Sendable>(
+        _ conversation: ConversationRef, options: Arguments, isolation: isolated (any Actor)?,
         _ body: (Turn) async throws -> Value
     ) async throws -> Value {
         try Task.checkCancellation()
         let own = try callNative {
             try NativeOwnTurn(
-                client: native, conversation: Walk.checked(conversation), key: key,
-                allowReplyRoute: allowReplyRoute)
+                client: native, conversation: Walk.checked(conversation), options: options.given)
         }
+        let core = TurnCore(own.turn())
         let value: Value
         do {
-            value = try await body(Turn(native: own.turn()))
+            value = try await body(Turn(core: core))
         } catch {
-            try? await end(own, hasFailed: true)
+            try? await end(own, core, hasFailed: true)
             throw error
         }
-        try await end(own, hasFailed: false)
+        try await end(own, core, hasFailed: false)
         return value
     }
 
     /// In a cancelled task this cancels the turn.
-    private func end(_ turn: NativeOwnTurn, hasFailed: Bool) async throws {
-        try await awaitNative { try await turn.end(hasFailed: hasFailed, cancellation: $0) }
+    private func end(_ own: NativeOwnTurn, _ core: TurnCore, hasFailed: Bool) async throws {
+        try await core.wait {
+            try await hasFailed ? own.fail(cancellation: $0) : own.finish(cancellation: $0)
+        }
     }
 
     /// Checks a request and sends it to the reply route.

@@ -26,9 +26,9 @@ func awaitNative<Value: Sendable>(_ call: (Cancellation) async throws -> Value) 
 
 private func translated(_ error: any Error) -> any Error {
     switch error {
-    case NativeError.Failed(let failure): NovuError(failure)
+    case NativeError.Failed(let details): NovuError(details)
     case NativeError.Cancelled: CancellationError()
-    case is NovuError: error
+    case is NovuError, is CancellationError, NativeError.Thrown: error
     default: NovuError(bug: error.localizedDescription)
     }
 }
@@ -40,23 +40,6 @@ extension NativeRequest {
 
     init(_ json: JSONValue) throws {
         self = .json(text: try Walk.checked(json).text)
-    }
-}
-
-extension NativeOptions {
-    init(
-        secretKey: String? = nil, apiURL: String?, region: Region?, timeout: Duration?, maxRetries: Int?,
-        resendWhenUnsure: Bool = false, caFile: String?
-    ) {
-        self.init(
-            secretKey: secretKey,
-            apiUrl: apiURL,
-            region: region?.rawValue,
-            timeoutSeconds: timeout?.inSeconds,
-            maxRetries: maxRetries.map(Double.init),
-            resendWhenUnsure: resendWhenUnsure,
-            caFile: caFile
-        )
     }
 }
 

@@ -19,7 +19,7 @@ public struct NovuError: Error, Hashable, Sendable {
     /// In a turn, each effect that failed while nobody was waiting for it.
     public private(set) var failedEffects: [FailedEffect] = []
 
-    init(_ failure: Failure) {
+    init(_ failure: ErrorDetails) {
         kind = ErrorKind(rawValue: failure.kind)
         outcome = Outcome(rawValue: failure.outcome)
         message = failure.message
@@ -32,9 +32,14 @@ public struct NovuError: Error, Hashable, Sendable {
 
     /// A panic in Rust, which may have come before or after the request left.
     init(bug: String) {
-        kind = .api
+        kind = .internal
         outcome = .unknown
         message = "novu-agents failed unexpectedly: \(bug). Please report this."
+    }
+
+    /// The refusal of a value, in a turn that may have done something already.
+    init(refusal error: Self, outcome: Outcome) {
+        (kind, self.outcome, message, violations) = (error.kind, outcome, error.message, error.violations)
     }
 }
 
@@ -76,33 +81,6 @@ public struct ErrorKind: RawRepresentable, Hashable, Sendable, CustomStringConve
 
     /// Makes a kind from its name.
     public init(rawValue: String) { self.rawValue = rawValue }
-
-    /// An option of the client or of the call is missing or wrong.
-    public static let config = Self(rawValue: "config")
-    /// The request is invalid.
-    public static let validation = Self(rawValue: "validation")
-    /// Novu refused the secret key.
-    public static let authentication = Self(rawValue: "authentication")
-    /// The agent may not do this.
-    public static let permission = Self(rawValue: "permission")
-    /// Novu has no such agent, conversation or integration.
-    public static let notFound = Self(rawValue: "not_found")
-    /// The request clashes with another.
-    public static let conflict = Self(rawValue: "conflict")
-    /// The organisation has reached a limit of its plan.
-    public static let planLimit = Self(rawValue: "plan_limit")
-    /// Novu's rate limit.
-    public static let rateLimit = Self(rawValue: "rate_limit")
-    /// The message or its files did not reach the chat platform.
-    public static let delivery = Self(rawValue: "delivery")
-    /// Any other failure that Novu or a proxy reported.
-    public static let api = Self(rawValue: "api")
-    /// No connection, or one that broke.
-    public static let connection = Self(rawValue: "connection")
-    /// No answer in time.
-    public static let timeout = Self(rawValue: "timeout")
-    /// The turn is over, so it can say no more.
-    public static let turnEnded = Self(rawValue: "turn_ended")
 }
 
 /// Whether a call that failed took effect.

@@ -6,8 +6,8 @@ extension Turn {
     @discardableResult
     public func stream<Chunks: AsyncSequence>(_ chunks: Chunks) async throws -> MessageHandle?
     where Chunks.Element: StringProtocol {
-        try await write { writer in
-            for try await chunk in chunks { try writer.add(chunk) }
+        try await write { stream in
+            for try await chunk in chunks { try push(chunk, to: stream) }
         }
     }
 
@@ -15,29 +15,31 @@ extension Turn {
     @discardableResult
     public func stream<Chunks: Sequence>(_ chunks: Chunks) async throws -> MessageHandle?
     where Chunks.Element: StringProtocol {
-        try await write { writer in
-            for chunk in chunks { try writer.add(chunk) }
+        try await write { stream in
+            for chunk in chunks { try push(chunk, to: stream) }
         }
     }
 
     private func write(_ produce: (NativeStream) async throws -> Void) async throws -> MessageHandle? {
         try Task.checkCancellation()
-        let writer = try callNative { try native.startStream() }
+        let stream = try callNative { try core.native.openStream() }
         do {
-            try await produce(writer)
+            try await produce(stream)
             // A cancelled `AsyncStream` ends as if it were complete.
             try Task.checkCancellation()
-        } catch {
-            try? await awaitNative { try await writer.interrupt(cancellation: $0) }
+            stream.finish()
+        } catch  where Task.isCancelled {
+            stream.interrupt()
             throw error
+        } catch {
+            stream.fail(thrown: core.keep(error))
         }
-        return try await awaitNative { try await writer.finish(cancellation: $0) }.map(messageHandle)
+        return try await core.wait { try await stream.join(cancellation: $0) }.map(messageHandle)
     }
-}
 
-extension NativeStream {
-    fileprivate func add(_ chunk: some StringProtocol) throws {
+    private func push(_ chunk: some StringProtocol, to stream: NativeStream) throws {
         try Task.checkCancellation()
-        try callNative { try push(text: Walk.checked(String(chunk), as: "chunks")) }
+        let text = try core.walked { try Walk.checked(String(chunk), as: "chunks") }
+        try callNative { try stream.push(text: text) }
     }
 }

@@ -2,7 +2,7 @@
 struct Walk {
     private static let limits = walkLimits()
 
-    private var steps: [PathStep] = []
+    private var segments: [PathSegment] = []
     private var size = 0
 
     static func checked<Value: Walkable>(_ value: Value) throws -> Value {
@@ -24,13 +24,13 @@ struct Walk {
         try descend(.member(name: name), value)
     }
 
-    mutating func descend(_ step: PathStep, _ value: some Walkable) throws {
-        guard steps.count < Self.limits.depth else { throw refusal(.tooDeep) }
+    mutating func descend(_ segment: PathSegment, _ value: some Walkable) throws {
+        guard segments.count < Self.limits.depth else { throw refusal(.tooDeep) }
         // Writing a value costs far more than a byte, and shared arrays can hold any number of them.
         try count(Int(Self.limits.valueSize))
-        steps.append(step)
+        segments.append(segment)
         try value.accept(&self)
-        steps.removeLast()
+        segments.removeLast()
     }
 
     mutating func count(_ bytes: Int) throws {
@@ -38,8 +38,8 @@ struct Walk {
         guard size <= Self.limits.size else { throw refusal(.tooLarge) }
     }
 
-    func refusal(_ obstacle: Obstacle) -> NovuError {
-        NovuError(describeObstacle(obstacle: obstacle, root: "$", steps: steps))
+    func refusal(_ problem: InvalidJsonValue) -> NovuError {
+        NovuError(invalidJsonError(problem: problem, root: "$", segments: segments))
     }
 }
 

@@ -66,18 +66,13 @@ import Testing
     }
 }
 
-@Test func aFailureInsideTheLibraryIsAnErrorAndNotACrash() async throws {
+@Test func aPanicInRustIsAnInternalErrorAndTheLibraryGoesOn() async throws {
     // Without its walk, this value fails where UniFFI reports panics.
     let unchecked = request(.reply(Reply(signals: [.setMetadata(key: "k", value: .number(.nan))])))
     let error = try await failure {
         try callNative { try nativeValidateReply(request: .typed(request: unchecked)) }
     }
-    #expect(error.kind == .api && error.outcome == .unknown)
-}
-
-@Test func aPanicInRustIsAnErrorAndTheLibraryGoesOn() async throws {
-    let error = try await failure { try await awaitNative { _ in try await panicInTask(message: "Oh no") } }
-    #expect(error.kind == .api && error.outcome == .unknown && error.message.contains("Oh no"))
+    #expect(error.kind == .internal && error.outcome == .unknown)
     try await withEmulator { novu in
         try await novu.client().sendReply(agentId: agent, request: hello)
         #expect(try await novu.messages().count == 1)

@@ -104,6 +104,19 @@ private struct Broken: Error, Equatable {}
     }
 }
 
+@Test func aValueThatCannotCrossDoesNotHideAnEarlierTrigger() async throws {
+    try await withEmulator { novu in
+        let error = try await failure {
+            try await novu.client().turn(slack) { turn in
+                try turn.trigger("charge")
+                try await turn.flush()
+                try await turn.emit("score", data: .number(.nan))
+            }
+        }
+        #expect(error.violations.places == ["json-value $.data"] && error.outcome == .partial)
+    }
+}
+
 @Test func metadataShowsTheTurnsOwnChanges() async throws {
     try await withEmulator { novu in
         try await novu.client().turn(slack) { turn in

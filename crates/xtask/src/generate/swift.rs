@@ -6,7 +6,7 @@ use super::Output;
 use super::model::{Case, Field, Kind, Model, Ty, TypeDef};
 use super::string_sets::{CHAT_SOURCE, Constant, StringSet};
 
-const FOLDER: &str = "bindings/swift/Sources/NovuAgents/generated";
+pub const FOLDER: &str = "bindings/swift/Sources/NovuAgents/generated";
 const KEYWORDS: &str = "as break case catch class continue default defer do else enum extension false for \
     func guard if import in init internal is let nil operator private protocol public repeat return self \
     static struct super switch throw throws true try var where while";
@@ -144,7 +144,7 @@ fn swift_type(ty: &Ty) -> String {
     }
 }
 
-fn name(wire_name: &str) -> String {
+pub fn name(wire_name: &str) -> String {
     let name = wire_name.to_lower_camel_case();
     if KEYWORDS.split_whitespace().any(|keyword| keyword == name) { format!("`{name}`") } else { name }
 }

@@ -11,7 +11,7 @@ pub const SUITE: Suite = Suite { name: "swift", tools: &["swift", "python3"], li
 
 fn lint(shell: &Shell) -> Result<()> {
     let mut files = Vec::new();
-    for folder in ["bindings/swift", "examples/swift", "bench/swift"] {
+    for folder in ["bindings/swift", "examples/swift", "tests/bench/swift"] {
         files.extend(hand_written(shell, Path::new(folder))?);
     }
     Ok(cmd!(shell, "swift-format lint --strict --parallel {files...}").quiet().run()?)
