@@ -10,9 +10,6 @@
 //! # Ok(()) }
 //! ```
 
-#[cfg(feature = "bindings")]
-#[doc(hidden)]
-pub mod bindings;
 #[cfg(feature = "blocking")]
 pub mod blocking;
 mod bridge;

@@ -1,6 +1,6 @@
 //! The methods that the language bindings call by name.
 
-use novu_agents::{Client, Result, bindings};
+use novu_agents::{Client, Result, host};
 use serde_json::{Value, json};
 
 use crate::rig::{ENVIRONMENT, broken, data};
@@ -102,9 +102,9 @@ impl Method {
             "source": { "type": "github-repo", "repo": "o/r", "skills": ["f"] },
         });
         if !self.request.contains("limit=") {
-            return bindings::manage(client, self.name, arguments).await;
+            return host::manage(client, self.name, arguments).await;
         }
-        let mut pages = bindings::list(client, self.name, arguments)?;
+        let mut pages = host::list(client, self.name, arguments)?;
         let rows = pages.next_page().await?;
         assert!(pages.next_page().await?.is_empty());
         Ok(rows.into())
@@ -126,14 +126,14 @@ async fn each_method_sends_its_arguments_to_its_route() {
 async fn a_wrong_name_or_argument_is_named_and_a_key_is_not() {
     let server = Server::start([data(json!([]))]).await;
     let client = server.client();
-    let refusal = async |method, arguments| bindings::manage(&client, method, arguments).await.unwrap_err();
+    let refusal = async |method, arguments| host::manage(&client, method, arguments).await.unwrap_err();
     assert_mentions(refusal("skills.list", json!({})).await, "no method `skills.list`");
     assert_eq!(broken(refusal("agents.get", json!({})).await), ["wrong-type at agentId"]);
     let error = refusal("agents.connector", json!({ "provider": "anthropic", "apiKey": ["sk-one"] })).await;
     assert!(!format!("{error:?}").contains("sk-one"));
     assert_eq!(broken(error), ["wrong-type at apiKey"]);
-    assert_mentions(bindings::list(&client, "agents.get", json!({})).err().unwrap(), "no method");
+    assert_mentions(host::list(&client, "agents.get", json!({})).err().unwrap(), "no method");
 
-    bindings::list(&client, "conversations.list", json!({})).unwrap().next_page().await.unwrap();
+    host::list(&client, "conversations.list", json!({})).unwrap().next_page().await.unwrap();
     assert_eq!(server.requests()[0].line, "GET /v1/conversations?limit=100");
 }
