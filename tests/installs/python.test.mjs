@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ARCH, emptyProject, forgetOurCrates, GIT_URL, packaged, ROOT } from "./support.mjs";
@@ -31,10 +32,9 @@ for (const [name, source] of Object.entries(SOURCES)) {
 test("the wheel survives forks, exits and threads", async (t) => {
   const { run } = await emptyProject(t);
   const tests = join(ROOT, "bindings/python/tests");
-  const requirements = join(ROOT, "bindings/python/requirements-dev.txt");
+  const [pytest] = readFileSync(join(tests, "../requirements-dev.txt"), "utf8").match(/^pytest==\S+/m);
   await run("python3", ["-m", "venv", "--without-pip", "env"]);
-  const install = ["-m", "pip", "--python", "env", "install", "--constraint", requirements];
-  await run("python3", [...install, "pytest", SOURCES["the wheel"]()]);
+  await run("python3", ["-m", "pip", "--python", "env", "install", pytest, SOURCES["the wheel"]()]);
   const files = ["test_process.py", "test_fork_connections.py", "test_exit_under_load.py"];
   await run("env/bin/python", ["-m", "pytest", "-q", ...files.map((file) => join(tests, file))]);
 });
