@@ -8,7 +8,7 @@ import griffe
 Member = griffe.Object | griffe.Alias
 
 MODULES = ["novu_agents", "novu_agents.cards", "novu_agents.testing"]
-PLUMBING = {"__all__", "__dir__", "__getattr__", "__reduce__", "__repr__", "__slots__", "__test__"}
+PLUMBING = {f"__{name}__" for name in ["all", "dir", "getattr", "module", "reduce", "repr", "slots", "test"]}
 
 package = griffe.load("novu_agents", search_paths=sys.argv[1:], allow_inspection=False, resolve_aliases=True)
 modules = package.modules_collection
@@ -36,7 +36,10 @@ def source(expression: griffe.Expr | str | None) -> str:
     """Also notes the names of ours in it that users cannot import."""
     for part in expression.iterate(flat=True) if isinstance(expression, griffe.Expr) else []:
         if isinstance(part, griffe.ExprName) and part.canonical_path.startswith("novu_agents."):
-            mentioned.add(modules[part.canonical_path].canonical_path)
+            member = modules[part.canonical_path]
+            # In a class that has a `list` method, griffe takes the built-in type for that.
+            if not member.is_function:
+                mentioned.add(member.canonical_path)
     return str(expression)
 
 
