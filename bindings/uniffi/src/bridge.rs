@@ -1,118 +1,83 @@
-//! The bridge, for a host that has its own HTTP server.
+//! The bridge and its one link, for a host that has its own HTTP server.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use novu_agents::bindings::{
-    self, DELIVERY_BYTES, Done, Event, Extensions, HostRequest, HostResponse, runtime,
-};
-use novu_agents::{Agent, Bridge, Delivery, HandlerError, NovuError, Violation};
-use serde_json::Value;
+use novu_agents::Bridge;
+use novu_agents::host::{self, BridgeOptions, Link, Step, duration};
 
+use crate::arguments::{Arguments, to_json, typed};
 use crate::client::NativeClient;
-use crate::error::Result;
-use crate::handler::{HandlerHost, HandlerKind, extensions_for, invoke};
+use crate::delivery::{HttpRequest, HttpResponse, NativeDelivery, delivery_from_json, parse_delivery};
+use crate::error::{NativeError, Result};
+use crate::invocation::NativeInvocation;
 use crate::task::{in_runtime, run};
 
 #[derive(uniffi::Record)]
 pub struct NativeAgent {
     id: String,
-    handlers: Vec<HandlerKind>,
+    handlers: Vec<String>,
 }
 
-fn with_handler(agent: Agent, kind: HandlerKind) -> Agent {
-    let event = match kind {
-        HandlerKind::OnMessage => Event::Message,
-        HandlerKind::OnAction => Event::Action,
-        HandlerKind::OnReaction => Event::Reaction,
-        HandlerKind::OnResolve => Event::Resolve,
-        HandlerKind::OnToolApproval => Event::ToolApproval,
-        HandlerKind::OnMessageUpdated => Event::MessageUpdated,
-        HandlerKind::OnMessageDeleted => Event::MessageDeleted,
-        HandlerKind::OnError => {
-            return agent.on_error(move |error, ctx| invoke(kind, ctx, own_error(&error).map(Into::into)));
+/// The link's [`Step`].
+#[derive(uniffi::Enum)]
+pub enum NativeStep {
+    Invoke {
+        id: u64,
+        ticket: Option<u64>,
+        agent_id: String,
+        handler: String,
+        error: Option<NativeError>,
+        invocation: Arc<NativeInvocation>,
+    },
+    Cancel {
+        id: u64,
+    },
+    End {
+        ticket: u64,
+        error: Option<NativeError>,
+    },
+    Log {
+        level: String,
+        line: String,
+    },
+}
+
+impl From<Step> for NativeStep {
+    fn from(step: Step) -> Self {
+        match step {
+            Step::Invoke(invocation) => Self::Invoke {
+                id: invocation.id,
+                ticket: invocation.ticket,
+                agent_id: invocation.agent_id().into(),
+                handler: invocation.handler.into(),
+                error: invocation.error.clone().map(Into::into),
+                invocation: Arc::new(NativeInvocation(invocation)),
+            },
+            Step::Cancel(id) => Self::Cancel { id },
+            Step::End(ticket, result) => Self::End { ticket, error: result.err().map(Into::into) },
+            Step::Log { level, line, .. } => Self::Log { level: level.into(), line },
         }
-    };
-    bindings::on(agent, event, move |ctx| invoke(kind, ctx, None))
-}
-
-/// The error, unless it stands for an exception that the host still has.
-fn own_error(error: &HandlerError) -> Option<NovuError> {
-    error.downcast_ref().cloned()
-}
-
-#[derive(uniffi::Record)]
-pub struct HttpRequest {
-    method: String,
-    query: String,
-    signature: Option<String>,
-    body: Vec<u8>,
-}
-
-impl HttpRequest {
-    fn with(&self, extensions: Extensions) -> HostRequest<'_> {
-        let Self { method, query, signature, body } = self;
-        HostRequest { method, query, signature: signature.as_deref(), body: Some(body), extensions }
     }
 }
 
 #[derive(uniffi::Record)]
-pub struct HttpResponse {
-    status: u16,
-    headers: std::collections::HashMap<String, String>,
-    body: Vec<u8>,
-}
-
-impl From<HostResponse> for HttpResponse {
-    fn from(HostResponse { status, headers, body }: HostResponse) -> Self {
-        Self { status, headers: headers.into_iter().collect(), body }
-    }
+pub struct NativeSteps {
+    steps: Vec<NativeStep>,
+    has_more: bool,
 }
 
 #[derive(uniffi::Record)]
-pub struct Received {
+pub struct NativeReceived {
     response: HttpResponse,
-    end: Option<Arc<TurnEnd>>,
-}
-
-#[derive(uniffi::Object)]
-pub struct TurnEnd(Done);
-
-#[uniffi::export]
-impl TurnEnd {
-    async fn join(&self) {
-        self.0.clone().wait().await;
-    }
+    has_turn: bool,
+    must_pull: bool,
+    waits_for_turn: bool,
 }
 
 #[derive(uniffi::Record)]
 pub struct NativeAccepted {
     response: HttpResponse,
     delivery: Option<NativeDelivery>,
-}
-
-#[derive(uniffi::Record)]
-pub struct NativeDelivery {
-    id: String,
-    agent_id: String,
-    conversation_id: String,
-    json: String,
-}
-
-fn parse_delivery<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
-    let message = "is not a delivery; pass what its `toJson` gave, unchanged";
-    Ok(serde_json::from_str(json).map_err(|_| Violation::new("wrong-type", "$", message))?)
-}
-
-#[uniffi::export]
-fn delivery_from_json(json: String) -> Result<NativeDelivery> {
-    let delivery: Delivery = parse_delivery(&json)?;
-    Ok(NativeDelivery {
-        id: delivery.id().into(),
-        agent_id: delivery.agent_id().into(),
-        conversation_id: delivery.conversation_id().into(),
-        json,
-    })
 }
 
 #[derive(uniffi::Record)]
@@ -123,72 +88,61 @@ pub struct NativeCutOff {
 }
 
 #[uniffi::export]
-fn delivery_limit() -> u32 {
-    DELIVERY_BYTES as u32
-}
-
-/// A negative time becomes zero, and an endless one the longest.
-fn duration(seconds: f64) -> Duration {
-    Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)
+fn log_hook_failure(hook: String, description: String) {
+    host::hook_failed(&hook, &description);
 }
 
 #[derive(uniffi::Object)]
-pub struct NativeBridge(Bridge);
+pub struct NativeBridge {
+    bridge: Bridge,
+    link: Link,
+}
 
 #[uniffi::export]
 impl NativeBridge {
     #[uniffi::constructor]
-    fn new(
-        agents: Vec<NativeAgent>,
-        client: &NativeClient,
-        deadline_seconds: Option<f64>,
-        max_delivery_bytes: u32,
-    ) -> Result<Self> {
-        let agents =
-            agents.into_iter().map(|it| it.handlers.into_iter().fold(Agent::new(it.id), with_handler));
-        let mut builder =
-            Bridge::builder(agents).client(client.0.clone()).max_delivery_bytes(max_delivery_bytes as usize);
-        if let Some(seconds) = deadline_seconds {
-            builder = builder.turn_deadline(duration(seconds));
-        }
-        Ok(Self(in_runtime(|| builder.build())?))
+    fn new(agents: Vec<NativeAgent>, client: &NativeClient, options: Arguments) -> Result<Self> {
+        let agents = agents.into_iter().map(|agent| host::agent(agent.id, &agent.handlers));
+        let agents = agents.collect::<novu_agents::Result<_>>()?;
+        let options: BridgeOptions = typed(to_json(options)?)?;
+        Ok(Self { bridge: in_runtime(|| options.build(agents, client.0.clone()))?, link: Link::default() })
     }
 
-    fn receive(&self, request: HttpRequest, host: Arc<dyn HandlerHost>) -> Received {
-        let (response, done) = in_runtime(|| bindings::receive(&self.0, request.with(extensions_for(&host))));
-        if let Some(done) = done.clone() {
-            runtime().spawn(async move {
-                done.wait().await;
-                drop(host);
-            });
+    fn receive(&self, request: HttpRequest, ticket: u64) -> NativeReceived {
+        let received = in_runtime(|| self.link.receive(&self.bridge, (&request).into(), ticket));
+        NativeReceived {
+            response: received.response.into(),
+            has_turn: received.turn.is_some(),
+            must_pull: received.turn.is_some_and(|turn| turn.must_pull),
+            waits_for_turn: received.waits_for_turn,
         }
-        Received { response: response.into(), end: done.map(|done| Arc::new(TurnEnd(done))) }
     }
 
     fn accept(&self, request: HttpRequest) -> Result<NativeAccepted> {
-        let (response, delivery) = bindings::accept(&self.0, request.with(Extensions::new()));
+        let (response, delivery) = host::accept(&self.bridge, (&request).into());
         let delivery = delivery.map(|json| delivery_from_json(json.to_string())).transpose()?;
         Ok(NativeAccepted { response: response.into(), delivery })
     }
 
-    /// Gives the text of a handler's exception, which the host then rethrows.
-    async fn run_delivery(
-        &self,
-        json: String,
-        final_attempt: bool,
-        host: Arc<dyn HandlerHost>,
-    ) -> Result<Option<String>> {
-        let (bridge, delivery) = (self.0.clone(), parse_delivery::<Value>(&json)?);
-        let turn = async move {
-            let result = bindings::run(&bridge, delivery, final_attempt, extensions_for(&host)).await;
-            let Err(error) = result else { return Ok(None) };
-            own_error(&error).map_or_else(|| Ok(Some(error.to_string())), |own| Err(own.into()))
-        };
-        run(None, turn).await
+    /// Says whether the host must start to pull steps.
+    fn run_delivery(&self, json: String, final_attempt: bool, ticket: u64) -> Result<bool> {
+        let delivery = parse_delivery(&json)?;
+        Ok(in_runtime(|| self.link.run(&self.bridge, delivery, final_attempt, ticket)).must_pull)
     }
 
+    fn abandon(&self, ticket: u64) {
+        self.link.abandon(ticket);
+    }
+
+    async fn next_steps(&self) -> Result<NativeSteps> {
+        let steps = self.link.next();
+        let (steps, has_more) = run(None, async move { Ok(steps.await) }).await?;
+        Ok(NativeSteps { steps: steps.into_iter().map(Into::into).collect(), has_more })
+    }
+
+    /// Closes the bridge. In Kotlin, `close` is what frees an object.
     async fn drain(&self, timeout_seconds: Option<f64>) -> Result<Vec<NativeCutOff>> {
-        let closing = in_runtime(|| self.0.close(timeout_seconds.map(duration)));
+        let closing = in_runtime(|| self.bridge.close(timeout_seconds.map(duration)));
         let cut_off =
             run(None, async move { Ok(closing.await) }).await?.into_iter().map(|turn| NativeCutOff {
                 agent_id: turn.agent_id,

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use novu_agents::bindings::{ClientOptions, duration, parse_json};
+use futures_util::stream::BoxStream;
+use novu_agents::host::{ConnectionOptions, duration, parse_json};
 use novu_agents::{
-    Chat, ChatBuilder, ChatConversationPage, ChatCredentials, ChatDecision, ChatSendOptions, ChatSnapshot,
-    Violation,
+    Chat, ChatConversationPage, ChatCredentials, ChatDecision, ChatSendOptions, ChatSnapshot, Violation,
 };
 use serde_json::json;
+use tokio::sync::Mutex;
 
-use crate::client::{NativeClient, NativeOptions};
+use crate::arguments::{Arguments, to_json, typed};
+use crate::client::NativeClient;
 use crate::error::Result;
-use crate::reader::Reader;
 use crate::task::{Cancellation, run};
 
 #[uniffi::export]
@@ -44,7 +45,7 @@ fn credentials_from_json(json: String) -> Result<ChatCredentials> {
 
 #[derive(uniffi::Record)]
 pub struct NativeChatOptions {
-    http: NativeOptions,
+    http: Arguments,
     conversation_id: Option<String>,
     socket_url: Option<String>,
     keep_alive_seconds: Option<f64>,
@@ -59,11 +60,17 @@ async fn connect_chat(
     host: String,
     cancellation: Option<Arc<Cancellation>>,
 ) -> Result<NativeChat> {
-    let chat = Chat::builder(application_identifier, credentials);
-    let chat = options.conversation_id.into_iter().fold(chat, ChatBuilder::conversation_id);
-    let chat = options.socket_url.into_iter().fold(chat, ChatBuilder::socket_url);
-    let chat = options.keep_alive_seconds.map(duration).into_iter().fold(chat, ChatBuilder::keep_alive);
-    let chat = ClientOptions::from(options.http).apply_to_chat(chat, &host)?;
+    let mut chat = Chat::builder(application_identifier, credentials);
+    if let Some(id) = options.conversation_id {
+        chat = chat.conversation_id(id);
+    }
+    if let Some(url) = options.socket_url {
+        chat = chat.socket_url(url);
+    }
+    if let Some(seconds) = options.keep_alive_seconds {
+        chat = chat.keep_alive(duration(seconds));
+    }
+    let chat = typed::<ConnectionOptions>(to_json(options.http)?)?.apply_to_chat(chat, &host)?;
     run(cancellation, async move { Ok(NativeChat(chat.connect().await?)) }).await
 }
 
@@ -78,7 +85,7 @@ impl NativeChat {
     }
 
     fn snapshots(&self) -> NativeSnapshots {
-        NativeSnapshots(Reader::new(self.0.snapshots().map(Ok)))
+        NativeSnapshots(Arc::new(Mutex::new(self.0.snapshots().boxed())))
     }
 
     /// `metadata` is JSON text.
@@ -166,11 +173,12 @@ impl NativeChat {
 }
 
 #[derive(uniffi::Object)]
-pub struct NativeSnapshots(Reader<ChatSnapshot>);
+pub struct NativeSnapshots(Arc<Mutex<BoxStream<'static, ChatSnapshot>>>);
 
 #[uniffi::export]
 impl NativeSnapshots {
     async fn next(&self, cancellation: Option<Arc<Cancellation>>) -> Result<Option<ChatSnapshot>> {
-        self.0.next(cancellation).await
+        let snapshots = self.0.clone();
+        run(cancellation, async move { Ok(snapshots.lock().await.next().await) }).await
     }
 }

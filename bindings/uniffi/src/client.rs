@@ -2,38 +2,14 @@
 
 use std::sync::Arc;
 
-use novu_agents::bindings::{self, ClientOptions, parse_json};
+use novu_agents::host::{ConnectionOptions, DashboardOptions, call_options, parse_json};
 use novu_agents::{Client, ReplyRequest, SentMessage, Violation};
 use serde_json::Value;
 
+use crate::arguments::{Arguments, to_json, typed};
 use crate::error::Result;
 use crate::task::{Cancellation, run};
 use crate::token::{self, TokenHost};
-
-#[derive(uniffi::Record)]
-pub struct NativeOptions {
-    secret_key: Option<String>,
-    api_url: Option<String>,
-    region: Option<String>,
-    timeout_seconds: Option<f64>,
-    max_retries: Option<f64>,
-    resend_when_unsure: bool,
-    ca_file: Option<String>,
-}
-
-impl From<NativeOptions> for ClientOptions {
-    fn from(options: NativeOptions) -> Self {
-        Self {
-            secret_key: options.secret_key,
-            api_url: options.api_url,
-            region: options.region,
-            timeout_seconds: options.timeout_seconds,
-            max_retries: options.max_retries,
-            resend_when_unsure: options.resend_when_unsure,
-            ca_file: options.ca_file.map(Into::into),
-        }
-    }
-}
 
 #[derive(uniffi::Record)]
 pub struct NativeCallOptions {
@@ -43,7 +19,7 @@ pub struct NativeCallOptions {
 
 impl From<NativeCallOptions> for novu_agents::CallOptions {
     fn from(options: NativeCallOptions) -> Self {
-        bindings::call_options(options.idempotency_key, options.timeout_seconds)
+        call_options(options.idempotency_key, options.timeout_seconds)
     }
 }
 
@@ -74,22 +50,12 @@ pub struct NativeClient(pub(crate) Client);
 
 #[uniffi::export]
 impl NativeClient {
-    /// `host` goes into the user agent.
-    #[uniffi::constructor(default(environment_id = None, token_host = None))]
-    fn new(
-        options: NativeOptions,
-        bearer_token: Option<String>,
-        host: String,
-        environment_id: Option<String>,
-        token_host: Option<Arc<dyn TokenHost>>,
-    ) -> Result<Self> {
-        let mut builder = ClientOptions::from(options).builder(&host)?;
-        if let Some(token) = bearer_token {
-            builder = builder.bearer_token(token);
-        }
-        if let Some(id) = environment_id {
-            builder = builder.environment_id(id);
-        }
+    /// `options` are those of the connection and the dashboard. `host` goes into the user agent.
+    #[uniffi::constructor(default(token_host = None))]
+    fn new(options: Arguments, host: String, token_host: Option<Arc<dyn TokenHost>>) -> Result<Self> {
+        let options = to_json(options)?;
+        let builder = typed::<ConnectionOptions>(options.clone())?.builder(&host)?;
+        let mut builder = typed::<DashboardOptions>(options)?.apply_to(builder);
         if let Some(host) = token_host {
             builder = builder.bearer_token_provider(move || token::ask(host.clone()));
         }
@@ -97,7 +63,7 @@ impl NativeClient {
     }
 
     fn api_url(&self) -> String {
-        bindings::api_url(&self.0).into()
+        self.0.api_url().into()
     }
 
     async fn send_reply(

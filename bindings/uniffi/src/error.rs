@@ -1,16 +1,20 @@
 //! The core's error, as the parts from which each host builds its own.
 
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
+use novu_agents::host::{Failure, Thrown, Unseen, panicked};
 use novu_agents::{FailedEffect, NovuError, Violation};
+
+use crate::task::take;
 
 pub type Result<T> = std::result::Result<T, NativeError>;
 
 #[derive(Debug, uniffi::Record)]
-pub struct Failure {
-    kind: String,
-    outcome: String,
-    message: String,
+pub struct ErrorDetails {
+    pub kind: String,
+    pub outcome: String,
+    pub message: String,
     status: Option<u16>,
     error_id: Option<String>,
     retry_after_millis: Option<i64>,
@@ -39,24 +43,50 @@ impl From<&FailedEffect> for NativeFailedEffect {
     }
 }
 
+/// An exception of the host's, which keeps the exception itself under `number`.
+pub type NativeThrown = Thrown;
+
+#[uniffi::remote(Record)]
+pub struct NativeThrown {
+    pub number: u64,
+    pub description: String,
+}
+
+/// A verb's failure that the turn's code has not been given yet. Unless it is, the turn ends with it.
+#[derive(uniffi::Object)]
+pub struct UnseenFailure(Mutex<Option<Unseen>>);
+
+#[uniffi::export]
+impl UnseenFailure {
+    /// Throws the failure. Call it once, as the last step before raising that in the waiting code.
+    fn see(&self) -> Result<()> {
+        take(&self.0).map_or(Ok(()), |unseen| Err(unseen.see().into()))
+    }
+}
+
+impl fmt::Debug for UnseenFailure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("UnseenFailure")
+    }
+}
+
 #[derive(Debug, uniffi::Error)]
 pub enum NativeError {
-    Failed { failure: Box<Failure> },
+    Failed { details: Box<ErrorDetails> },
     Cancelled,
+    Thrown { number: u64 },
+    Unseen { failure: Arc<UnseenFailure> },
 }
 
 impl fmt::Display for NativeError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Failed { failure } => &failure.message,
-            Self::Cancelled => "cancelled",
-        })
+        fmt::Debug::fmt(self, formatter)
     }
 }
 
 impl std::error::Error for NativeError {}
 
-impl From<NovuError> for Failure {
+impl From<NovuError> for ErrorDetails {
     fn from(error: NovuError) -> Self {
         Self {
             kind: error.kind().as_str().into(),
@@ -75,12 +105,29 @@ impl From<NovuError> for Failure {
 
 impl From<NovuError> for NativeError {
     fn from(error: NovuError) -> Self {
-        Self::Failed { failure: Box::new(error.into()) }
+        Self::Failed { details: Box::new(error.into()) }
     }
 }
 
 impl From<Violation> for NativeError {
     fn from(violation: Violation) -> Self {
         NovuError::from(violation).into()
+    }
+}
+
+impl From<Failure> for NativeError {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Thrown(number) => Self::Thrown { number },
+            Failure::Novu(error) => error.into(),
+            // Swift and Kotlin have no test kit.
+            Failure::Kit(message) => panicked(Box::new(message)).into(),
+        }
+    }
+}
+
+impl From<Unseen> for NativeError {
+    fn from(unseen: Unseen) -> Self {
+        Self::Unseen { failure: Arc::new(UnseenFailure(Mutex::new(Some(unseen)))) }
     }
 }

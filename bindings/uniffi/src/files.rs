@@ -1,7 +1,7 @@
 //! The file helpers.
 
 use novu_agents::OutgoingFile;
-use novu_agents::bindings::limits;
+use novu_agents::host::limits;
 
 use crate::error::Result;
 

@@ -2,23 +2,33 @@
 //!
 //! Every export that runs the core returns a `Result`, because only then does Swift get a panic as an error.
 
+mod arguments;
 #[cfg(feature = "server")]
 mod bridge;
 mod chat;
 mod client;
+#[cfg(feature = "server")]
+mod delivery;
 mod error;
 mod files;
+mod invalid_json;
 #[cfg(feature = "server")]
-mod handler;
+mod invocation;
 mod logs;
 #[cfg(feature = "server")]
 mod manage;
-mod obstacle;
-mod reader;
 mod stream;
 mod task;
 mod token;
 mod turn;
-mod verb;
+
+#[rustfmt::skip]
+mod generated {
+    pub mod argument;
+    #[cfg(feature = "server")]
+    mod management;
+    #[cfg(feature = "server")]
+    mod members;
+}
 
 uniffi::setup_scaffolding!();

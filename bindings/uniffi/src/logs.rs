@@ -1,8 +1,8 @@
-//! Hands the core's log lines to the host.
+//! Hands the core's log lines to the host. Those of a handler's turn come as steps of its bridge instead.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use novu_agents::bindings::forward_logs;
+use novu_agents::host::{Log, install_logs};
 
 /// Is called on any thread, and must neither block nor throw.
 #[uniffi::export(with_foreign)]
@@ -13,11 +13,5 @@ pub trait LogSink: Send + Sync {
 /// Only the first call counts: each host keeps the user's callback behind its one sink.
 #[uniffi::export]
 fn install_log_sink(sink: Arc<dyn LogSink>) {
-    static SINK: OnceLock<Arc<dyn LogSink>> = OnceLock::new();
-    SINK.get_or_init(|| sink);
-    forward_logs(|level, line| {
-        if let Some(sink) = SINK.get() {
-            sink.write(level.into(), line.into());
-        }
-    });
+    install_logs(Log::new(move |level, line| sink.write(level.into(), line.into())));
 }

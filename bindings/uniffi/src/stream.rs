@@ -1,41 +1,45 @@
 //! A streamed answer, which the host feeds from its own iterators.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use novu_agents::{StreamWriter, bindings};
+use novu_agents::host::Stream;
 
-use crate::error::Result;
-use crate::task::{Cancellation, lock, run};
+use crate::error::{NativeThrown, Result};
+use crate::task::{Cancellation, run};
 
-/// Freeing it before its end leaves the text so far. The host makes no call after the end.
+/// Freeing it before its end leaves the text so far.
 #[derive(uniffi::Object)]
-pub struct NativeStream(Mutex<Option<StreamWriter>>);
-
-impl From<StreamWriter> for NativeStream {
-    fn from(writer: StreamWriter) -> Self {
-        Self(Mutex::new(Some(writer)))
-    }
-}
+pub struct NativeStream(pub(crate) Stream);
 
 #[uniffi::export]
 impl NativeStream {
     fn push(&self, text: String) -> Result<()> {
-        Ok(lock(&self.0).as_ref().map_or(Ok(()), |writer| writer.push(&text))?)
+        Ok(self.0.push(Some(&text))?)
     }
 
-    /// Gives the last message's id, or nothing if the text was blank.
-    async fn finish(&self, cancellation: Option<Arc<Cancellation>>) -> Result<Option<String>> {
-        let Some(writer) = lock(&self.0).take() else { return Ok(None) };
-        run(cancellation, async move { Ok(writer.finish().await?.map(|message| message.id().into())) }).await
+    /// For a chunk that holds half of a surrogate pair.
+    fn push_utf16(&self, units: Vec<u16>) -> Result<()> {
+        Ok(self.0.push_utf16(&units)?)
     }
 
-    /// For a producer that failed: waits until the text so far is shown.
-    async fn interrupt(&self, cancellation: Option<Arc<Cancellation>>) -> Result<()> {
-        let Some(writer) = lock(&self.0).take() else { return Ok(()) };
-        let interrupt = async move {
-            bindings::interrupt(writer).await;
-            Ok(())
-        };
-        run(cancellation, interrupt).await
+    /// The producer is done.
+    fn finish(&self) {
+        self.0.finish();
+    }
+
+    /// The producer, or a push, threw.
+    fn fail(&self, thrown: NativeThrown) {
+        self.0.fail(thrown);
+    }
+
+    /// The producer was cancelled.
+    fn interrupt(&self) {
+        self.0.interrupt();
+    }
+
+    /// Waits until the text is shown. Gives the last message's id, or nothing if the text was blank.
+    async fn join(&self, cancellation: Option<Arc<Cancellation>>) -> Result<Option<String>> {
+        let shown = self.0.wait();
+        run(cancellation, async move { Ok(shown.await?) }).await
     }
 }

@@ -1,17 +1,16 @@
 //! Runs a call on the core's runtime, for no longer than the host waits for it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use futures_util::FutureExt;
-use novu_agents::bindings::runtime;
-use tokio::sync::watch;
-use tokio::task::AbortHandle;
+use novu_agents::host::{panicked, runtime};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::error::{NativeError, Result};
 
 /// Stops a call from Swift, whose tasks do not drop a Rust future when they are cancelled. Kotlin's do.
 #[derive(Default, uniffi::Object)]
-pub struct Cancellation(watch::Sender<bool>);
+pub struct Cancellation(CancellationToken);
 
 #[uniffi::export]
 impl Cancellation {
@@ -21,13 +20,13 @@ impl Cancellation {
     }
 
     fn cancel(&self) {
-        self.0.send_replace(true);
+        self.0.cancel();
     }
 }
 
 /// A call whose task is already cancelled must not start.
 pub fn check_not_cancelled(cancellation: Option<&Cancellation>) -> Result<()> {
-    let is_cancelled = cancellation.is_some_and(|cancellation| *cancellation.0.borrow());
+    let is_cancelled = cancellation.is_some_and(|cancellation| cancellation.0.is_cancelled());
     if is_cancelled { Err(NativeError::Cancelled) } else { Ok(()) }
 }
 
@@ -37,39 +36,35 @@ pub fn in_runtime<T>(call: impl FnOnce() -> T) -> T {
     call()
 }
 
-/// Locks a slot. A panic cannot leave one half written.
-pub fn lock<T>(slot: &Mutex<Option<T>>) -> MutexGuard<'_, Option<T>> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-struct AbortOnDrop(AbortHandle);
-
-impl Drop for AbortOnDrop {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
+/// Takes what may be used once. A panic cannot leave the slot half written.
+pub fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
+    slot.lock().unwrap_or_else(PoisonError::into_inner).take()
 }
 
 pub async fn run<T: Send + 'static>(
     cancellation: Option<Arc<Cancellation>>,
     call: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    let cancellation = cancellation.unwrap_or_default();
-    let mut is_cancelled = cancellation.0.subscribe();
-    check_not_cancelled(Some(&cancellation))?;
-    let task = runtime().spawn(call);
-    let _abort = AbortOnDrop(task.abort_handle());
-    tokio::select! {
-        // A result that is in hand says more than a cancellation does.
-        biased;
-        finished = task => finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())),
-        () = is_cancelled.changed().map(drop) => Err(NativeError::Cancelled),
-    }
+    check_not_cancelled(cancellation.as_deref())?;
+    let task = AbortOnDropHandle::new(runtime().spawn(call));
+    let finished = match cancellation {
+        Some(cancellation) => cancellation.0.run_until_cancelled(task).await.ok_or(NativeError::Cancelled)?,
+        None => task.await,
+    };
+    finished.map_err(|error| panicked(error.into_panic()))?
 }
 
-/// Lets each host's tests meet a real panic. Every build has it, because packages pair the bindings of a
-/// debug library with a release one.
-#[uniffi::export]
-async fn panic_in_task(message: String) -> Result<()> {
-    run(None, async move { panic!("{message}") }).await
+#[cfg(test)]
+mod tests {
+    use super::{NativeError, run};
+
+    #[tokio::test]
+    async fn a_panic_is_an_internal_error_and_the_runtime_goes_on() {
+        let Err(NativeError::Failed { details }) = run::<()>(None, async { panic!("Oh no") }).await else {
+            panic!("the call did not fail");
+        };
+        assert_eq!((&*details.kind, &*details.outcome), ("internal", "unknown"));
+        assert!(details.message.contains("Oh no"));
+        assert_eq!(run(None, async { Ok(7) }).await.ok(), Some(7));
+    }
 }

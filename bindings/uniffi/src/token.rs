@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use novu_agents::BoxError;
 use tokio::sync::oneshot;
 
-use crate::task::lock;
+use crate::task::take;
 
 /// Is called on the core's only thread, and must neither block nor throw.
 #[uniffi::export(with_foreign)]
@@ -20,7 +20,7 @@ pub struct TokenRequest(Mutex<Option<oneshot::Sender<Result<String, String>>>>);
 impl TokenRequest {
     /// `text` is the token, or else why there is none.
     fn answer(&self, is_token: bool, text: String) {
-        if let Some(answer) = lock(&self.0).take() {
+        if let Some(answer) = take(&self.0) {
             _ = answer.send(if is_token { Ok(text) } else { Err(text) });
         }
     }

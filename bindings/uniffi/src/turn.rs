@@ -2,16 +2,16 @@
 
 use std::sync::{Arc, Mutex};
 
-use novu_agents::bindings::{self, OwnTurn, Started, parse_json};
-use novu_agents::{ConversationRef, NovuError, Turn};
+use novu_agents::host::{self, OwnTurn, Started, Stream, parse_json};
+use novu_agents::{ConversationRef, NovuError, Turn, Violation};
 use novu_agents_protocol::effect;
 use serde_json::{Value, json};
 
+use crate::arguments::{Arguments, to_json, typed};
 use crate::client::NativeClient;
 use crate::error::Result;
 use crate::stream::NativeStream;
-use crate::task::{Cancellation, check_not_cancelled, in_runtime, lock, run};
-use crate::verb::Verb;
+use crate::task::{Cancellation, check_not_cancelled, in_runtime, run, take};
 
 #[uniffi::export]
 fn conversation_to_json(conversation: ConversationRef) -> String {
@@ -33,14 +33,9 @@ pub struct NativeOwnTurn {
 #[uniffi::export]
 impl NativeOwnTurn {
     #[uniffi::constructor]
-    fn new(
-        client: &NativeClient,
-        conversation: ConversationRef,
-        key: Option<String>,
-        allow_reply_route: bool,
-    ) -> Result<Self> {
-        let own =
-            in_runtime(|| OwnTurn::open(&client.0, json!(conversation), key.into(), allow_reply_route))?;
+    fn new(client: &NativeClient, conversation: ConversationRef, options: Arguments) -> Result<Self> {
+        let options = typed(to_json(options)?)?;
+        let own = in_runtime(|| OwnTurn::open(&client.0, json!(conversation), options))?;
         Ok(Self { turn: own.turn().clone(), own: Mutex::new(Some(own)) })
     }
 
@@ -48,14 +43,17 @@ impl NativeOwnTurn {
         NativeTurn(self.turn.clone())
     }
 
-    async fn end(&self, has_failed: bool, cancellation: Option<Arc<Cancellation>>) -> Result<()> {
-        let Some(own) = lock(&self.own).take() else { return Ok(()) };
+    /// The code returned.
+    async fn finish(&self, cancellation: Option<Arc<Cancellation>>) -> Result<()> {
+        let Some(end) = take(&self.own).map(OwnTurn::finish) else { return Ok(()) };
+        run(cancellation, async move { Ok(end.await?) }).await
+    }
+
+    /// The code threw.
+    async fn fail(&self, cancellation: Option<Arc<Cancellation>>) -> Result<()> {
+        let Some(own) = take(&self.own) else { return Ok(()) };
         let end = async move {
-            if has_failed {
-                own.fail().await;
-            } else {
-                own.finish().await?;
-            }
+            own.fail().await;
             Ok(())
         };
         run(cancellation, end).await
@@ -66,31 +64,45 @@ impl NativeOwnTurn {
 pub struct NativeTurn(pub(crate) Turn);
 
 impl NativeTurn {
-    fn start(&self, verb: Verb) -> Result<Started> {
-        let (name, arguments) = verb.into_call()?;
-        Ok(in_runtime(|| bindings::call(&self.0, name, arguments))?)
+    fn start(&self, verb: &str, arguments: Arguments) -> Result<Started> {
+        let arguments = to_json(arguments)?;
+        Ok(in_runtime(|| host::call(&self.0, verb, arguments))?)
     }
 }
 
-/// Each verb gives the id of the message or request that it made, or else an empty text.
 #[uniffi::export]
 impl NativeTurn {
-    fn queue(&self, verb: Verb) -> Result<String> {
-        Ok(id(&self.start(verb)?.value))
+    /// Starts a verb without waiting for it. Gives the id of the human request that it made, if any.
+    fn queue(&self, verb: String, arguments: Arguments) -> Result<Option<String>> {
+        Ok(match self.start(&verb, arguments)? {
+            Started::Queued(request_id) => request_id,
+            Started::Sent(_) => None,
+        })
     }
 
-    /// If the host stops waiting, the verb is still sent, and the turn's end reports its failure.
-    async fn send(&self, verb: Verb, cancellation: Option<Arc<Cancellation>>) -> Result<String> {
+    /// Gives the id of the message that the verb posted, if any. If the host stops waiting, the verb is
+    /// still sent, and the turn's end reports its failure.
+    async fn send(
+        &self,
+        verb: String,
+        arguments: Arguments,
+        cancellation: Option<Arc<Cancellation>>,
+    ) -> Result<Option<String>> {
         check_not_cancelled(cancellation.as_deref())?;
-        let Started { value, pending } = self.start(verb)?;
-        if let Some(pending) = pending {
-            run(cancellation, async move { Ok(pending.await?) }).await?;
+        match self.start(&verb, arguments)? {
+            Started::Queued(request_id) => Ok(request_id),
+            Started::Sent(sent) => run(cancellation, async move { Ok(sent.await?) }).await,
         }
-        Ok(id(&value))
     }
 
-    fn start_stream(&self) -> Result<NativeStream> {
-        Ok(in_runtime(|| self.0.stream_writer())?.into())
+    fn open_stream(&self) -> Result<NativeStream> {
+        Ok(NativeStream(in_runtime(|| Stream::open(&self.0))?))
+    }
+
+    /// The outcome of an error that the host finds in a verb's arguments. It depends on what the turn has done.
+    fn refusal_outcome(&self) -> String {
+        let refusal = Violation::new("json-value", "$", "cannot cross into Rust");
+        host::refused(&self.0, refusal.into()).outcome().as_str().into()
     }
 
     fn conversation_ref(&self) -> ConversationRef {
@@ -104,8 +116,4 @@ impl NativeTurn {
     fn metadata_value_json(&self, key: String) -> Option<String> {
         self.0.metadata().get(&key).map(|value| value.to_string())
     }
-}
-
-fn id(value: &Value) -> String {
-    value.as_str().unwrap_or_default().into()
 }

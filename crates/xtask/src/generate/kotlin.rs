@@ -6,7 +6,7 @@ use super::Output;
 use super::model::{Case, Field, Kind, Model, Ty, TypeDef};
 use super::string_sets::{CHAT_SOURCE, Constant, StringSet};
 
-const FOLDER: &str = "bindings/kotlin/src/generated";
+pub const FOLDER: &str = "bindings/kotlin/src/generated";
 const PACKAGE: &str = "package dev.novuagents";
 const IMPORTS: &str = "import kotlinx.serialization.json.JsonElement";
 const KEYWORDS: &str = "as break class continue do else false for fun if in interface is null object package \
@@ -216,7 +216,7 @@ fn kotlin_type(ty: &Ty) -> String {
 }
 
 /// Kotlin's comments nest, so a media type such as `image/*` would open one.
-fn comment(text: &str) -> String {
+pub fn comment(text: &str) -> String {
     text.replace("/*", "/&#42;").replace("*/", "&#42;/")
 }
 

@@ -9,7 +9,7 @@ pub const SUITE: Suite = Suite { name: "kotlin", tools: &["mvn", "java", "python
 
 const KTLINT_VERSION: &str = "1.8.0";
 const HAND_WRITTEN: [&str; 4] =
-    ["bindings/kotlin/src/main", "bindings/kotlin/src/test", "examples/kotlin/src", "bench/kotlin/src"];
+    ["bindings/kotlin/src/main", "bindings/kotlin/src/test", "examples/kotlin/src", "tests/bench/kotlin/src"];
 
 fn lint(shell: &Shell) -> Result<()> {
     let folder = target_folder().join("ktlint");

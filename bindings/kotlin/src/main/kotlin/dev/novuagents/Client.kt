@@ -1,11 +1,13 @@
 package dev.novuagents
 
 import dev.novuagents.ffi.NativeClient
+import dev.novuagents.ffi.NativeException
 import dev.novuagents.ffi.NativeOwnTurn
 import dev.novuagents.ffi.NativeRequest
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
+import kotlinx.coroutines.isActive
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
 
@@ -24,8 +26,9 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
     /**
      * Runs [body] as a turn in a conversation, and returns its result.
      *
-     * When [body] returns, what it queued is sent, and an effect that failed unseen fails the turn. When it
-     * throws or is cancelled, what it queued is dropped, and the user is shown nothing.
+     * When [body] returns, its open streams run to their end, what it queued is sent, and an effect that
+     * failed unseen fails the turn. When it throws or is cancelled, what it queued is dropped, and the user
+     * is shown nothing.
      *
      * @param key Names the piece of work, such as a job's id. A turn that runs again with the same key posts
      *   none of its messages twice.
@@ -44,16 +47,9 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
         key: String? = null,
         allowReplyRoute: Boolean,
         body: suspend (Turn) -> T,
-    ): T {
-        Walk().apply { member("key", key) { visit(it) } }.visit(conversation)
-        currentCoroutineContext().ensureActive()
-        val opened = whileOpen { callNative { NativeOwnTurn(native, conversation, key, allowReplyRoute) } }
-        return opened.use { own ->
-            val result =
-                onFailure({ own.end(hasFailed = true, cancellation = null) }) { body(Turn(own.turn())) }
-            awaitNative { own.end(hasFailed = false, cancellation = null) }
-            result
-        }
+    ): T = runTurn(conversation, body) {
+        text("key", key)
+        flag("allowReplyRoute", allowReplyRoute)
     }
 
     /**
@@ -90,10 +86,9 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
         json: JsonElement? = null,
         options: CallOptions = CallOptions(),
     ): JsonElement {
-        Walk("method").visit(method)
-        Walk("path").visit(path)
+        val (verb, route) = method.checked("method") to path.checked("path")
         val body = json?.toCheckedText()
-        val response = call { rawRequest(method, path, body, options.toNative(), cancellation = null) }
+        val response = call { rawRequest(verb, route, body, options.toNative(), cancellation = null) }
         return Json.parseToJsonElement(response)
     }
 
@@ -119,10 +114,32 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
     /** Names the API URL, and never the secret key. */
     override fun toString(): String = "Client(apiUrl=$apiUrl)"
 
-    private suspend fun send(agentId: String, request: NativeRequest, options: CallOptions): SentMessage? {
-        Walk("agentId").visit(agentId)
-        return call { sendReply(agentId, request, options.toNative(), cancellation = null) }
+    internal suspend fun <T> runTurn(
+        conversation: ConversationRef,
+        body: suspend (Turn) -> T,
+        addOptions: Arguments.() -> Unit,
+    ): T {
+        Walk().visit(conversation)
+        val (options, thrown) = arguments("$.", addOptions) to ThrownErrors()
+        currentCoroutineContext().ensureActive()
+        return whileOpen { callNative { NativeOwnTurn(native, conversation, options) } }.use { own ->
+            val result = try {
+                body(Turn(TurnCalls(own.turn(), thrown)))
+            } catch (error: Throwable) {
+                if (currentCoroutineContext().isActive) awaitNative { own.fail(cancellation = null) }
+                throw error
+            }
+            try {
+                awaitNative { own.finish(cancellation = null) }
+            } catch (failure: NativeException) {
+                throw thrown.restoreForCaller(failure)
+            }
+            result
+        }
     }
+
+    private suspend fun send(agentId: String, request: NativeRequest, options: CallOptions): SentMessage? =
+        call { sendReply(agentId.checked("agentId"), request, options.toNative(), cancellation = null) }
 
     internal suspend fun <T> call(block: suspend NativeClient.() -> T): T =
         whileOpen { awaitNative { native.block() } }

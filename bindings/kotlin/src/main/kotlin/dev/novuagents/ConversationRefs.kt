@@ -11,7 +11,5 @@ fun ConversationRef.toJson(): String = conversationToJson(also { Walk().visit(it
  *
  * @throws NovuException when [json] is not a reference.
  */
-fun ConversationRef.Companion.fromJson(json: String): ConversationRef {
-    Walk().visit(json)
-    return callNative { conversationFromJson(json) }
-}
+fun ConversationRef.Companion.fromJson(json: String): ConversationRef =
+    callNative { conversationFromJson(json.checked()) }

@@ -1,13 +1,12 @@
 package dev.novuagents
 
-import dev.novuagents.ffi.Failure
+import dev.novuagents.ffi.ErrorDetails
 import dev.novuagents.ffi.NativeException
 import dev.novuagents.ffi.NativeRequest
 import kotlinx.coroutines.CoroutineDispatcher
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
-import kotlinx.coroutines.isActive
 import kotlinx.coroutines.withContext
 import kotlinx.serialization.json.JsonElement
 import kotlin.coroutines.ContinuationInterceptor
@@ -19,10 +18,14 @@ import dev.novuagents.ffi.InternalException as Panic
 internal inline fun <T> callNative(call: () -> T): T = try {
     call()
 } catch (error: NativeException.Failed) {
-    throw error.failure.toException()
+    throw error.details.toException()
 } catch (panic: Panic) {
-    val message = "novu-agents failed unexpectedly: ${panic.message}. Please report this."
-    throw NovuException(ErrorKind.API, message, Outcome.UNKNOWN)
+    throw bug("${panic.message}")
+}
+
+internal fun bug(cause: String): NovuException {
+    val message = "novu-agents failed unexpectedly: $cause. Please report this."
+    return NovuException(ErrorKind.INTERNAL, message, Outcome.UNKNOWN)
 }
 
 /** [callNative] for a call that suspends. */
@@ -38,17 +41,7 @@ internal suspend fun <T> awaitNative(call: suspend () -> T): T {
 internal val CoroutineContext.isDispatched: Boolean
     get() = (this[ContinuationInterceptor] as? CoroutineDispatcher)?.isDispatchNeeded(this) == true
 
-/** Runs the user's code. If that throws, awaits [tidyUp] unless the caller is cancelled, and rethrows. */
-internal suspend fun <T> onFailure(tidyUp: suspend () -> Unit, code: suspend () -> T): T {
-    try {
-        return code()
-    } catch (error: Throwable) {
-        if (currentCoroutineContext().isActive) awaitNative(tidyUp)
-        throw error
-    }
-}
-
-internal fun Failure.toException() = NovuException(
+internal fun ErrorDetails.toException() = NovuException(
     kind = ErrorKind(kind),
     message = message,
     outcome = Outcome(outcome),

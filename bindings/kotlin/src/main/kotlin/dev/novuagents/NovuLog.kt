@@ -26,7 +26,8 @@ object NovuLog {
 
     /** A logger that throws must not fail the work that it reports on. */
     internal fun log(level: LogLevel, line: String) {
-        runCatching { (handler ?: ::logByDefault)(level, line) }
+        val failure = runCatching { (handler ?: ::logByDefault)(level, line) }.exceptionOrNull() ?: return
+        runCatching { logByDefault(LogLevel.ERROR, "the log handler failed on `$line`: ${traceOf(failure)}") }
     }
 
     private fun logByDefault(level: LogLevel, line: String) {

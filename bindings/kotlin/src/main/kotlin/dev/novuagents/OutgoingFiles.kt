@@ -19,10 +19,8 @@ fun OutgoingFile.Companion.fromBytes(filename: String, bytes: ByteArray): Outgoi
  *
  * @throws NovuException when it cannot be read, is empty or is over 5 MiB.
  */
-fun OutgoingFile.Companion.fromPath(path: String): OutgoingFile {
-    Walk("path").visit(path)
-    return callNative { nativeFileFromPath(path) }
-}
+fun OutgoingFile.Companion.fromPath(path: String): OutgoingFile =
+    callNative { nativeFileFromPath(path.checked("path")) }
 
 /** A file that Novu downloads from a public URL. */
 fun OutgoingFile.Companion.fromUrl(filename: String, url: String): OutgoingFile =

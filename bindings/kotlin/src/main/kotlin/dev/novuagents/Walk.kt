@@ -1,8 +1,8 @@
 package dev.novuagents
 
-import dev.novuagents.ffi.Obstacle
-import dev.novuagents.ffi.PathStep
-import dev.novuagents.ffi.describeObstacle
+import dev.novuagents.ffi.InvalidJsonValue
+import dev.novuagents.ffi.PathSegment
+import dev.novuagents.ffi.invalidJsonError
 import dev.novuagents.ffi.walkLimits
 import kotlinx.serialization.json.JsonArray
 import kotlinx.serialization.json.JsonElement
@@ -17,27 +17,27 @@ import java.math.MathContext
  * Each data type has a `visit` extension, which names its parts as they are on the wire.
  */
 internal class Walk(private val root: String = "$") {
-    private val steps = ArrayList<PathStep>()
+    private val segments = ArrayList<PathSegment>()
     private val ancestors = ArrayList<Any>()
     private var size = 0L
 
     fun <T : Any> member(name: String, value: T?, visitValue: (T) -> Unit) {
         if (value == null) return
         visit(name)
-        descend(PathStep.Member(name), value, visitValue)
+        descend(PathSegment.Member(name), value, visitValue)
     }
 
     fun <T : Any> elements(values: List<T>, visitValue: (T) -> Unit) {
-        values.forEachIndexed { index, value -> descend(PathStep.Element(index.toUInt()), value, visitValue) }
+        values.forEachIndexed { at, value -> descend(PathSegment.Element(at.toUInt()), value, visitValue) }
     }
 
     fun visit(value: String) {
         count(value.length.toLong())
-        if (value.hasLoneSurrogate()) refuse(Obstacle.LONE_SURROGATE)
+        if (value.hasLoneSurrogate()) refuse(InvalidJsonValue.LONE_SURROGATE)
     }
 
     fun visit(value: Double) {
-        if (!value.isFinite()) refuse(Obstacle.NOT_FINITE)
+        if (!value.isFinite()) refuse(InvalidJsonValue.NOT_FINITE)
     }
 
     fun visit(value: Long) = Unit
@@ -57,36 +57,37 @@ internal class Walk(private val root: String = "$") {
         count(text.length.toLong())
         when {
             text in KEYWORDS -> Unit
-            text in NOT_FINITE -> refuse(Obstacle.NOT_FINITE)
-            !NUMBER.matches(text) -> refuse(Obstacle.NOT_JSON)
-            !fitsIn64Bits(text) -> refuse(Obstacle.INEXACT_NUMBER)
+            text in NOT_FINITE -> refuse(InvalidJsonValue.NOT_FINITE)
+            !NUMBER.matches(text) -> refuse(InvalidJsonValue.NOT_JSON)
+            !fitsIn64Bits(text) -> refuse(InvalidJsonValue.INEXACT_NUMBER)
         }
     }
 
-    private fun <T : Any> descend(step: PathStep, value: T, visitValue: (T) -> Unit) {
-        if (steps.size >= LIMITS.depth.toInt()) refuseDepth()
+    private fun <T : Any> descend(segment: PathSegment, value: T, visitValue: (T) -> Unit) {
+        if (segments.size >= LIMITS.depth.toInt()) refuseDepth()
         // Writing a value costs far more than a byte, and shared lists can hold any number of them.
         count(LIMITS.valueSize.toLong())
-        steps.add(step)
+        segments.add(segment)
         ancestors.add(value)
         visitValue(value)
-        steps.removeAt(steps.lastIndex)
+        segments.removeAt(segments.lastIndex)
         ancestors.removeAt(ancestors.lastIndex)
     }
 
     private fun count(bytes: Long) {
         size += bytes
-        if (size > LIMITS.size.toLong()) refuse(Obstacle.TOO_LARGE)
+        if (size > LIMITS.size.toLong()) refuse(InvalidJsonValue.TOO_LARGE)
     }
 
     /** A cycle shows as endless depth, so only then is it worth looking for. */
     private fun refuseDepth(): Nothing {
         val repeated = ancestors.indices.find { at -> ancestors.subList(0, at).any { it === ancestors[at] } }
-        if (repeated == null) refuse(Obstacle.TOO_DEEP) else refuse(Obstacle.CYCLE, steps.take(repeated + 1))
+        if (repeated == null) refuse(InvalidJsonValue.TOO_DEEP)
+        refuse(InvalidJsonValue.CYCLE, segments.take(repeated + 1))
     }
 
-    private fun refuse(obstacle: Obstacle, path: List<PathStep> = steps): Nothing =
-        throw describeObstacle(obstacle, root, path).toException()
+    private fun refuse(problem: InvalidJsonValue, path: List<PathSegment> = segments): Nothing =
+        throw invalidJsonError(problem, root, path).toException()
 }
 
 private val LIMITS = walkLimits()

@@ -1,6 +1,7 @@
 package dev.novuagents
 
 import com.sun.net.httpserver.HttpServer
+import kotlinx.coroutines.channels.Channel
 import kotlinx.coroutines.runBlocking
 import java.net.InetAddress
 import java.net.InetSocketAddress
@@ -39,6 +40,17 @@ fun Emulator.serve(answer: suspend (BridgeRequest) -> BridgeResponse): HttpServe
     val target = """{"url": "http://127.0.0.1:${server.address.port}/api/novu"}"""
     assertEquals(200, control("agents/$AGENT/bridge", target, "PUT").statusCode())
     return server
+}
+
+/** The signed requests of some messages, none of which has run. */
+suspend fun Emulator.capture(vararg texts: String): List<BridgeRequest> {
+    val (requests, idle) = Channel<BridgeRequest>(Channel.UNLIMITED) to bridge {}
+    val server = serve { idle.accept(it).response.also { _ -> requests.send(it) } }
+    try {
+        return texts.map { start(say(it)).let { requests.receive() } }
+    } finally {
+        server.stop(1)
+    }
 }
 
 /** Acts as the user, and gives the delivery's id. */

@@ -1,17 +1,22 @@
 package dev.novuagents
 
+import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineStart
 import kotlinx.coroutines.Job
+import kotlinx.coroutines.TimeoutCancellationException
 import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.cancelAndJoin
-import kotlinx.coroutines.channels.Channel
 import kotlinx.coroutines.launch
+import kotlinx.coroutines.withTimeout
+import java.util.concurrent.ExecutionException
 import kotlin.test.Test
+import kotlin.test.assertContains
 import kotlin.test.assertEquals
 import kotlin.test.assertFails
 import kotlin.test.assertFalse
+import kotlin.test.assertIs
 import kotlin.test.assertSame
 import kotlin.test.assertTrue
 import kotlin.time.Duration
@@ -34,17 +39,6 @@ class BridgeTest {
             awaitCancellation()
         } finally {
             sawCancelled.complete(ctx.cancelled)
-        }
-    }
-
-    /** The signed requests of some messages, none of which has run. */
-    private suspend fun Emulator.capture(vararg texts: String): List<BridgeRequest> {
-        val (requests, idle) = Channel<BridgeRequest>(Channel.UNLIMITED) to bridge {}
-        val server = serve { idle.accept(it).response.also { _ -> requests.send(it) } }
-        try {
-            return texts.map { start(say(it)).let { requests.receive() } }
-        } finally {
-            server.stop(1)
         }
     }
 
@@ -133,4 +127,48 @@ class BridgeTest {
         assertTrue(sawCancelled.await())
         assertEquals(emptyList(), bridge.close())
     }
+
+    @Test
+    fun `a handler's own timeout fails its run, and the worker goes on`() = withEmulator { novu ->
+        val bridge = novu.bridge {
+            onMessage { ctx ->
+                if (ctx.message.text ==
+                    "slow"
+                ) {
+                    withTimeout(1) { awaitCancellation() }
+                } else {
+                    "Done"
+                }
+            }
+        }
+        val queue = novu.capture("slow", "quick").map { checkNotNull(bridge.accept(it).delivery) }
+        val failures = mutableListOf<Exception>()
+        val worker = launch {
+            for (delivery in queue) {
+                try {
+                    bridge.run(delivery, finalAttempt = false)
+                } catch (cancellation: CancellationException) {
+                    throw cancellation
+                } catch (error: Exception) {
+                    failures += error
+                }
+            }
+        }
+        logsOf { worker.join() }
+        assertFalse(worker.isCancelled)
+        assertIs<TimeoutCancellationException>(assertIs<ExecutionException>(failures.single()).cause)
+        assertEquals(listOf("Done"), novu.texts())
+    }
+
+    @Test
+    fun `a waitUntil hook that throws is logged, and harms neither request nor turn`() =
+        withEmulator { novu ->
+            val options =
+                BridgeOptions(novu.options, finishBeforeResponse = true, waitUntil = { error("frozen") })
+            val request = novu.capture("A").single()
+            val bridge = novu.bridge(options) { onMessage { "Done" } }
+            val lines = logsOf { assertEquals(200, bridge.handle(request).status) }
+            assertContains(lines.single { "waitUntil" in it }, Regex("^error .*frozen"))
+            assertEquals(listOf("Done"), novu.texts())
+        }
 }

@@ -2,7 +2,6 @@ package dev.novuagents
 
 import dev.novuagents.ffi.NativeRequest
 import dev.novuagents.ffi.nativeValidateReply
-import dev.novuagents.ffi.panicInTask
 import kotlinx.serialization.json.JsonPrimitive
 import kotlin.test.Test
 import kotlin.test.assertContains
@@ -11,6 +10,11 @@ import kotlin.test.assertFalse
 import kotlin.time.Duration.Companion.seconds
 
 class ErrorTest {
+    /** Without its walk, this value fails where UniFFI reports panics. */
+    private val unchecked = NativeRequest.Typed(
+        request(Reply(signals = listOf(Signal.setMetadata("k", JsonPrimitive(Double.NaN))))),
+    )
+
     @Test
     fun `each fault has its kind, outcome and status`() = withEmulator { novu ->
         suspend fun check(fault: String, kind: ErrorKind, outcome: Outcome, status: Int) {
@@ -63,18 +67,17 @@ class ErrorTest {
 
     @Test
     fun `a panic in Rust is an error, and the library goes on`() = withEmulator { novu ->
-        val error = failure { awaitNative { panicInTask("Oh no") } }
-        assertEquals(ErrorKind.API to Outcome.UNKNOWN, error.kind to error.outcome)
-        assertContains(error.message, "Oh no")
+        val error =
+            failure { novu.client.call { sendReply(AGENT, unchecked, CallOptions().toNative(), null) } }
+        assertEquals(ErrorKind.INTERNAL to Outcome.UNKNOWN, error.kind to error.outcome)
+        assertContains(error.message, "expected value")
         novu.client.sendReply(AGENT, hello)
         assertEquals(1, novu.messages().size)
     }
 
     @Test
     fun `a failure inside the library is an error and not a crash`() {
-        // Without its walk, this value fails where UniFFI reports panics.
-        val unchecked = request(Reply(signals = listOf(Signal.setMetadata("k", JsonPrimitive(Double.NaN)))))
-        val error = failure { callNative { nativeValidateReply(NativeRequest.Typed(unchecked)) } }
-        assertEquals(ErrorKind.API to Outcome.UNKNOWN, error.kind to error.outcome)
+        val error = failure { callNative { nativeValidateReply(unchecked) } }
+        assertEquals(ErrorKind.INTERNAL to Outcome.UNKNOWN, error.kind to error.outcome)
     }
 }

@@ -4,6 +4,7 @@ import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.currentCoroutineContext
+import kotlinx.coroutines.flow.flowOf
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
 import kotlin.test.Test
@@ -82,6 +83,17 @@ class HandlerTest {
             }
         assertEquals(listOf("Once"), novu.texts())
         assertContains(lines.single { "returned" in it }, "java.lang.Integer")
+    }
+
+    @Test
+    fun `returned chunks skip null, and name the fix for what is not text`() = withEmulator { novu ->
+        val bridge = novu.bridge {
+            onMessage { ctx -> if (ctx.message.text == "A") sequenceOf("One ", null, "two") else flowOf(42) }
+            onError { error, _ -> error.message }
+        }
+        logsOf { novu.serving(bridge::handle) { listOf(say("A"), say("B")).forEach(novu::act) } }
+        assertEquals("One two", novu.texts()[0])
+        assertContains(novu.texts()[1], "java.lang.Integer; map each chunk to its text")
     }
 
     @Test

@@ -5,6 +5,8 @@ import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.cancelAndJoin
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.launch
+import java.util.concurrent.CopyOnWriteArrayList
+import java.util.logging.Logger
 import kotlin.test.Test
 import kotlin.test.assertContains
 import kotlin.test.assertEquals
@@ -95,6 +97,32 @@ class TurnTest {
         }
         assertEquals(ErrorKind.TURN_ENDED, failure { ended.reply("Late") }.kind)
         assertEquals(emptyList(), novu.messages())
+    }
+
+    @Test
+    fun `an argument that cannot cross after a trigger does not say that nothing was applied`() =
+        withEmulator { novu ->
+            novu.client.turn(slack) { turn ->
+                assertEquals(Outcome.NOT_APPLIED, failure { turn.metadata["score"] = Double.NaN }.outcome)
+                turn.trigger("charge")
+                turn.flush()
+                assertEquals(Outcome.PARTIAL, failure { turn.metadata["score"] = Double.NaN }.outcome)
+            }
+        }
+
+    @Test
+    fun `a log handler that throws is itself logged, and fails nothing`() = withEmulator { novu ->
+        val (logger, lines) = Logger.getLogger("dev.novuagents") to CopyOnWriteArrayList<String>()
+        logger.setFilter { record -> !lines.add(record.message) }
+        NovuLog.handler = { _, _ -> throw broken }
+        try {
+            val wording = ToolApprovalCard(icon = "stripe")
+            novu.client.turn(slack) { it.requestToolApproval(ToolCall("1", "refund"), wording) }
+        } finally {
+            NovuLog.handler = null
+            logger.filter = null
+        }
+        assertContains(lines.single { "icon" in it }, "IllegalStateException: broken")
     }
 
     @Test

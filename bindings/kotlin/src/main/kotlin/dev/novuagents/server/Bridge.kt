@@ -2,39 +2,13 @@ package dev.novuagents
 
 import dev.novuagents.ffi.NativeAgent
 import dev.novuagents.ffi.NativeBridge
-import kotlinx.coroutines.CoroutineScope
-import kotlinx.coroutines.Dispatchers
-import kotlinx.coroutines.Job
+import dev.novuagents.ffi.NativeReceived
+import dev.novuagents.ffi.logHookFailure
+import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
-import kotlinx.coroutines.launch
-import kotlin.coroutines.ContinuationInterceptor
-import kotlin.coroutines.CoroutineContext
-import kotlin.coroutines.EmptyCoroutineContext
+import kotlinx.coroutines.ensureActive
 import kotlin.time.Duration
 import kotlin.time.DurationUnit
-
-/**
- * The options of a [Bridge]. Give them by name; each has a default.
- *
- * @param client The options of the client whose key verifies deliveries, and which answers them. Turns answer
- *   at the URLs in each delivery, unless it has an API URL.
- * @param turnDeadline How long a turn may run before it is cancelled. The default is ten minutes.
- * @param finishBeforeResponse Acknowledge only once the turn is over, for a host that freezes after the
- *   response. Novu gives up after about 90 seconds.
- * @param waitUntil Is given a job that completes with each turn, for a host that stays awake until then.
- * @param handlerContext Added to each handler's coroutine context. Without a dispatcher that dispatches,
- *   handlers run on `Dispatchers.IO`. A job in it is ignored.
- * @param maxDeliveryBytes The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a
- *   conversation's inline files in each of its deliveries. Read up to one byte more of a request.
- */
-class BridgeOptions(
-    internal val client: ClientOptions = ClientOptions(),
-    internal val turnDeadline: Duration? = null,
-    internal val finishBeforeResponse: Boolean = false,
-    internal val waitUntil: ((turn: Job) -> Unit)? = null,
-    internal val handlerContext: CoroutineContext = EmptyCoroutineContext,
-    internal val maxDeliveryBytes: Int = BridgeRequest.READ_LIMIT - 1,
-)
 
 /**
  * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
@@ -47,22 +21,24 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
     private val agentsById = agents.associateBy(Agent::id)
     private val native = options.client.connect().use { client ->
         val described = agents.map { NativeAgent(it.id, it.handlers.keys.toList()) }
-        val deadline = options.turnDeadline?.toDouble(DurationUnit.SECONDS)
-        callNative { NativeBridge(described, client, deadline, maxOf(options.maxDeliveryBytes, 0).toUInt()) }
+        callNative { NativeBridge(described, client, checkingOptions { arguments(add = options::addTo) }) }
     }
+    private val link = HandlerLink(native, agentsById, options.handlerContext)
 
     /** Answers a request. An event's turn goes on after the response, and after the caller is cancelled. */
     suspend fun handle(request: BridgeRequest): BridgeResponse {
-        val host = newHost()
-        val (response, end) = callNative { native.receive(request.toNative(options.maxDeliveryBytes), host) }
-        if (end != null && (options.finishBeforeResponse || options.waitUntil != null)) {
-            val turn = CoroutineScope(Dispatchers.Default).launch { end.use { it.join() } }
-            options.waitUntil?.invoke(turn)
-            if (options.finishBeforeResponse) turn.join()
-        } else {
-            end?.close()
+        lateinit var received: NativeReceived
+        val work = link.open(currentCoroutineContext()) { ticket ->
+            received = native.receive(request.toNative(options.maxDeliveryBytes), ticket)
+            received.hasTurn
         }
-        return BridgeResponse(response)
+        if (received.mustPull) link.pull()
+        if (work != null) {
+            runCatching { options.waitUntil?.invoke(work.end) }
+                .onFailure { logHookFailure("waitUntil", traceOf(it)) }
+            if (received.waitsForTurn) work.end.join()
+        }
+        return BridgeResponse(received.response)
     }
 
     /** Verifies a request, and neither runs nor remembers it. Put its delivery on a queue, for [run]. */
@@ -75,12 +51,22 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
      * Verifies a delivery again, its age aside, and runs its turn. Cancelling the caller cancels the turn.
      *
      * A handler's exception is rethrown, so that the queue can retry. Only a [finalAttempt] calls `onError`
-     * and shows the user a notice.
+     * and shows the user a notice. A `CancellationException` of the handler's own, as from `withTimeout`,
+     * comes as the cause of an `ExecutionException`, so that it does not cancel the caller.
      */
     suspend fun run(delivery: Delivery, finalAttempt: Boolean = true) {
-        val host = newHost()
-        val failure = awaitNative { native.runDelivery(delivery.toJson(), finalAttempt, host) } ?: return
-        throw host.thrown ?: NovuException(ErrorKind.API, failure, Outcome.UNKNOWN)
+        val caller = currentCoroutineContext().also { it.ensureActive() }
+        val work = link.open(caller) { ticket ->
+            if (native.runDelivery(delivery.toJson(), finalAttempt, ticket)) link.pull()
+            true
+        } ?: return
+        val failure = try {
+            work.end.await()
+        } catch (cancellation: CancellationException) {
+            native.abandon(work.ticket)
+            cancellation
+        }
+        if (failure != null) throw failure
     }
 
     /**
@@ -93,13 +79,6 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
             .map { CutOff(it.agentId, it.conversationId, it.deliveryId) }
 
     override fun toString(): String = "Bridge(agents=${agentsById.keys})"
-
-    private suspend fun newHost(): DeliveryHost {
-        val context = currentCoroutineContext().minusKey(ContinuationInterceptor) + options.handlerContext
-        // Undispatched, a handler would run on the core's only thread, and so hold up every other turn.
-        val dispatched = if (context.isDispatched) context else context + Dispatchers.IO
-        return DeliveryHost(agentsById, dispatched.minusKey(Job))
-    }
 }
 
 /**

@@ -3,10 +3,10 @@
 //! UniFFI's converters recurse without a limit and cannot name a path, so each host walks a value
 //! before it hands it over. The limits of that walk and the wording of its errors are here.
 
-use novu_agents::bindings::{Path, limits, too_deep, too_large};
+use novu_agents::host::{Path, limits, too_deep, too_large};
 use novu_agents::{NovuError, Violation};
 
-use crate::error::Failure;
+use crate::error::ErrorDetails;
 
 #[derive(uniffi::Record)]
 pub struct WalkLimits {
@@ -23,7 +23,7 @@ fn walk_limits() -> WalkLimits {
 }
 
 #[derive(uniffi::Enum)]
-pub enum Obstacle {
+pub enum InvalidJsonValue {
     TooDeep,
     TooLarge,
     Cycle,
@@ -34,37 +34,39 @@ pub enum Obstacle {
 }
 
 #[derive(uniffi::Enum)]
-pub enum PathStep {
+pub enum PathSegment {
     Member { name: String },
     Element { index: u32 },
 }
 
-/// The error for what a walk met, `steps` below `root`: `$` or the name of an argument.
+/// The error for what a walk met, `segments` below `root`: `$` or the name of an argument.
 #[uniffi::export]
-fn describe_obstacle(obstacle: Obstacle, root: String, steps: Vec<PathStep>) -> Failure {
-    let path = path(&Path::Root, &steps).replacen('$', &root, 1);
+fn invalid_json_error(problem: InvalidJsonValue, root: String, segments: Vec<PathSegment>) -> ErrorDetails {
+    let path = path(&Path::Root, &segments).replacen('$', &root, 1);
     let at_path = |message: &str| Violation::new("json-value", &path, message);
     let at_root = |whole: Violation| Violation::new(whole.rule, &root, whole.message);
-    let violation = match obstacle {
-        Obstacle::TooDeep => at_root(too_deep()),
-        Obstacle::TooLarge => at_root(too_large()),
-        Obstacle::Cycle => at_path("contains itself, which JSON cannot express; break the cycle"),
-        Obstacle::NotFinite => {
+    let violation = match problem {
+        InvalidJsonValue::TooDeep => at_root(too_deep()),
+        InvalidJsonValue::TooLarge => at_root(too_large()),
+        InvalidJsonValue::Cycle => at_path("contains itself, which JSON cannot express; break the cycle"),
+        InvalidJsonValue::NotFinite => {
             at_path("is NaN or infinite, which JSON cannot express; send null or a string")
         }
-        Obstacle::InexactNumber => at_path("is a number that 64 bits cannot hold; send it as a string"),
-        Obstacle::NotJson => at_path("is an unquoted literal that is not JSON; send it as a string"),
-        Obstacle::LoneSurrogate => {
+        InvalidJsonValue::InexactNumber => {
+            at_path("is a number that 64 bits cannot hold; send it as a string")
+        }
+        InvalidJsonValue::NotJson => at_path("is an unquoted literal that is not JSON; send it as a string"),
+        InvalidJsonValue::LoneSurrogate => {
             at_path("holds half of a surrogate pair, which is not text; cut strings between characters")
         }
     };
     NovuError::from(violation).into()
 }
 
-fn path(parent: &Path, steps: &[PathStep]) -> String {
-    match steps {
+fn path(parent: &Path, segments: &[PathSegment]) -> String {
+    match segments {
         [] => parent.to_string(),
-        [PathStep::Member { name }, rest @ ..] => path(&parent.member(name), rest),
-        [PathStep::Element { index }, rest @ ..] => path(&parent.element(*index as usize), rest),
+        [PathSegment::Member { name }, rest @ ..] => path(&parent.member(name), rest),
+        [PathSegment::Element { index }, rest @ ..] => path(&parent.element(*index as usize), rest),
     }
 }

@@ -1,0 +1,65 @@
+package dev.novuagents
+
+import dev.novuagents.ffi.NativeDecision
+import dev.novuagents.ffi.NativeInvocation
+import dev.novuagents.ffi.NativeReturned
+import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.asFlow
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonElement
+
+/** One call of a handler: what its context reads, and how it ends. [error] is for the error handler. */
+internal class Invocation(
+    private val native: NativeInvocation,
+    private val thrown: ThrownErrors,
+    val error: Throwable?,
+) {
+    val calls = TurnCalls(native.turn(), thrown)
+
+    fun <T> read(member: NativeInvocation.() -> T): T = callNative { native.member() }
+
+    fun json(member: NativeInvocation.() -> String?): JsonElement? =
+        read(member)?.let(Json::parseToJsonElement)
+
+    fun decision(member: NativeInvocation.() -> NativeDecision): ToolDecision {
+        val (approved, toolCall) = read(member)
+        val clicked = read { readAction() }.sourceMessageId
+        return ToolDecision(approved, toolCall, clicked?.let { MessageHandle(calls, it) })
+    }
+
+    fun llmMessages(): List<LlmMessage> = read { llmMessages() }.map { LlmMessage(it.role, it.content) }
+
+    suspend fun download(attachment: Attachment): ByteArray {
+        Walk().visit(attachment)
+        return awaitNative { native.download(attachment.url) }
+    }
+
+    /** A handler's last value, as the core takes it. */
+    suspend fun convert(answer: Any?): NativeReturned = when (answer) {
+        null, Unit, is MessageHandle, is RequestId -> NativeReturned.Nothing
+        SUPPRESS -> NativeReturned.Suppress
+        is CharSequence -> content { text(it, answer.toString(), "$.markdown") }
+        is Card -> content { data(it, answer, "$.card") }
+        is JsonElement -> content { json(it, answer, "$") }
+        is Content.Markdown -> convert(answer.value)
+        is Content.Card -> convert(answer.value)
+        is Flow<*> -> NativeReturned.Nothing.also { calls.stream(answer) }
+        is Sequence<*> -> convert(answer.asFlow())
+        else -> NativeReturned.Nothing.also { warnOf(answer) }
+    }
+
+    fun finish(returned: Result<NativeReturned>) {
+        val error = returned.mapCatching { callNative { native.finish(it) } }.exceptionOrNull() ?: return
+        native.finish(NativeReturned.Threw(thrown.keep(error)))
+    }
+
+    private fun content(add: Arguments.(name: String) -> Unit) =
+        NativeReturned.Value(calls.checking { arguments { add("content") } }.values.single())
+
+    /** A lambda's last value is often incidental, so it is no reason to fail a turn. */
+    private fun warnOf(answer: Any) {
+        val line = "a handler returned a ${answer.javaClass.name}, which was not posted; " +
+            "end it with markdown, a card, a Flow of text or null"
+        NovuLog.log(LogLevel.WARN, line)
+    }
+}

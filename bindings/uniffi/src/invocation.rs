@@ -1,0 +1,81 @@
+//! One call of a handler in the host language.
+
+use novu_agents::ToolCall;
+use novu_agents::host::{Invocation, Returned};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::arguments::typed;
+use crate::error::{NativeThrown, Result};
+use crate::generated::argument::Argument;
+use crate::task::run;
+use crate::turn::NativeTurn;
+
+/// How a handler ended. The core decides what that posts.
+#[derive(uniffi::Enum)]
+#[expect(clippy::large_enum_variant, reason = "it is moved once")]
+pub enum NativeReturned {
+    Nothing,
+    Suppress,
+    Value { value: Argument },
+    Threw { thrown: NativeThrown },
+}
+
+#[derive(Deserialize, uniffi::Record)]
+#[serde(rename_all = "camelCase")]
+pub struct NativeDecision {
+    approved: bool,
+    tool_call: ToolCall,
+}
+
+#[derive(Deserialize, uniffi::Record)]
+pub struct NativeLlmMessage {
+    role: String,
+    content: String,
+}
+
+#[derive(uniffi::Object)]
+pub struct NativeInvocation(pub(crate) Invocation);
+
+/// What the generated readers of a context's members call.
+impl NativeInvocation {
+    pub fn member<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        typed(self.0.member(name))
+    }
+
+    pub fn member_json(&self, name: &str) -> Option<String> {
+        let member = self.0.member(name);
+        (!member.is_null()).then(|| member.to_string())
+    }
+}
+
+#[uniffi::export]
+impl NativeInvocation {
+    fn turn(&self) -> NativeTurn {
+        NativeTurn((*self.0.context).clone())
+    }
+
+    fn llm_messages(&self) -> Result<Vec<NativeLlmMessage>> {
+        typed(self.0.llm_messages())
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.context.is_cancelled()
+    }
+
+    async fn download(&self, url: Option<String>) -> Result<Vec<u8>> {
+        let download = self.0.download(url);
+        run(None, async move { Ok(download.await?) }).await
+    }
+
+    /// If this fails, the invocation is not finished yet.
+    fn finish(&self, returned: NativeReturned) -> Result<()> {
+        self.0.finish(match returned {
+            NativeReturned::Nothing => Returned::Nothing,
+            NativeReturned::Suppress => Returned::Suppress,
+            NativeReturned::Value { value } => Returned::Value(value.into_json()?),
+            NativeReturned::Threw { thrown } => Returned::Threw(thrown),
+        });
+        Ok(())
+    }
+}

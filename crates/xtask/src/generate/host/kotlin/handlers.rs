@@ -1,0 +1,97 @@
+//! `AgentBuilder`, and the contexts that its handlers are given.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use heck::ToUpperCamelCase;
+
+use super::{file, kdoc, members};
+use crate::generate::Output;
+use crate::generate::host::table::{Event, Member, Table, Type};
+
+const BUILDER: &str = r#"/**
+ * Collects an agent's handlers, one of each kind.
+ *
+ * A handler's last expression is its answer. Markdown, a [Card], a [Content] or a card's JSON becomes the
+ * turn's last reply, and a `Flow` or `Sequence` of text is streamed. Null, `Unit`, blank text and what a verb
+ * returned post nothing.
+ */
+@NovuDsl
+class AgentBuilder internal constructor() {
+    internal val handlers = Handlers()
+
+    /**
+     * Another handler threw, or an effect that it queued failed. Return content to show in place of Novu's
+     * notice, [SUPPRESS] to show nothing, or null to let the notice through.
+     */
+    fun onError(handler: suspend (error: Throwable, ctx: HandlerContext) -> Any?): Unit =
+        handlers.add("onError") { handler(checkNotNull(it.error), HandlerContext(it)) }
+"#;
+
+const CONTEXT: &str = "/** A handler's [Turn], and the event that started it. */
+open class HandlerContext internal constructor(private val invocation: Invocation) : Turn(invocation.calls) {
+    /**
+     * Whether the user's Stop, the deadline or a forced close has cut the turn off. The handler's coroutine
+     * is cancelled then, so this is for work that it handed elsewhere.
+     */
+    val cancelled: Boolean get() = invocation.read { isCancelled() }
+
+    /** The history's messages as a language model takes them. The one being delivered is there once, last. */
+    fun llmMessages(): List<LlmMessage> = invocation.llmMessages()
+
+    /** An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key. */
+    suspend fun download(attachment: Attachment): ByteArray = invocation.download(attachment)
+";
+
+pub fn generate(table: &Table) -> Result<Vec<Output>> {
+    let handlers = members(&Vec::from_iter(table.events.iter().map(handler)));
+    let common = properties(table, |member| member.contexts.is_empty())?;
+    let mut contexts = format!("{CONTEXT}\n{common}\n}}\n");
+    for sort in BTreeSet::from_iter(table.events.iter().filter_map(|event| event.context.as_ref())) {
+        let events = table.events.iter().filter(|event| event.context.as_ref() == Some(sort));
+        let events = Vec::from_iter(events.map(|event| format!("[AgentBuilder.{}]", event.name))).join(", ");
+        contexts += &format!(
+            "\n{}class {} internal constructor(invocation: Invocation) : HandlerContext(invocation) {{\n{}\n}}\n",
+            kdoc(&format!("The context of {events}."), &[]),
+            context_class(Some(sort)),
+            properties(table, |member| member.contexts.contains(sort))?,
+        );
+    }
+    Ok(vec![
+        file("server/AgentBuilder", &[], &format!("{BUILDER}\n{handlers}\n}}")),
+        file("server/Contexts", &[], &contexts),
+    ])
+}
+
+fn context_class(sort: Option<&String>) -> String {
+    format!("{}Context", sort.map_or("Handler".into(), |sort| sort.to_upper_camel_case()))
+}
+
+fn handler(Event { name, context, doc, .. }: &Event) -> String {
+    let (doc, context) = (kdoc(doc, &[]), context_class(context.as_ref()));
+    format!(
+        "{doc}fun {name}(handler: suspend (ctx: {context}) -> Any?): Unit =
+    handlers.add({name:?}) {{ handler({context}(it)) }}"
+    )
+}
+
+fn properties(table: &Table, is_wanted: impl Fn(&Member) -> bool) -> Result<String> {
+    let wanted = table.context.iter().filter(|member| is_wanted(member));
+    Ok(members(&wanted.map(property).collect::<Result<Vec<_>>>()?))
+}
+
+fn property(member: &Member) -> Result<String> {
+    let name = &member.name;
+    let (ty, reader) = match &member.ty {
+        Type::Schema(ty) if ty == "ToolDecision" => (ty.as_str(), "decision"),
+        Type::Schema(ty) => (ty.as_str(), "read"),
+        Type::Text => ("String", "read"),
+        Type::Flag => ("Boolean", "read"),
+        Type::Object | Type::Json if member.optional => ("JsonElement", "json"),
+        _ => bail!("a context's member cannot have the type of `{name}` in Kotlin yet"),
+    };
+    let ty = if member.list { format!("List<{ty}>") } else { ty.into() };
+    let (doc, null) = (kdoc(&member.doc, &[]), if member.optional { "?" } else { "" });
+    let read = name.to_upper_camel_case();
+    Ok(format!("{doc}val {name}: {ty}{null} by lazy {{ invocation.{reader} {{ read{read}() }} }}"))
+}
