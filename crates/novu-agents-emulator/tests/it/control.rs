@@ -1,3 +1,4 @@
+use novu_agents_emulator::UserAction;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -85,4 +86,10 @@ async fn a_mistaken_control_is_refused_with_its_cause() {
     }
     let without_key = novu.http.post(format!("{}/_emulator/reset", novu.emulator.url()));
     assert_eq!(send(without_key).await.status, 401);
+}
+
+#[test]
+fn the_json_of_an_answer_is_the_answer_action() {
+    let action: UserAction = serde_json::from_value(json!({"type": "answer", "text": "Alex"})).unwrap();
+    assert_eq!(action, UserAction::Answer { text: "Alex".into(), request_id: None });
 }
