@@ -198,6 +198,7 @@ def test_what_breaks_a_rule_is_not_sent(manage, novu):
         (lambda: agents.get(7), ("wrong-type", "agentId")),
         (lambda: agents.replace_mcp_servers("a", "exa"), ("wrong-type", "mcpIds")),
         (lambda: list(agents.list(page_size=101)), ("page-size", "pageSize")),
+        (lambda: list(agents.list(page_size=-1)), ("page-size", "pageSize")),
         (lambda: list(conversations.list({"agent_id": "a"})), ("unknown-field", "$.agent_id")),
     ]:
         with pytest.raises(na.ValidationError) as caught:

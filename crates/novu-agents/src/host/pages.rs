@@ -20,12 +20,13 @@ impl<T: DeserializeOwned + Serialize + Default + Unpin + Send> Pages for Paged<T
     }
 }
 
-pub fn pages<T>(paged: Paged<T>, page_size: Option<u32>) -> Box<dyn Pages>
+pub fn pages<T>(paged: Paged<T>, page_size: Option<i64>) -> Box<dyn Pages>
 where
     T: DeserializeOwned + Serialize + Default + Unpin + Send + 'static,
 {
     Box::new(match page_size {
-        Some(page_size) => paged.page_size(page_size),
+        // Zero is out of range too, and is refused in the same words.
+        Some(page_size) => paged.page_size(page_size.try_into().unwrap_or(0)),
         None => paged,
     })
 }

@@ -26,7 +26,7 @@ class Agents internal constructor(private val client: Client) {
     fun list(identifier: String? = null, pageSize: Int? = null): Flow<AgentRecord> =
         client.rows("agents.list", NativePages::nextAgentRecordPage) {
             text("identifier", identifier)
-            number("pageSize", pageSize?.coerceAtLeast(0))
+            number("pageSize", pageSize)
         }
 
     /** One agent. For a managed one, with its prompt and tools. */
@@ -88,7 +88,7 @@ class Agents internal constructor(private val client: Client) {
         client.rows("agents.listLinks", NativePages::nextAgentLinkPage) {
             text("agentId", agentId)
             text("integrationIdentifier", integrationIdentifier)
-            number("pageSize", pageSize?.coerceAtLeast(0))
+            number("pageSize", pageSize)
         }
 
     /** Points a link at another integration. */

@@ -23,7 +23,7 @@ class Conversations internal constructor(private val client: Client) {
     ): Flow<ConversationRecord> =
         client.rows("conversations.list", NativePages::nextConversationRecordPage) {
             data("filter", filter, path = "$")
-            number("pageSize", pageSize?.coerceAtLeast(0))
+            number("pageSize", pageSize)
         }
 
     /** One conversation, by its `conv_…` identifier. */
@@ -41,7 +41,7 @@ class Conversations internal constructor(private val client: Client) {
     fun activities(identifier: String, pageSize: Int? = null): Flow<Activity> =
         client.rows("conversations.activities", NativePages::nextActivityPage) {
             text("identifier", identifier)
-            number("pageSize", pageSize?.coerceAtLeast(0))
+            number("pageSize", pageSize)
         }
 
     /**

@@ -51,8 +51,7 @@ fn method(group: &str, method: &Method) -> String {
         Returns::Pages => {
             doc += " The flow is cold, and fetches a page when it needs one.";
             let size = "How many rows to fetch at a time, from 1 to 100. The default is 100.";
-            // The core's size is unsigned. It refuses zero, and names the range.
-            let passed = r#"number("pageSize", pageSize?.coerceAtLeast(0))"#.into();
+            let passed = r#"number("pageSize", pageSize)"#.into();
             parameters.push(Parameter { passed, ..Parameter::own("pageSize", "Int? = null", size) });
             (modifier, call) = ("", format!("rows(\"{group}.{name}\", NativePages::next{record}Page)"));
             format!("Flow<{record}>")
