@@ -134,47 +134,48 @@ impl From<CardButton> for CardElement {
 impl<'de> Deserialize<'de> for CardElement {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "text" {
+        let type_tag = &value["type"];
+        if type_tag == "text" {
             if let Ok(case) = <CardText>::deserialize(&value) {
                 return Ok(Self::Text(case));
             }
         }
-        if value["type"] == "image" {
+        if type_tag == "image" {
             if let Ok(case) = <CardImage>::deserialize(&value) {
                 return Ok(Self::Image(case));
             }
         }
-        if value["type"] == "divider" {
+        if type_tag == "divider" {
             if let Ok(case) = <CardDivider>::deserialize(&value) {
                 return Ok(Self::Divider(case));
             }
         }
-        if value["type"] == "link" {
+        if type_tag == "link" {
             if let Ok(case) = <CardLink>::deserialize(&value) {
                 return Ok(Self::Link(case));
             }
         }
-        if value["type"] == "section" {
+        if type_tag == "section" {
             if let Ok(case) = <CardSection>::deserialize(&value) {
                 return Ok(Self::Section(case));
             }
         }
-        if value["type"] == "fields" {
+        if type_tag == "fields" {
             if let Ok(case) = <CardFields>::deserialize(&value) {
                 return Ok(Self::Fields(case));
             }
         }
-        if value["type"] == "table" {
+        if type_tag == "table" {
             if let Ok(case) = <CardTable>::deserialize(&value) {
                 return Ok(Self::Table(case));
             }
         }
-        if value["type"] == "actions" {
+        if type_tag == "actions" {
             if let Ok(case) = <CardActions>::deserialize(&value) {
                 return Ok(Self::Actions(case));
             }
         }
-        if value["type"] == "button" {
+        if type_tag == "button" {
             if let Ok(case) = <CardButton>::deserialize(&value) {
                 return Ok(Self::Button(case));
             }
@@ -218,22 +219,23 @@ impl From<CardRadioSelect> for CardControl {
 impl<'de> Deserialize<'de> for CardControl {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "button" {
+        let type_tag = &value["type"];
+        if type_tag == "button" {
             if let Ok(case) = <CardButton>::deserialize(&value) {
                 return Ok(Self::Button(case));
             }
         }
-        if value["type"] == "link-button" {
+        if type_tag == "link-button" {
             if let Ok(case) = <CardLinkButton>::deserialize(&value) {
                 return Ok(Self::LinkButton(case));
             }
         }
-        if value["type"] == "select" {
+        if type_tag == "select" {
             if let Ok(case) = <CardSelect>::deserialize(&value) {
                 return Ok(Self::Select(case));
             }
         }
-        if value["type"] == "radio_select" {
+        if type_tag == "radio_select" {
             if let Ok(case) = <CardRadioSelect>::deserialize(&value) {
                 return Ok(Self::RadioSelect(case));
             }

@@ -128,152 +128,153 @@ impl AgentEvent {
 impl<'de> Deserialize<'de> for AgentEvent {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "message" {
+        let type_tag = &value["type"];
+        if type_tag == "message" {
             if let Ok(case) = <MessageEvent>::deserialize(&value) {
                 return Ok(Self::Message(case));
             }
         }
-        if value["type"] == "channel.edit" {
+        if type_tag == "channel.edit" {
             if let Ok(case) = <ChannelEditEvent>::deserialize(&value) {
                 return Ok(Self::ChannelEdit(case));
             }
         }
-        if value["type"] == "channel.delete" {
+        if type_tag == "channel.delete" {
             if let Ok(case) = <ChannelDeleteEvent>::deserialize(&value) {
                 return Ok(Self::ChannelDelete(case));
             }
         }
-        if value["type"] == "channel.reaction" {
+        if type_tag == "channel.reaction" {
             if let Ok(case) = <ChannelReactionEvent>::deserialize(&value) {
                 return Ok(Self::ChannelReaction(case));
             }
         }
-        if value["type"] == "channel.typing" {
+        if type_tag == "channel.typing" {
             if let Ok(case) = <ChannelTypingEvent>::deserialize(&value) {
                 return Ok(Self::ChannelTyping(case));
             }
         }
-        if value["type"] == "signal" {
+        if type_tag == "signal" {
             if let Ok(case) = <SignalEvent>::deserialize(&value) {
                 return Ok(Self::Signal(case));
             }
         }
-        if value["type"] == "resolve" {
+        if type_tag == "resolve" {
             if let Ok(case) = <ResolveEvent>::deserialize(&value) {
                 return Ok(Self::Resolve(case));
             }
         }
-        if value["type"] == "tool-use-start" {
+        if type_tag == "tool-use-start" {
             if let Ok(case) = <ToolUseStartEvent>::deserialize(&value) {
                 return Ok(Self::ToolUseStart(case));
             }
         }
-        if value["type"] == "tool-use-done" {
+        if type_tag == "tool-use-done" {
             if let Ok(case) = <ToolUseDoneEvent>::deserialize(&value) {
                 return Ok(Self::ToolUseDone(case));
             }
         }
-        if value["type"] == "tool-use-result" {
+        if type_tag == "tool-use-result" {
             if let Ok(case) = <ToolUseResultEvent>::deserialize(&value) {
                 return Ok(Self::ToolUseResult(case));
             }
         }
-        if value["type"] == "tool-approval-request" {
+        if type_tag == "tool-approval-request" {
             if let Ok(case) = <ToolApprovalRequestEvent>::deserialize(&value) {
                 return Ok(Self::ToolApprovalRequest(case));
             }
         }
-        if value["type"] == "run-start" {
+        if type_tag == "run-start" {
             if let Ok(case) = <RunStartEvent>::deserialize(&value) {
                 return Ok(Self::RunStart(case));
             }
         }
-        if value["type"] == "run-finish" {
+        if type_tag == "run-finish" {
             if let Ok(case) = <RunFinishEvent>::deserialize(&value) {
                 return Ok(Self::RunFinish(case));
             }
         }
-        if value["type"] == "run-error" {
+        if type_tag == "run-error" {
             if let Ok(case) = <RunErrorEvent>::deserialize(&value) {
                 return Ok(Self::RunError(case));
             }
         }
-        if value["type"] == "custom" {
+        if type_tag == "custom" {
             if let Ok(case) = <CustomEvent>::deserialize(&value) {
                 return Ok(Self::Custom(case));
             }
         }
-        if value["type"] == "provider-event" {
+        if type_tag == "provider-event" {
             if let Ok(case) = <ProviderEvent>::deserialize(&value) {
                 return Ok(Self::ProviderEvent(case));
             }
         }
-        if value["type"] == "connection.error" {
+        if type_tag == "connection.error" {
             if let Ok(case) = <ConnectionErrorEvent>::deserialize(&value) {
                 return Ok(Self::ConnectionError(case));
             }
         }
-        if value["type"] == "message-start" {
+        if type_tag == "message-start" {
             if let Ok(case) = <MessageStartEvent>::deserialize(&value) {
                 return Ok(Self::MessageStart(case));
             }
         }
-        if value["type"] == "message-delta" {
+        if type_tag == "message-delta" {
             if let Ok(case) = <MessageDeltaEvent>::deserialize(&value) {
                 return Ok(Self::MessageDelta(case));
             }
         }
-        if value["type"] == "message-end" {
+        if type_tag == "message-end" {
             if let Ok(case) = <MessageEndEvent>::deserialize(&value) {
                 return Ok(Self::MessageEnd(case));
             }
         }
-        if value["type"] == "thinking-start" {
+        if type_tag == "thinking-start" {
             if let Ok(case) = <ThinkingStartEvent>::deserialize(&value) {
                 return Ok(Self::ThinkingStart(case));
             }
         }
-        if value["type"] == "thinking-delta" {
+        if type_tag == "thinking-delta" {
             if let Ok(case) = <ThinkingDeltaEvent>::deserialize(&value) {
                 return Ok(Self::ThinkingDelta(case));
             }
         }
-        if value["type"] == "thinking-end" {
+        if type_tag == "thinking-end" {
             if let Ok(case) = <ThinkingEndEvent>::deserialize(&value) {
                 return Ok(Self::ThinkingEnd(case));
             }
         }
-        if value["type"] == "tool-use-delta" {
+        if type_tag == "tool-use-delta" {
             if let Ok(case) = <ToolUseDeltaEvent>::deserialize(&value) {
                 return Ok(Self::ToolUseDelta(case));
             }
         }
-        if value["type"] == "step-start" {
+        if type_tag == "step-start" {
             if let Ok(case) = <StepStartEvent>::deserialize(&value) {
                 return Ok(Self::StepStart(case));
             }
         }
-        if value["type"] == "step-end" {
+        if type_tag == "step-end" {
             if let Ok(case) = <StepEndEvent>::deserialize(&value) {
                 return Ok(Self::StepEnd(case));
             }
         }
-        if value["type"] == "source" {
+        if type_tag == "source" {
             if let Ok(case) = <SourceEvent>::deserialize(&value) {
                 return Ok(Self::Source(case));
             }
         }
-        if value["type"] == "tool-approval-response" {
+        if type_tag == "tool-approval-response" {
             if let Ok(case) = <ToolApprovalResponseEvent>::deserialize(&value) {
                 return Ok(Self::ToolApprovalResponse(case));
             }
         }
-        if value["type"] == "mcp-connection-request" {
+        if type_tag == "mcp-connection-request" {
             if let Ok(case) = <McpConnectionRequestEvent>::deserialize(&value) {
                 return Ok(Self::McpConnectionRequest(case));
             }
         }
-        if value["type"] == "mcp-connection-result" {
+        if type_tag == "mcp-connection-result" {
             if let Ok(case) = <McpConnectionResultEvent>::deserialize(&value) {
                 return Ok(Self::McpConnectionResult(case));
             }
@@ -1329,27 +1330,28 @@ pub enum ResultPart {
 impl<'de> Deserialize<'de> for ResultPart {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "text" {
+        let type_tag = &value["type"];
+        if type_tag == "text" {
             if let Ok(case) = <TextResult>::deserialize(&value) {
                 return Ok(Self::Text(case));
             }
         }
-        if value["type"] == "json" {
+        if type_tag == "json" {
             if let Ok(case) = <JsonResult>::deserialize(&value) {
                 return Ok(Self::Json(case));
             }
         }
-        if value["type"] == "citation" {
+        if type_tag == "citation" {
             if let Ok(case) = <CitationResult>::deserialize(&value) {
                 return Ok(Self::Citation(case));
             }
         }
-        if value["type"] == "media" {
+        if type_tag == "media" {
             if let Ok(case) = <MediaResult>::deserialize(&value) {
                 return Ok(Self::Media(case));
             }
         }
-        if value["type"] == "unknown" {
+        if type_tag == "unknown" {
             if let Ok(case) = <OpaqueResult>::deserialize(&value) {
                 return Ok(Self::Opaque(case));
             }

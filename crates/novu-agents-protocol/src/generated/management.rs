@@ -620,17 +620,18 @@ impl From<GithubRepoSkills> for SkillSource {
 impl<'de> Deserialize<'de> for SkillSource {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "inline" {
+        let type_tag = &value["type"];
+        if type_tag == "inline" {
             if let Ok(case) = <InlineSkill>::deserialize(&value) {
                 return Ok(Self::Inline(case));
             }
         }
-        if value["type"] == "github-url" {
+        if type_tag == "github-url" {
             if let Ok(case) = <GithubUrlSkill>::deserialize(&value) {
                 return Ok(Self::GithubUrl(case));
             }
         }
-        if value["type"] == "github-repo" {
+        if type_tag == "github-repo" {
             if let Ok(case) = <GithubRepoSkills>::deserialize(&value) {
                 return Ok(Self::GithubRepo(case));
             }

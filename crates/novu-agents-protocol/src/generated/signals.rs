@@ -43,29 +43,29 @@ impl From<HumanRequest> for Signal {
 impl<'de> Deserialize<'de> for Signal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "metadata"
-            && (value["action"] == "set" || value["action"].is_null())
-        {
+        let action_tag = &value["action"];
+        let type_tag = &value["type"];
+        if type_tag == "metadata" && (action_tag == "set" || action_tag.is_null()) {
             if let Ok(case) = <SetMetadata>::deserialize(&value) {
                 return Ok(Self::SetMetadata(case));
             }
         }
-        if value["type"] == "metadata" && value["action"] == "delete" {
+        if type_tag == "metadata" && action_tag == "delete" {
             if let Ok(case) = <DeleteMetadata>::deserialize(&value) {
                 return Ok(Self::DeleteMetadata(case));
             }
         }
-        if value["type"] == "metadata" && value["action"] == "clear" {
+        if type_tag == "metadata" && action_tag == "clear" {
             if let Ok(case) = <ClearMetadata>::deserialize(&value) {
                 return Ok(Self::ClearMetadata(case));
             }
         }
-        if value["type"] == "trigger" {
+        if type_tag == "trigger" {
             if let Ok(case) = <Trigger>::deserialize(&value) {
                 return Ok(Self::Trigger(case));
             }
         }
-        if value["type"] == "human" {
+        if type_tag == "human" {
             if let Ok(case) = <HumanRequest>::deserialize(&value) {
                 return Ok(Self::Human(case));
             }
@@ -279,17 +279,18 @@ impl From<TopicRecipient> for Recipient {
 impl<'de> Deserialize<'de> for Recipient {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "Topic" {
+        let type_tag = &value["type"];
+        if type_tag == "Topic" {
             if let Ok(case) = <TopicRecipient>::deserialize(&value) {
                 return Ok(Self::Topic(case));
             }
         }
-        if value["type"].is_null() {
+        if type_tag.is_null() {
             if let Ok(case) = <String>::deserialize(&value) {
                 return Ok(Self::Id(case));
             }
         }
-        if value["type"].is_null() {
+        if type_tag.is_null() {
             if let Ok(case) = <SubscriberRecipient>::deserialize(&value) {
                 return Ok(Self::Subscriber(case));
             }
@@ -640,12 +641,13 @@ impl From<Card> for HumanCard {
 impl<'de> Deserialize<'de> for HumanCard {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        if value["type"] == "card" {
+        let type_tag = &value["type"];
+        if type_tag == "card" {
             if let Ok(case) = <Card>::deserialize(&value) {
                 return Ok(Self::Card(case));
             }
         }
-        if value["type"].is_null() {
+        if type_tag.is_null() {
             if let Ok(case) = <HumanPrompt>::deserialize(&value) {
                 return Ok(Self::Prompt(case));
             }

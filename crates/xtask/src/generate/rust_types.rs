@@ -229,6 +229,8 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
     // A case without tags must not take in a newer case that has them.
     let tag_names: BTreeSet<_> =
         cases.iter().flat_map(|case| model.tags(&case.ty)).map(|tag| &tag.name).collect();
+    let tag = |name: &str| format_ident!("{}_tag", name.to_snake_case());
+    let tags = Vec::from_iter(tag_names.iter().map(|name| tag(name)));
     for case in cases {
         let (variant, ty) = (format_ident!("{}", case.name), rust_type(&case.ty));
         variants.push(quote!(#variant(#ty)));
@@ -241,14 +243,13 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
         }
         let attempt =
             quote!(if let Ok(case) = <#ty>::deserialize(&value) { return Ok(Self::#variant(case)); });
-        let conditions =
-            model.tags(&case.ty).iter().map(|Tag { name, value, is_required, .. }| match is_required {
-                true => quote!(value[#name] == #value),
-                false => quote!((value[#name] == #value || value[#name].is_null())),
-            });
+        let conditions = model.tags(&case.ty).iter().map(|Tag { name, value, is_required, .. }| {
+            let tag = tag(name);
+            if *is_required { quote!(#tag == #value) } else { quote!((#tag == #value || #tag.is_null())) }
+        });
         match conditions.len() {
             0 if tag_names.is_empty() => untagged.push(attempt),
-            0 => untagged.push(quote!(if #(value[#tag_names].is_null())&&* { #attempt })),
+            0 => untagged.push(quote!(if #(#tags.is_null())&&* { #attempt })),
             _ => tagged.push(quote!(if #(#conditions)&&* { #attempt })),
         }
     }
@@ -276,6 +277,7 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
         impl<'de> Deserialize<'de> for #name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let value = Value::deserialize(deserializer)?;
+                #(let #tags = &value[#tag_names];)*
                 #(#tagged)*
                 #(#untagged)*
                 Ok(Self::Unknown(value))
