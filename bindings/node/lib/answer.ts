@@ -5,9 +5,14 @@ import type { MessageHandle } from "./generated/api/turn.js";
 /** Returned by `onError`, it shows the user nothing in place of Novu's notice. */
 export const SUPPRESS: { readonly suppress: true } = Object.freeze({ suppress: true });
 
-/** What a handler returns. Content becomes the turn's last reply; a message's handle, or nothing, posts nothing. */
+type Chunks = AsyncIterable<string | null | undefined> | IterableIterator<string | null | undefined>;
+
+/**
+ * What a handler returns. Content becomes the turn's last reply, and a generator's text is streamed. A message's
+ * handle, or nothing, posts nothing.
+ */
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler may end by returning what a verb returned.
-export type Answer = MessageContent | MessageHandle | null | undefined | void;
+export type Answer = MessageContent | Chunks | MessageHandle | null | undefined | void;
 
 /** Handles one sort of event. */
 export type Handler<Given extends Context = Context> = (ctx: Given) => Answer | PromiseLike<Answer>;

@@ -43,3 +43,9 @@ agent("typed", {
   // @ts-expect-error A number is no content.
   onReaction: () => 7,
 });
+
+agent("streaming", {
+  async *onMessage() {
+    yield "Hello";
+  },
+});

@@ -18,12 +18,12 @@ class Producer:
             raise TypeError(f"`stream` takes an iterable or async iterable, not {type(chunks).__name__}.")
         self.stream, self._chunks, self._keeper = turn.stream(), chunks, keeper
 
-    def pump(self, chunks: Iterable[str]) -> None:
+    def pump(self, chunks: Iterable[str | None]) -> None:
         with self._ending(), closing(chunks) if isinstance(chunks, Generator) else nullcontext():
             for chunk in chunks:
                 self._push(chunk)
 
-    async def _pump_async(self, chunks: AsyncIterable[str]) -> None:
+    async def _pump_async(self, chunks: AsyncIterable[str | None]) -> None:
         with self._ending():
             async with aclosing(chunks) if isinstance(chunks, AsyncGenerator) else nullcontext():
                 async for chunk in chunks:

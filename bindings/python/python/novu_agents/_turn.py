@@ -35,7 +35,7 @@ class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
     _wait = staticmethod(blocking)
     _handle = MessageHandle
 
-    def stream(self, chunks: Iterable[str] | AsyncIterable[str]) -> MessageHandle | None:
+    def stream(self, chunks: Iterable[str | None] | AsyncIterable[str | None]) -> MessageHandle | None:
         """Shows markdown as it is produced, and gives the last message, or `None` for blank text.
 
         A chunk that is `None` is skipped. If `chunks` raises, the text so far stays and the exception
@@ -60,7 +60,9 @@ class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHa
     _wait = staticmethod(awaitable)
     _handle = AsyncMessageHandle
 
-    def stream(self, chunks: Iterable[str] | AsyncIterable[str]) -> Later[AsyncMessageHandle | None]:
+    def stream(
+        self, chunks: Iterable[str | None] | AsyncIterable[str | None]
+    ) -> Later[AsyncMessageHandle | None]:
         """See `Turn.stream`. A plain iterable is read on a thread, so it may block."""
         producer = Producer(self._core, chunks, self._keeper)
         producer.start()

@@ -32,12 +32,12 @@ use novu_agents_protocol::text::excerpt;
 
 pub use agent::{Agent, Answer, HandlerError, SUPPRESS};
 pub use context::Context;
+#[cfg(feature = "bindings")]
+pub use event::Event;
 pub use queueing::{Accepted, Delivery};
 pub use response::ResponseBody;
 #[cfg(any(feature = "bindings", feature = "testing"))]
 pub use scheduler::Done;
-#[cfg(feature = "bindings")]
-pub use {event::Event, novu_agents_protocol::limits::DELIVERY_BYTES};
 
 use crate::error::panic_text;
 use crate::secret::Secret;
