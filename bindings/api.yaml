@@ -183,7 +183,7 @@ events:
   - { name: onMessageDeleted, wire: onMessageDeleted, context: message, needsHandler: true, doc: A user deleted a message. }
 
 # What a handler's context holds. A member is `in` some sorts of context, or else in all. It may be `optional`, or a
-# `list`. One that is `lazy` is long, and is converted only when it is read.
+# `list`. One that is `lazy` is long, or seldom read, and is converted only then. One `ofTurn` is not in the delivery.
 context:
   - { name: message, type: Message, in: [message], doc: "The message that was written, edited or deleted." }
   - { name: previousMessage, type: Message, in: [message], optional: true, doc: "An edited message as it was, if the platform tells." }
@@ -191,13 +191,21 @@ context:
   - { name: reaction, type: Reaction, in: [reaction], doc: The reaction. }
   - { name: decision, type: ToolDecision, in: [toolApproval], doc: The user's decision on a tool call. }
   - { name: humanResponse, type: HumanResponse, optional: true, doc: "The answer to a human request, if this event carries one." }
-  - { name: history, type: HistoryEntry, list: true, lazy: true, doc: "The newest entries, oldest first. The message being delivered is among them." }
+  - { name: history, type: HistoryEntry, list: true, lazy: true, doc: "The newest entries, oldest first. The message being delivered is among them. A database store adds older ones before Novu's 50." }
   - { name: subscriber, type: Subscriber, optional: true, doc: "The user, if they are linked to a subscriber." }
   - { name: conversation, type: Conversation, doc: "The conversation, as the turn began." }
   - { name: context, type: object, optional: true, doc: What was bound when the channel was connected. }
   - { name: notification, type: WorkflowNotification, optional: true, doc: The workflow message that this conversation answers. }
   - { name: platform, type: Platform, doc: Where the conversation is. }
   - { name: platformContext, type: PlatformContext, doc: Where on that platform. }
+  - { name: attempt, type: number, lazy: true, ofTurn: true, doc: "1, and one higher each time that a database store runs this delivery again." }
+  - name: messages
+    type: Message
+    in: [message]
+    list: true
+    lazy: true
+    ofTurn: true
+    doc: All the messages that the turn answers, oldest first. There are several only under an `overlap` that joins them.
 
 # The methods of `client.agents`, `client.conversations` and `client.skills`. A method `returns` one record (the
 # default), an `optional` one, a `list`, or `pages` that fetch themselves, which also take a `pageSize`. One that
@@ -409,7 +417,7 @@ options:
     - { name: apiUrl, type: text, doc: "Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region." }
     - { name: region, type: region, doc: "Which of Novu's clouds to use, in place of `apiUrl`." }
     - { name: timeout, type: seconds, doc: How long one attempt may take. The default is 30 seconds. }
-    - { name: maxRetries, type: number, doc: "How often a request may be resent, where that is safe, within two minutes. The default is 4." }
+    - { name: maxRetries, type: number, doc: "How often a request may be resent, where that is safe, within two minutes. The default is 4, but a handler's turn goes on until its deadline." }
     - { name: resendWhenUnsure, type: flag, doc: Resend even when the first attempt may have worked. The user might see the message twice. }
     - { name: caFile, type: path, doc: A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`. }
   # What a client on a server also takes.
@@ -430,6 +438,19 @@ options:
     - name: maxDeliveryBytes
       type: number
       doc: The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
+    - { name: maxConcurrentTurns, type: number, doc: "How many turns this process runs at once. Further ones wait. The default is 10,000." }
+    - name: maxWaitingPerConversation
+      type: number
+      doc: How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is 100.
+    - name: shutdownTimeout
+      type: seconds
+      doc: How long open turns get when the process is told to stop, or when `close` is given no timeout. Then they are cut off.
+    - name: store
+      type: text
+      doc: >-
+        Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of
+        machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+    - { name: retention, type: seconds, doc: How long a database store keeps what has finished. The default is 30 days. }
   turn:
     - { name: key, type: text, doc: "Names the piece of work, such as a job's id. A turn that runs again with the same key posts none of its messages twice." }
     - name: allowReplyRoute
@@ -449,7 +470,7 @@ errors:
   - { name: authentication, doc: Novu refused the secret key or the token. }
   - { name: permission, doc: The agent may not do this. }
   - { name: notFound, doc: "Novu has no such agent, conversation or integration." }
-  - { name: conflict, doc: The request clashes with another. }
+  - { name: conflict, doc: "The request clashes with another, or with a step that an earlier attempt left in doubt." }
   - { name: planLimit, doc: The organisation has reached a limit of its plan. }
   - { name: rateLimit, doc: Novu's rate limit. The error's `retryAfter` says how long to wait. }
   - { name: delivery, doc: The message or its files did not reach the chat platform. }
@@ -457,5 +478,5 @@ errors:
   - { name: connection, doc: "No connection, or one that broke." }
   - { name: timeout, doc: No answer in time. }
   - { name: turnEnded, doc: "The turn is over, so it can say no more." }
-  - { name: unavailable, doc: "The bridge is closed or full, and has run nothing. Try the delivery later, or in another process." }
+  - { name: unavailable, doc: "The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery later, or in another process." }
   - { name: internal, doc: "A fault in novu-agents itself, or its runtime has stopped." }

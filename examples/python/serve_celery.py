@@ -6,7 +6,7 @@ Set NOVU_SECRET_KEY and REDIS_URL, and run both of these:
     celery --app serve_celery:queue worker
 
 A delivery outlives the worker that took it, and running it again posts no message twice. It does
-repeat the turn's triggers, approvals and human requests.
+repeat the turn's triggers, approvals and human requests, unless NOVU_AGENTS_STORE names a database.
 
 The queue hands deliveries out in the order of their arrival, but two turns of one conversation may
 run at once, and a retry comes after later messages. To keep their order, route each

@@ -1,4 +1,8 @@
-"""Set NOVU_SECRET_KEY, and run `gunicorn serve_flask:app`."""
+"""Set NOVU_SECRET_KEY, and run `gunicorn --threads 8 serve_flask:app`.
+
+Without threads, gunicorn kills a worker, and its turns, when one request stalls. For several workers, also
+set NOVU_AGENTS_STORE, as in `sqlite:agent.db`.
+"""
 
 from flask import Flask
 

@@ -3,7 +3,6 @@
 export type Level = "error" | "warn" | "info";
 /** Starting a piece of work says whether to start pulling its link's steps. */
 export type MustPull = boolean;
-export type AgentOutline = [id: string, handlers: string[]];
 /** The token, or why there is none. */
 export type TokenAnswer = [isToken: boolean, text: string];
 /** Strings that cross beside a JSON text, each with the JSON pointer of its place there. */
@@ -13,6 +12,8 @@ type Call = [idempotencyKey: string | undefined, timeoutMs: number | undefined];
 export type CoreFile = [file: string, data: string | null];
 
 export type Step =
+  | { type: "Begin"; ticket: number }
+  | { type: "Respond"; ticket: number; response: CoreResponse }
   | { type: "Invoke"; ticket?: number; id: number; invocation: Invocation }
   | { type: "Cancel"; ticket?: undefined; id: number }
   | { type: "End"; ticket: number; value?: string; failure?: string }
@@ -58,28 +59,36 @@ export interface CoreTurn {
 type OpenedTurn = [CoreTurn, { end(hasFailed: boolean): void; cancel(): void }, MustPull];
 
 export interface Invocation {
-  open(bodyBytes: number): [agentId: string, handler: string, failure: string | null, turn: CoreTurn];
+  open(): [agentId: string, handler: string, failure: string | null, turn: CoreTurn];
   members(name?: string): string;
   llmMessages(): string;
   isCancelled(): boolean;
   download(url: string | undefined, work: CoreWork): Promise<Uint8Array>;
+  beginOnce(work: CoreWork, key: string): MustPull;
+  finishOnce(work: CoreWork, key: string, result: string): MustPull;
   answer(value: string, isSuppress: boolean): void;
   fail(number: number, description: string): void;
 }
 
 export interface CoreRequest {
-  method: string;
-  query: string;
-  signature: string | undefined;
-  /** Left out if it is over the bridge's limit. */
-  body: Uint8Array | undefined;
+  wantsMore(): boolean;
+  /** Says whether more is wanted. */
+  push(chunk: Uint8Array): boolean;
 }
 
 export type CoreResponse = { status: number; headers: Record<string, string>; body: string };
 
 export interface CoreBridge {
-  maxDeliveryBytes(): number;
-  receive(work: CoreWork, request: CoreRequest): [CoreResponse, turn: MustPull | null, waitsForTurn: boolean];
+  noteSeveralWorkers(sign: string): void;
+  request(method: string, query: string, signature: string | undefined, statedLength: number): CoreRequest;
+  receive(
+    work: CoreWork,
+    request: CoreRequest,
+    hasHook: boolean,
+  ): [CoreResponse | null, work: MustPull | null];
+  start(work: CoreWork): MustPull;
+  forget(work: CoreWork, conversationId: string): MustPull;
+  closeNow(): void;
   accept(request: CoreRequest): [CoreResponse, delivery: string | null];
   run(work: CoreWork, delivery: string, isFinalAttempt: boolean): MustPull;
   close(work: CoreWork, timeoutMs?: number): MustPull;
@@ -95,9 +104,9 @@ export interface CoreTestKit {
 export interface Addon {
   Link: new () => CoreLink;
   Client: new (options: string, host: string, provider?: () => Promise<TokenAnswer>) => CoreClient;
-  Bridge: new (client: CoreClient, agents: AgentOutline[], options: string) => CoreBridge;
+  Bridge: new (client: CoreClient, agents: string, options: string) => CoreBridge;
   openTurn(client: CoreClient, work: CoreWork, reference: string, options: string): OpenedTurn;
-  startTestKit(work: CoreWork, agents: AgentOutline[], options: string, take: OnSteps): Promise<CoreTestKit>;
+  startTestKit(work: CoreWork, agents: string, options: string, take: OnSteps): Promise<CoreTestKit>;
   looseLines(): [Level, string][];
   hookFailed(hook: string, description: string): void;
   JSON_DEPTH: number;

@@ -1,3 +1,4 @@
+import { refuse } from "./addon.js";
 import type { CoreBridge } from "./addon-types.js";
 import { connect } from "./connect.js";
 import { NovuError } from "./errors.js";
@@ -7,6 +8,7 @@ import { type BridgeResponse, type NodeRequest, type NodeResponse, readRequest }
 import type { Link } from "./link.js";
 import { describe } from "./logs.js";
 import { forCore, type OptionTypes, readOptions } from "./options.js";
+import { type Stoppable, stopWithProcess } from "./stopping.js";
 
 /** A verified event, to put on a queue whole, as JSON. It holds what users wrote, and no secret. */
 export interface Delivery {
@@ -36,7 +38,7 @@ export interface RunOptions {
 
 /** The options of `bridge.close`. */
 export interface CloseOptions {
-  /** How long to wait for the accepted turns, in milliseconds. The default is as long as they take. */
+  /** How long to wait for the accepted turns, in milliseconds. The default is `shutdownTimeoutMs`, or else as long as they take. */
   timeoutMs?: number | undefined;
 }
 
@@ -56,12 +58,16 @@ const ignore = (): void => {};
 /**
  * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers. It answers at any path.
  *
- * An accepted turn keeps the process alive, and an idle bridge does not.
+ * An accepted turn keeps the process alive, and an idle bridge does not. One that takes work from a database
+ * store does, until it is closed.
  */
 export class Bridge {
   readonly #core: CoreBridge;
   readonly #link: Link;
   readonly #waitUntil: BridgeOptions["waitUntil"];
+  readonly #stoppable: Stoppable;
+  #isWatched = false;
+  #hasReceived = false;
 
   /** @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong. */
   constructor(options: BridgeOptions) {
@@ -71,6 +77,11 @@ export class Bridge {
     this.#core = link.call((core) => new core.Bridge(client, outlines, forCore(checked)));
     this.#link = link;
     this.#waitUntil = checked.waitUntil;
+    this.#stoppable = {
+      stop: () => this.close({ timeoutMs: checked.shutdownTimeoutMs ?? 0 }).catch(ignore),
+      stopNow: () => link.isIdle || link.call(() => this.#core.closeNow()),
+    };
+    link.owner = this;
   }
 
   /** A handler for `node:http` and Express. Mount it before any body parser. It never rejects. */
@@ -92,7 +103,7 @@ export class Bridge {
    * @throws {NovuError} Of kind `config`, if a body parser has taken the raw body.
    */
   async accept(request: NodeRequest | Request): Promise<Accepted> {
-    const read = await readRequest(request, this.#core.maxDeliveryBytes());
+    const read = await readRequest(request, this.#core);
     const [response, delivery] = this.#link.call(() => this.#core.accept(read));
     return { response, delivery: delivery === null ? undefined : JSON.parse(delivery) };
   }
@@ -104,15 +115,32 @@ export class Bridge {
   async run(delivery: Delivery, options: RunOptions = {}): Promise<void> {
     const { finalAttempt = true, signal } = readOptions(options, RUN_OPTIONS);
     const text = JSON.stringify(delivery) ?? "";
-    const work = this.#link.work(text.length);
+    const work = this.#link.work();
     const start = () => this.#link.follow(work, this.#core.run(work.core, text, finalAttempt));
     // The turn may be waiting behind others, so an abort does not wait for its end.
     await work.wait(signal, start, true);
   }
 
   /**
+   * Opens a database store, and runs its turns until the bridge is closed. A first request does the same, so
+   * only a worker with no web server needs this.
+   * @throws {NovuError} Of kind `unavailable`, after which the bridge goes on trying, or `config`, which closes it.
+   */
+  async start(): Promise<void> {
+    this.#watchProcess();
+    await this.#link.perform(undefined, (work) => this.#core.start(work));
+  }
+
+  /** Erases what the store has of a conversation, also its waiting deliveries and its running turn. */
+  async forget(conversationId: string): Promise<void> {
+    if (typeof conversationId !== "string") refuse("wrong-type", "conversationId", "must be a string");
+    await this.#link.perform(undefined, (work) => this.#core.forget(work, conversationId));
+  }
+
+  /**
    * Refuses new deliveries, and waits for the accepted ones.
-   * @returns The turns that outlasted `timeoutMs`. They are cut off, and their users get Novu's notice.
+   * @returns The turns that outlasted `timeoutMs`. They are cut off, and their users get Novu's notice. With a
+   * database store, those and the waiting ones stay for another process, with no notice.
    */
   async close(options: CloseOptions = {}): Promise<CutOff[]> {
     const { timeoutMs } = readOptions(options, { timeoutMs: "a number" });
@@ -121,16 +149,16 @@ export class Bridge {
 
   async #respond(request: NodeRequest | Request): Promise<BridgeResponse> {
     try {
-      const read = await readRequest(request, this.#core.maxDeliveryBytes());
-      const work = this.#link.work(read.body?.length);
-      const [response, mustPull, waitsForTurn] = this.#link.call(() => this.#core.receive(work.core, read));
+      const read = await readRequest(request, this.#core);
+      const work = this.#link.work();
+      const hasHook = this.#waitUntil !== undefined;
+      const [response, mustPull] = this.#link.call(() => this.#core.receive(work.core, read, hasHook));
       if (mustPull !== null) {
         // The core has logged a failure.
-        const turn = this.#link.follow(work, mustPull).then(ignore, ignore);
-        void this.#stayAwakeFor(turn);
-        if (waitsForTurn) await turn;
+        void this.#stayAwakeFor(this.#link.follow(work, mustPull).then(ignore, ignore));
+        if (!this.#hasReceived) this.#onFirstTurn();
       }
-      return response;
+      return response ?? (await work.response());
     } catch (error) {
       const isOurs = error instanceof NovuError;
       const message = isOurs ? error.message : "The request broke off.";
@@ -138,6 +166,22 @@ export class Bridge {
       const headers = { "content-type": "application/json" };
       return { status: 500, headers, body: JSON.stringify({ message }) };
     }
+  }
+
+  #onFirstTurn(): void {
+    this.#hasReceived = true;
+    this.#watchProcess();
+    // Only a child process can be a cluster's worker, and the module is slow to load.
+    if (!process.connected) return;
+    void import("node:cluster").then(({ default: cluster }) => {
+      if (cluster.isWorker)
+        this.#link.call(() => this.#core.noteSeveralWorkers("this is a cluster's worker"));
+    }, ignore);
+  }
+
+  #watchProcess(): void {
+    if (!this.#isWatched) stopWithProcess(this.#stoppable);
+    this.#isWatched = true;
   }
 
   /** The turn has started, so a hook that fails must not refuse its delivery. */

@@ -2,7 +2,7 @@
 
 import { call } from "./addon.js";
 import type { Invocation } from "./addon-types.js";
-import { NovuError } from "./errors.js";
+import { configError, NovuError } from "./errors.js";
 import type { MessageHandle, Turn } from "./generated/api/turn.js";
 import type { Action, Attachment, Message, Reaction, ToolCall } from "./generated/index.js";
 import type { Link } from "./link.js";
@@ -61,7 +61,8 @@ export class HandledEvent {
 
   abortIfCutOff(): void {
     if (!this.invocation.isCancelled()) return;
-    const message = "The turn was cut off by the user's Stop, its deadline or a forced close.";
+    const message =
+      "The turn was cut off by the user's Stop, a newer message, its deadline or a forced close.";
     this.#controller.abort(new NovuError(message, { kind: "turn_ended", outcome: "not_applied" }));
   }
 
@@ -73,6 +74,24 @@ export class HandledEvent {
   lazy<T>(name: string): T {
     if (!this.#lazyMembers.has(name)) this.#lazyMembers.set(name, this.members(name) ?? undefined);
     return this.#lazyMembers.get(name) as T;
+  }
+
+  messages(name: string): ReceivedMessage[] {
+    const all = this.#lazyMembers.get(name) ?? this.members(name).map((one: Message) => this.message(one));
+    this.#lazyMembers.set(name, all);
+    return all;
+  }
+
+  async once<T>(key: string, run: () => T | PromiseLike<T>): Promise<T> {
+    if (typeof key !== "string" || typeof run !== "function") {
+      throw configError('`once` takes a key and a function, as in `ctx.once("refund", () => refund())`.');
+    }
+    const remembered = await this.link.perform<T[]>(undefined, (work) =>
+      this.invocation.beginOnce(work, key),
+    );
+    if (remembered.length > 0) return remembered[0] as T;
+    const result = JSON.stringify(await run()) ?? "null";
+    return await this.link.perform(undefined, (work) => this.invocation.finishOnce(work, key, result));
   }
 
   llmMessages(): LlmMessage[] {

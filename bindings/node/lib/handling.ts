@@ -1,7 +1,7 @@
 // Calls handlers for the core, and gives it their answers.
 
 import { call } from "./addon.js";
-import type { AgentOutline, Invocation } from "./addon-types.js";
+import type { Invocation } from "./addon-types.js";
 import { type Agent, agent } from "./agent.js";
 import { configError, fromAddon } from "./errors.js";
 import { HandledEvent } from "./event.js";
@@ -11,12 +11,14 @@ import { MessageHandle } from "./generated/api/turn.js";
 import { toJsonText } from "./json.js";
 import { type HandlerHost, Link } from "./link.js";
 import type { Logger } from "./logs.js";
+import { forCore } from "./options.js";
 import { Verbs } from "./verbs.js";
 import type { Work } from "./work.js";
 
 export class Handling implements HandlerHost {
   readonly link: Link;
-  readonly outlines: AgentOutline[];
+  /** The agents, as the core takes them. */
+  readonly outlines: string;
   readonly #agents: readonly Agent[];
   /** Also keeps a hung handler from the collector, as the core would take its thread to have ended. */
   readonly #running = new Map<number, () => void>();
@@ -25,8 +27,13 @@ export class Handling implements HandlerHost {
     if (!Array.isArray(agents) || agents.some((given) => typeof given?.id !== "string" || !given.handlers)) {
       throw configError("`agents` must be an array of what `agent(id, handlers)` returns.");
     }
-    this.#agents = agents.map(({ id, handlers }) => agent(id, handlers));
-    this.outlines = this.#agents.map(({ id, handlers }) => [id, Object.keys(handlers)]);
+    this.#agents = agents.map(({ id, handlers, options }) => agent(id, handlers, options));
+    const outline = ({ id, handlers, options = {} }: Agent) => ({
+      id,
+      handlers: Object.keys(handlers),
+      ...JSON.parse(forCore(options)),
+    });
+    this.outlines = JSON.stringify(this.#agents.map(outline));
     this.link = new Link(logger, this);
     for (const { id, handlers } of this.#agents) {
       for (const [name, { length }] of Object.entries(handlers as Record<string, () => unknown>)) {
@@ -44,7 +51,7 @@ export class Handling implements HandlerHost {
     // The producer of a stream may watch the signal after the handler has returned.
     work.atEnd.add(cancel);
     try {
-      const [agentId, name, failure, turn] = call(() => invocation.open(work.bodyBytes));
+      const [agentId, name, failure, turn] = call(() => invocation.open());
       const handlers = this.#agents.find((one) => one.id === agentId)?.handlers;
       const handler = handlers?.[name as keyof Handlers] as (...args: unknown[]) => unknown;
       const verbs = new Verbs(turn, work);

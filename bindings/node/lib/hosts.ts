@@ -1,6 +1,6 @@
 // Reads the requests of `node:http` and of the Fetch API.
 
-import type { CoreRequest } from "./addon-types.js";
+import type { CoreBridge, CoreRequest } from "./addon-types.js";
 import { configError } from "./errors.js";
 
 /** What the bridge uses of an `IncomingMessage` of `node:http`, which Express's request is too. */
@@ -34,58 +34,38 @@ const UNVERIFIABLE =
   "The request's body was read before the bridge got it, so its signature cannot be checked.";
 
 /** @throws {NovuError} Of kind `config`, if the raw body is gone. */
-export async function readRequest(request: NodeRequest | Request, limit: number): Promise<CoreRequest> {
+export async function readRequest(request: NodeRequest | Request, bridge: CoreBridge): Promise<CoreRequest> {
   const isFetch = "bodyUsed" in request;
   const header = (name: string) => (isFetch ? request.headers.get(name) : request.headers[name])?.toString();
-  const length = Number(header("content-length"));
-  return {
-    method: request.method ?? "",
-    query: /\?([^#]*)/.exec(request.url ?? "")?.[1] ?? "",
-    signature: header("novu-signature"),
-    body: await (isFetch ? fetchBody(request, length, limit) : nodeBody(request, length, limit)),
-  };
+  const query = /\?([^#]*)/.exec(request.url ?? "")?.[1] ?? "";
+  const length = Number(header("content-length")) || 0;
+  const read = bridge.request(request.method ?? "", query, header("novu-signature"), length);
+  if (read.wantsMore()) {
+    for await (const chunk of isFetch ? fetchBody(request) : nodeBody(request)) if (!read.push(chunk)) break;
+  }
+  // The sender of a refused body reads the refusal only once the rest is off its hands.
+  if (!isFetch) request.resume?.();
+  return read;
 }
 
-async function fetchBody(request: Request, length: number, limit: number): Promise<Uint8Array | undefined> {
+type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
+
+function fetchBody(request: Request): Chunks {
   if (request.bodyUsed)
     throw configError(`${UNVERIFIABLE} Give the bridge \`request.clone()\`, made before reading it.`);
-  return request.body ? await collect(request.body, length, limit) : new Uint8Array();
+  return request.body ?? [];
 }
 
-async function nodeBody(
-  request: NodeRequest & { rawBody?: unknown; body?: unknown },
-  length: number,
-  limit: number,
-): Promise<Uint8Array | undefined> {
+function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }): Chunks {
   const kept = [request.rawBody, request.body].find(
     (body) => ArrayBuffer.isView(body) || typeof body === "string",
   );
-  if (kept !== undefined) return Buffer.from(kept as Uint8Array | string);
+  if (kept !== undefined) return [Buffer.from(kept as Uint8Array | string)];
   if (request.readableDidRead) {
     throw configError(
       `${UNVERIFIABLE} Mount the bridge's route before \`express.json()\`, or keep the bytes as \`req.rawBody\`. ` +
         "In Next.js's Pages Router, set `bodyParser: false`.",
     );
   }
-  const body = await collect(request.iterator({ destroyOnReturn: false }), length, limit);
-  // The sender of too large a body reads the refusal only once the rest is off its hands.
-  request.resume();
-  return body;
-}
-
-/** Gives up as soon as the body is known to be too large. */
-async function collect(
-  body: AsyncIterable<Uint8Array>,
-  statedLength: number,
-  limit: number,
-): Promise<Uint8Array | undefined> {
-  if (statedLength > limit) return undefined;
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of body) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > limit) return undefined;
-  }
-  return Buffer.concat(chunks);
+  return request.iterator({ destroyOnReturn: false });
 }

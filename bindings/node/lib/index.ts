@@ -1,4 +1,4 @@
-export { type Agent, agent } from "./agent.js";
+export { type Agent, type AgentOptions, agent } from "./agent.js";
 export { type Answer, type Handler, SUPPRESS } from "./answer.js";
 export type * from "./bridge.js";
 export { Bridge } from "./bridge.js";

@@ -1,5 +1,6 @@
 // Pulls the core's steps. Nothing waits while there is no work, so an idle client or bridge holds no handle.
 
+import { AsyncResource } from "node:async_hooks";
 import { call } from "./addon.js";
 import type { Addon, CoreWork, Invocation, MustPull, Step } from "./addon-types.js";
 import { type Log, type Logger, logTo } from "./logs.js";
@@ -13,9 +14,13 @@ export interface HandlerHost {
 
 export class Link {
   readonly log: Log;
+  /** Kept from the collector for as long as steps are pulled. */
+  owner: object | undefined;
   readonly #core = call((core) => new core.Link());
   readonly #host: HandlerHost | undefined;
   readonly #open = new Map<number | undefined, Work>();
+  /** A turn from the store must not run in the context of whichever request started the pulling. */
+  readonly #outside = new AsyncResource("novu-agents", { requireManualDestroy: true }).emitDestroy();
   #lastTicket = 0;
 
   constructor(logger: Logger | undefined, host?: HandlerHost) {
@@ -23,8 +28,12 @@ export class Link {
     this.#host = host;
   }
 
-  work(bodyBytes = 0): Work {
-    return new Work(++this.#lastTicket, this.#core.work(this.#lastTicket), this.log, bodyBytes);
+  get isIdle(): boolean {
+    return this.#open.size === 0;
+  }
+
+  work(ticket = ++this.#lastTicket): Work {
+    return new Work(ticket, this.#core.work(ticket), this.log);
   }
 
   /** Calls the addon for something that does not wait, and may log. */
@@ -52,6 +61,9 @@ export class Link {
       const work = this.#open.get(step.ticket) ?? this.work();
       work.inContext(() => {
         if (step.type === "Log") this.log(step.level, step.line);
+        else if (step.type === "Begin")
+          this.#outside.runInAsyncScope(() => this.follow(this.work(step.ticket), false));
+        else if (step.type === "Respond") work.respond?.(step.response);
         else if (step.type === "Invoke") this.#host?.invoke(step.id, step.invocation, work);
         else if (step.type === "Cancel") this.#host?.cancel(step.id);
         else if (this.#open.delete(step.ticket)) work.end(step.value, step.failure);

@@ -1,5 +1,5 @@
 import { AsyncResource } from "node:async_hooks";
-import type { CoreWork } from "./addon-types.js";
+import type { CoreResponse, CoreWork } from "./addon-types.js";
 import { fromAddon } from "./errors.js";
 import { describe, type Log } from "./logs.js";
 
@@ -11,6 +11,8 @@ export class Work {
   /** Called at its end. Until then, the collector leaves whatever they hold. */
   readonly atEnd = new Set<() => void>();
   readonly exceptions = new Map<number, unknown>();
+  /** Takes a response that was not known at once. */
+  respond: ((response: CoreResponse) => void) | undefined;
   /** While it is open, the async context of the code that started it, for its handlers and log lines. */
   #context: AsyncResource | undefined;
   #settle: ((value?: string, failure?: string) => void) | undefined;
@@ -19,8 +21,6 @@ export class Work {
     readonly ticket: number,
     readonly core: CoreWork,
     readonly log: Log,
-    /** The size of the delivery, for a handler's turn. */
-    readonly bodyBytes: number,
   ) {}
 
   /** Gives its end, as a promise of the addon's. */
@@ -28,6 +28,12 @@ export class Work {
     this.#context = new AsyncResource("novu-agents", { requireManualDestroy: true });
     return new Promise((resolve, reject) => {
       this.#settle = (value, message) => (value ? resolve(value) : reject({ message }));
+    });
+  }
+
+  response(): Promise<CoreResponse> {
+    return new Promise((resolve) => {
+      this.respond = resolve;
     });
   }
 

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use napi::Result;
-use napi::bindgen_prelude::Uint8Array;
+use napi::{Error, Result};
 use napi_derive::napi;
-use novu_agents::host::{self, BridgeOptions, HostRequest, HostResponse, with_stack};
+use novu_agents::host::{self, BridgeOptions, HostRequest, HostResponse, runtime, with_stack};
 use serde_json::json;
 
 use crate::client::Client;
@@ -13,14 +12,27 @@ use crate::convert::{in_core, read_options, to_js};
 use crate::invocation::agents;
 use crate::link::Work;
 
-/// All that the bridge reads of a request.
-#[napi(object, object_to_js = false)]
-#[expect(missing_docs, reason = "documented in TypeScript")]
-pub struct Request {
-    pub method: String,
-    pub query: String,
-    pub signature: Option<String>,
-    pub body: Option<Uint8Array>,
+/// A request whose body is being read.
+#[napi]
+pub struct Request(Option<HostRequest>);
+
+#[napi]
+impl Request {
+    /// Once this is false, read no more.
+    #[napi(catch_unwind)]
+    pub fn wants_more(&self) -> bool {
+        self.0.as_ref().is_some_and(HostRequest::wants_more)
+    }
+
+    /// Adds a piece of the body, and says whether more is wanted.
+    #[napi(catch_unwind)]
+    pub fn push(&mut self, chunk: &[u8]) -> bool {
+        self.0.as_mut().is_some_and(|request| request.push(chunk))
+    }
+
+    fn take(&mut self) -> Result<HostRequest> {
+        self.0.take().ok_or_else(|| Error::from_reason("this request has been answered"))
+    }
 }
 
 /// What to answer.
@@ -30,12 +42,6 @@ pub struct Response {
     pub status: u16,
     pub headers: HashMap<String, String>,
     pub body: String,
-}
-
-impl<'a> From<&'a Request> for HostRequest<'a> {
-    fn from(Request { method, query, signature, body }: &'a Request) -> Self {
-        Self { method, query, signature: signature.as_deref(), body: body.as_deref() }
-    }
 }
 
 impl From<HostResponse> for Response {
@@ -52,29 +58,61 @@ pub struct Bridge(novu_agents::Bridge);
 impl Bridge {
     /// Checks the agents and the limits.
     #[napi(constructor, catch_unwind)]
-    pub fn new(client: &Client, outlines: Vec<(String, Vec<String>)>, options: String) -> Result<Self> {
+    pub fn new(client: &Client, outlines: String, options: String) -> Result<Self> {
         let options: BridgeOptions = read_options(&options)?;
-        options.build(agents(outlines)?, client.0.clone()).map(Self).map_err(to_js)
+        options.build(agents(&outlines)?, client.0.clone()).map(Self).map_err(to_js)
     }
 
-    /// The largest delivery.
+    /// Warns once, unless the bridge has a store.
     #[napi(catch_unwind)]
-    pub fn max_delivery_bytes(&self) -> f64 {
-        self.0.max_delivery_bytes() as f64
+    pub fn note_several_workers(&self, sign: String) {
+        self.0.note_several_workers(&sign);
     }
 
-    /// The response; whether to pull, if a turn is not over yet; and whether to answer only after that turn.
+    /// Starts to read a request.
     #[napi(catch_unwind)]
-    pub fn receive(&self, work: &Work, request: Request) -> Result<(Response, Option<bool>, bool)> {
-        let received = in_core(|| Ok(work.link.receive(&self.0, (&request).into(), work.ticket)))?;
-        Ok((received.response.into(), received.turn.map(|turn| turn.must_pull), received.waits_for_turn))
+    pub fn request(&self, method: String, query: String, signature: Option<String>, length: f64) -> Request {
+        Request(Some(HostRequest::new(&self.0, &method, &query, signature.as_deref(), length)))
+    }
+
+    /// The response, unless it is to come as a step; and whether to pull, if there is work.
+    #[napi(catch_unwind)]
+    pub fn receive(
+        &self,
+        work: &Work,
+        request: &mut Request,
+        has_hook: bool,
+    ) -> Result<(Option<Response>, Option<bool>)> {
+        let request = request.take()?;
+        let received = in_core(|| Ok(work.link.receive(&self.0, request, work.ticket, has_hook)))?;
+        Ok((received.response.map(Into::into), received.turn.map(|turn| turn.must_pull)))
     }
 
     /// The response, and the delivery.
     #[napi(catch_unwind)]
-    pub fn accept(&self, request: Request) -> (Response, Option<String>) {
-        let (response, delivery) = with_stack(|| host::accept(&self.0, (&request).into()));
-        (response.into(), delivery.map(|delivery| delivery.to_string()))
+    pub fn accept(&self, request: &mut Request) -> Result<(Response, Option<String>)> {
+        let request = request.take()?;
+        let (response, delivery) = with_stack(|| host::accept(&self.0, request));
+        Ok((response.into(), delivery.map(|delivery| delivery.to_string())))
+    }
+
+    /// Takes work from the store.
+    #[napi(catch_unwind)]
+    pub fn start(&self, work: &Work) -> Result<bool> {
+        in_core(|| Ok(work.link.start(&self.0, work.ticket).must_pull))
+    }
+
+    /// Erases a conversation.
+    #[napi(catch_unwind)]
+    pub fn forget(&self, work: &Work, conversation_id: String) -> bool {
+        let bridge = self.0.clone();
+        work.start(async move { Ok(json!(bridge.forget(&conversation_id).await?)) })
+    }
+
+    /// Cuts every turn off, and blocks while their users are told. It is for a process that is exiting.
+    #[napi(catch_unwind)]
+    pub fn close_now(&self) {
+        runtime().block_on(self.0.close(Some(std::time::Duration::ZERO)));
     }
 
     /// Runs a delivery.

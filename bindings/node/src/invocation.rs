@@ -1,19 +1,19 @@
 //! One call of a handler.
 
-use futures_util::TryFutureExt;
+use futures_util::{FutureExt, TryFutureExt};
 use napi::bindgen_prelude::{Buffer, Object, ObjectFinalize};
 use napi::{Env, Result};
 use napi_derive::napi;
 use novu_agents::Agent;
 use novu_agents::host::{self, Returned, Thrown, with_stack};
 
-use crate::convert::{encode, in_core, promise, raise, to_js};
+use crate::convert::{encode, in_core, promise, raise, read_options, to_js};
 use crate::link::Work;
 use crate::turn::Turn;
 
-/// Each agent's id, and the names of the handlers that it has in JavaScript.
-pub(crate) fn agents(outlines: Vec<(String, Vec<String>)>) -> Result<Vec<Agent>> {
-    outlines.into_iter().map(|(id, handlers)| host::agent(id, &handlers).map_err(to_js)).collect()
+/// From a list of outlines.
+pub(crate) fn agents(outlines: &str) -> Result<Vec<Agent>> {
+    read_options::<Vec<_>>(outlines)?.into_iter().map(|outline| host::agent(outline).map_err(to_js)).collect()
 }
 
 /// The core's invocation.
@@ -33,10 +33,11 @@ impl From<host::Invocation> for Invocation {
 impl Invocation {
     /// The agent's id, the handler's name, the failure for `onError`, and the context's verbs.
     #[napi(catch_unwind)]
-    pub fn open(&mut self, env: &Env, body_bytes: i64) -> Result<(&str, &str, Option<String>, Turn)> {
-        // A parsed body takes a few times the room of its text. The collector would take this object for a small one.
-        self.reported_bytes += 4 * body_bytes;
-        env.adjust_external_memory(4 * body_bytes)?;
+    pub fn open(&mut self, env: &Env) -> Result<(&str, &str, Option<String>, Turn)> {
+        // The collector would take this object for a small one.
+        let held_bytes = self.core.held_bytes() as i64;
+        self.reported_bytes += held_bytes;
+        env.adjust_external_memory(held_bytes)?;
         let host::Invocation { handler, error, context, .. } = &self.core;
         let turn = Turn(novu_agents::Turn::clone(context));
         Ok((self.core.agent_id(), handler, error.clone().map(encode), turn))
@@ -65,6 +66,19 @@ impl Invocation {
     pub fn download<'env>(&self, env: &'env Env, url: Option<String>, work: &Work) -> Result<Object<'env>> {
         let download = work.run(self.core.download(url).err_into());
         promise(env, download, |bytes| bytes.map(Buffer::from).map_err(raise))
+    }
+
+    /// Ends with the remembered result in a list, which is empty if the function must run.
+    #[napi(catch_unwind)]
+    pub fn begin_once(&self, work: &Work, key: String) -> bool {
+        work.start(self.core.begin_once(&key).err_into())
+    }
+
+    /// Ends when the function's result is written.
+    #[napi(catch_unwind)]
+    pub fn finish_once(&self, work: &Work, key: String, result: String) -> Result<bool> {
+        let result = in_core(|| Turn::parse(&self.core.context, &result))?;
+        Ok(work.start(self.core.finish_once(key, result.clone()).map(|()| Ok(result))))
     }
 
     /// The handler returned this value, which may be `SUPPRESS`.

@@ -9,6 +9,7 @@ use novu_agents::host::{self, Failure, Log, LogBuffer};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
+use crate::bridge::Response;
 use crate::convert::{encode, promise};
 use crate::invocation::Invocation;
 
@@ -23,6 +24,8 @@ pub(crate) const CANCELLED: Failure = Failure::Thrown(0);
 #[expect(missing_docs, reason = "documented in the core")]
 #[allow(clippy::large_enum_variant, reason = "a step is short-lived")]
 pub enum Step {
+    Begin { ticket: i64 },
+    Respond { ticket: i64, response: Response },
     Invoke { ticket: Option<i64>, id: i64, invocation: Invocation },
     Cancel { id: i64 },
     End { ticket: i64, value: Option<String>, failure: Option<String> },
@@ -33,6 +36,10 @@ impl From<host::Step> for Step {
     fn from(step: host::Step) -> Self {
         let signed = |number: u64| number as i64;
         match step {
+            host::Step::Begin(ticket) => Self::Begin { ticket: signed(ticket) },
+            host::Step::Respond(ticket, response) => {
+                Self::Respond { ticket: signed(ticket), response: response.into() }
+            }
             host::Step::Invoke(core) => {
                 Self::Invoke { ticket: core.ticket.map(signed), id: signed(core.id), invocation: core.into() }
             }

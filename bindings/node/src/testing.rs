@@ -22,14 +22,14 @@ use crate::link::{Step, Work, next};
 pub fn start_test_kit<'env>(
     env: &'env Env,
     work: &Work,
-    outlines: Vec<(String, Vec<String>)>,
+    outlines: String,
     options: String,
     on_steps: Function<Vec<Step>, ()>,
 ) -> Result<Object<'env>> {
     let on_steps = on_steps.build_threadsafe_function().callee_handled::<false>().weak::<true>().build()?;
     let (link, (open, closed)) = (work.link.clone(), oneshot::channel());
     let start = json::start(
-        agents(outlines)?,
+        agents(&outlines)?,
         in_core(|| Ok(parse_json(&options)?))?,
         link.extensions(Some(work.ticket)),
     );

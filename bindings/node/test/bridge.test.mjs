@@ -70,10 +70,7 @@ test("a body that is stated to be too large is refused before it has come", asyn
 test("fetch stops reading an endless body, and names the fix for a used one", async () => {
   const bridge = bridgeOf(echo);
   const body = new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(2 ** 20)) });
-  assert.equal(
-    (await bridge.fetch(new Request(novu.url, { method: "POST", body, duplex: "half" }))).status,
-    413,
-  );
+  assert.equal((await bridge.fetch(new Request(signed(novu, {}), { body, duplex: "half" }))).status, 413);
   const used = signed(novu, delivery(novu, "Hi"));
   await used.json();
   assert.match(await (await bridge.fetch(used)).text(), /request.clone/);

@@ -15,6 +15,7 @@ const GIVEN = `
   declare const assert: typeof import("node:assert/strict");
   declare const conversationId: string, integrationIdentifier: string, jobId: string, providerKey: string;
   declare const tokens: AsyncIterable<string>, signal: AbortSignal;
+  declare const ctx: import("novu-agents").Context, payments: { refund(order: string): Promise<string> }, order: string;
 `;
 
 test("the manual's TypeScript samples compile", async () => {

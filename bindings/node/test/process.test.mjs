@@ -56,6 +56,39 @@ test("closing the server on SIGTERM loses none of 20 acknowledged turns, and the
   assert.deepEqual(await novu.replies(), texts);
 });
 
+const STUCK = 'async () => { console.log("started"); await new Promise(() => {}); }';
+const LOGGING =
+  "console.error = console.log; process.stderr.write = process.stdout.write.bind(process.stdout);";
+
+for (const [how, more, signal, status] of [
+  ["SIGTERM", "", "SIGTERM", [null, "SIGTERM"]],
+  ["process.exit", 'process.on("SIGTERM", () => process.exit(3));', "SIGTERM", [3, null]],
+  ["an uncaught exception", 'process.on("SIGHUP", () => { throw "crash"; });', "SIGHUP", [1, null]],
+]) {
+  test(`a turn that ${how} cuts off is named in the log, and its user is told`, async (t) => {
+    const { child, ended, post, printed } = await serve(t, STUCK, { more: LOGGING + more });
+    await post("hi");
+    await printed(/started/);
+    child.kill(signal);
+    await printed(/cut off 1 turns: [\da-f-]{36}/);
+    assert.deepEqual(await ended, status);
+    assert.deepEqual(await novu.replies(), ["The agent could not finish that. Please try again."]);
+  });
+}
+
+test("with shutdownTimeoutMs, SIGTERM lets an open turn finish", async (t) => {
+  const onMessage = 'async () => { console.log("started"); await closing; return "Done"; }';
+  const more = "const closing = new Promise((warn) => { console.warn = warn; });";
+  const { child, ended, post, printed } = await serve(t, onMessage, {
+    more,
+    options: { shutdownTimeoutMs: 60_000 },
+  });
+  await post("hi");
+  await printed(/started/);
+  child.kill("SIGTERM");
+  assert.deepEqual([await ended, await novu.replies()], [[null, "SIGTERM"], ["Done"]]);
+});
+
 test("with finishBeforeResponse, a process that is killed at the response has replied", async (t) => {
   const { child, post } = await serve(t, '() => "Done"', { options: { finishBeforeResponse: true } });
   await post("Hello");

@@ -1,9 +1,11 @@
 //! The core's bridge, over plain requests and responses.
 
+use std::sync::Mutex;
+
 use novu_agents::Agent;
-use novu_agents::host::{self, HostRequest, HostResponse};
+use novu_agents::host::{self, AgentOutline, HostRequest, HostResponse};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use serde_json::json;
 
 use crate::call::Call;
@@ -13,24 +15,34 @@ use crate::link::Link;
 use crate::logs::Logs;
 use crate::options::Keywords;
 use crate::to_python::Json;
-use crate::{from_python, option_sets};
+use crate::{from_python, lock, option_sets};
 
-/// The method, the query, the signature header, and the body unless it is too large.
-#[derive(FromPyObject)]
-struct Request(String, String, Option<String>, Option<PyBackedBytes>);
+/// A request whose body is being read.
+#[pyclass(frozen, module = "novu_agents._native")]
+pub struct Request(Mutex<Option<HostRequest>>);
+
+#[pymethods]
+impl Request {
+    fn wants_more(&self) -> bool {
+        lock(&self.0).as_ref().is_some_and(HostRequest::wants_more)
+    }
+
+    fn push(&self, chunk: &[u8]) {
+        lock(&self.0).as_mut().map(|request| request.push(chunk));
+    }
+}
 
 impl Request {
-    fn parts(&self) -> HostRequest<'_> {
-        let Self(method, query, signature, body) = self;
-        HostRequest { method, query, signature: signature.as_deref(), body: body.as_deref() }
+    fn take(&self) -> PyResult<HostRequest> {
+        lock(&self.0).take().ok_or_else(|| PyRuntimeError::new_err("this request has been answered"))
     }
 }
 
 type Response = (u16, Vec<(String, String)>, Vec<u8>);
-/// The response, whether to send it only after the turn, and if there is a turn, whether to start pulling.
-type Received = (Response, bool, Option<bool>);
+/// The response unless it is to come as a step, and if there is work, whether to start pulling.
+type Received = (Option<Response>, Option<bool>);
 
-fn to_tuple(HostResponse { status, headers, body }: HostResponse) -> Response {
+pub fn to_tuple(HostResponse { status, headers, body }: HostResponse) -> Response {
     (status, headers, body)
 }
 
@@ -45,20 +57,50 @@ impl Bridge {
         Logs::new().run(py, || Ok(Self(options.build(agents(handlers)?, client.0.clone())?)))
     }
 
-    fn max_delivery_bytes(&self) -> usize {
-        self.0.max_delivery_bytes()
+    fn has_database(&self) -> bool {
+        self.0.has_database()
     }
 
-    fn receive(&self, py: Python<'_>, request: Request, link: &Link, ticket: u64) -> Result<Received> {
-        let receive = || link.0.receive(&self.0, request.parts(), ticket);
+    fn note_several_workers(&self, py: Python<'_>, sign: &str) -> Result<()> {
+        Logs::new().run(py, || {
+            self.0.note_several_workers(sign);
+            Ok(())
+        })
+    }
+
+    fn request(&self, method: &str, query: &str, signature: Option<&str>, stated_length: f64) -> Request {
+        Request(Some(HostRequest::new(&self.0, method, query, signature, stated_length)).into())
+    }
+
+    fn receive(
+        &self,
+        py: Python<'_>,
+        request: &Request,
+        has_hook: bool,
+        link: &Link,
+        ticket: u64,
+    ) -> Result<Received> {
+        let request = request.take()?;
+        let receive = || link.0.receive(&self.0, request, ticket, has_hook);
         let received = Logs::new().run_in_runtime(py, || Ok(py.detach(receive)))?;
-        Ok((to_tuple(received.response), received.waits_for_turn, received.turn.map(|turn| turn.must_pull)))
+        Ok((received.response.map(to_tuple), received.turn.map(|turn| turn.must_pull)))
     }
 
-    fn accept(&self, py: Python<'_>, request: Request) -> Result<(Response, Option<Json>)> {
+    fn accept(&self, py: Python<'_>, request: &Request) -> Result<(Response, Option<Json>)> {
+        let request = request.take()?;
         let (response, delivery) =
-            Logs::new().run(py, || Ok(py.detach(|| host::accept(&self.0, request.parts()))))?;
+            Logs::new().run(py, || Ok(py.detach(|| host::accept(&self.0, request))))?;
         Ok((to_tuple(response), delivery.map(Json)))
+    }
+
+    /// Returns whether to start pulling.
+    fn start(&self, py: Python<'_>, link: &Link, ticket: u64) -> Result<bool> {
+        Logs::new().run_in_runtime(py, || Ok(link.0.start(&self.0, ticket).must_pull))
+    }
+
+    fn forget(&self, conversation_id: String) -> Call {
+        let bridge = self.0.clone();
+        Call::new(async move { Ok(bridge.forget(&conversation_id).await?) })
     }
 
     /// Returns whether to start pulling.
@@ -75,9 +117,10 @@ impl Bridge {
     }
 }
 
-/// Each agent's id, and the names of its handlers.
-pub type Handlers = Vec<(String, Vec<String>)>;
+/// Each agent's id, the names of its handlers, its `overlap` and its `quiet`.
+pub type Handlers = Vec<(String, Vec<String>, Option<String>, Option<f64>)>;
 
 pub fn agents(handlers: Handlers) -> novu_agents::Result<Vec<Agent>> {
-    handlers.into_iter().map(|(id, names)| host::agent(id, &names)).collect()
+    let outline = |(id, handlers, overlap, quiet)| AgentOutline { id, handlers, overlap, quiet };
+    handlers.into_iter().map(outline).map(host::agent).collect()
 }

@@ -37,7 +37,7 @@ mod _native {
     use crate::error::panic_for_tests;
     #[pymodule_export]
     use crate::{
-        bridge::Bridge,
+        bridge::{Bridge, Request},
         call::Call,
         client::{Client, Pages, validate_reply},
         files::{file_from_bytes, file_from_path, read_skill},

@@ -6,6 +6,7 @@ use novu_agents::host::{self, Failure, Returned, Thrown};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use crate::bridge::to_tuple;
 use crate::call::Call;
 use crate::error::{Error, Result, exception, guarded};
 use crate::from_python;
@@ -47,6 +48,10 @@ impl<'py> IntoPyObject<'py> for Step {
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
         match self.0 {
+            host::Step::Begin(ticket) => ("begin", ticket, ()).into_bound_py_any(py),
+            host::Step::Respond(ticket, response) => {
+                ("respond", ticket, to_tuple(response)).into_bound_py_any(py)
+            }
             host::Step::Invoke(call) => ("invoke", call.ticket, Invocation(call)).into_bound_py_any(py),
             host::Step::Cancel(id) => ("cancel", None::<u64>, id).into_bound_py_any(py),
             host::Step::End(ticket, Ok(value)) => ("end", ticket, Json(value)).into_bound_py_any(py),
@@ -92,6 +97,17 @@ impl Invocation {
 
     fn download(&self, url: Option<String>) -> Call {
         Call::new(self.0.download(url).err_into())
+    }
+
+    /// Gives the remembered result in a list, which is empty if the function must run.
+    fn begin_once(&self, key: &str) -> Call {
+        Call::new(self.0.begin_once(key).map_ok(Json).err_into())
+    }
+
+    /// Gives the result as a later attempt would get it.
+    fn finish_once(&self, key: String, result: &Bound<'_, PyAny>) -> Result<Call> {
+        let result = from_python::json(result)?;
+        Ok(Call::new(self.0.finish_once(key, result.clone()).map(|()| Ok(Json(result)))))
     }
 
     fn answer(&self, content: &Bound<'_, PyAny>) -> Result<()> {

@@ -24,7 +24,8 @@ def loopback_only(monkeypatch, emulator):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("NOVU_SECRET_KEY", raising=False)
-    monkeypatch.delenv("NOVU_ENVIRONMENT_ID", raising=False)
+    for name in ("NOVU_ENVIRONMENT_ID", "NOVU_AGENTS_STORE", "WEB_CONCURRENCY"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture

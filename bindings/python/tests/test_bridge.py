@@ -178,7 +178,7 @@ def test_asgi_refuses_a_body_by_its_stated_length_or_by_its_size(agent, novu):
 
     assert status({"Content-Length": str(limit + 1)}, b"") == 413
     assert status({"Content-Length": str(limit)}, b" " * limit) == 401
-    assert status({}, b" " * (limit + 1)) == 413
+    assert status(event(novu).headers, b" " * (limit + 1)) == 413
 
 
 def test_asgi_runs_handlers_on_the_hosts_loop_through_several_lifespans(agent, novu):

@@ -44,7 +44,10 @@ def test_the_support_agent_holds_its_conversation(server, app, novu):
 
         entry = {"role": "subscriber", "type": "message", "content": "x" * 3_000_000, "createdAt": ""}
         assert post(port, event(novu, history=[entry])) == 200
-        assert post(port, BridgeRequest(headers={}, body=b" " * (64 * 1024 * 1024 + 1))) == 413
+        # Only Django's view reads a body before the bridge can refuse it.
+        length = 64 * 1024 * 1024 + 1
+        body = b" " * length if "django" in app else b""
+        assert post(port, BridgeRequest(headers={"Content-Length": str(length)}, body=body)) == 413
 
 
 @pytest.mark.parametrize(("server", "app"), GATED)

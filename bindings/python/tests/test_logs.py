@@ -46,7 +46,7 @@ def agent():
 def test_every_turn_that_fails_in_an_outage_is_logged_under_its_own_request(agent, novu, lines):
     outage = {"rate": 1, "seed": 1, "faults": [{"type": "rateLimit", "retryAfter": 0}]}
     novu.control("POST", "/faults/random", outage)
-    bridge = Bridge([agent], **novu.options)
+    bridge = Bridge([agent], max_retries=4, **novu.options)
     for number in range(200):
         tenant.set(number)
         bridge.handle(event(novu, conversationId=f"{number:024x}"))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use novu_agents::Bridge;
-use novu_agents::host::{self, BridgeOptions, Link, Step, duration};
+use novu_agents::host::{self, AgentOutline, BridgeOptions, Link, Step, duration};
 
 use crate::arguments::{Arguments, to_json, typed};
 use crate::client::NativeClient;
@@ -16,11 +16,20 @@ use crate::task::{in_runtime, run};
 pub struct NativeAgent {
     id: String,
     handlers: Vec<String>,
+    overlap: Option<String>,
+    quiet: Option<f64>,
 }
 
 /// The link's [`Step`].
 #[derive(uniffi::Enum)]
 pub enum NativeStep {
+    Begin {
+        ticket: u64,
+    },
+    Respond {
+        ticket: u64,
+        response: HttpResponse,
+    },
     Invoke {
         id: u64,
         ticket: Option<u64>,
@@ -45,6 +54,8 @@ pub enum NativeStep {
 impl From<Step> for NativeStep {
     fn from(step: Step) -> Self {
         match step {
+            Step::Begin(ticket) => Self::Begin { ticket },
+            Step::Respond(ticket, response) => Self::Respond { ticket, response: response.into() },
             Step::Invoke(invocation) => Self::Invoke {
                 id: invocation.id,
                 ticket: invocation.ticket,
@@ -68,10 +79,9 @@ pub struct NativeSteps {
 
 #[derive(uniffi::Record)]
 pub struct NativeReceived {
-    response: HttpResponse,
+    response: Option<HttpResponse>,
     has_turn: bool,
     must_pull: bool,
-    waits_for_turn: bool,
 }
 
 #[derive(uniffi::Record)]
@@ -102,24 +112,26 @@ pub struct NativeBridge {
 impl NativeBridge {
     #[uniffi::constructor]
     fn new(agents: Vec<NativeAgent>, client: &NativeClient, options: Arguments) -> Result<Self> {
-        let agents = agents.into_iter().map(|agent| host::agent(agent.id, &agent.handlers));
+        let agents = agents.into_iter().map(|NativeAgent { id, handlers, overlap, quiet }| {
+            host::agent(AgentOutline { id, handlers, overlap, quiet })
+        });
         let agents = agents.collect::<novu_agents::Result<_>>()?;
         let options: BridgeOptions = typed(to_json(options)?)?;
         Ok(Self { bridge: in_runtime(|| options.build(agents, client.0.clone()))?, link: Link::default() })
     }
 
-    fn receive(&self, request: HttpRequest, ticket: u64) -> NativeReceived {
-        let received = in_runtime(|| self.link.receive(&self.bridge, (&request).into(), ticket));
+    fn receive(&self, request: HttpRequest, ticket: u64, has_hook: bool) -> NativeReceived {
+        let received =
+            in_runtime(|| self.link.receive(&self.bridge, request.read_by(&self.bridge), ticket, has_hook));
         NativeReceived {
-            response: received.response.into(),
+            response: received.response.map(Into::into),
             has_turn: received.turn.is_some(),
             must_pull: received.turn.is_some_and(|turn| turn.must_pull),
-            waits_for_turn: received.waits_for_turn,
         }
     }
 
     fn accept(&self, request: HttpRequest) -> Result<NativeAccepted> {
-        let (response, delivery) = host::accept(&self.bridge, (&request).into());
+        let (response, delivery) = host::accept(&self.bridge, request.read_by(&self.bridge));
         let delivery = delivery.map(|json| delivery_from_json(json.to_string())).transpose()?;
         Ok(NativeAccepted { response: response.into(), delivery })
     }
@@ -128,6 +140,16 @@ impl NativeBridge {
     fn run_delivery(&self, json: String, final_attempt: bool, ticket: u64) -> Result<bool> {
         let delivery = parse_delivery(&json)?;
         Ok(in_runtime(|| self.link.run(&self.bridge, delivery, final_attempt, ticket)).must_pull)
+    }
+
+    /// Says whether the host must start to pull steps.
+    fn start(&self, ticket: u64) -> bool {
+        in_runtime(|| self.link.start(&self.bridge, ticket)).must_pull
+    }
+
+    async fn forget(&self, conversation_id: String) -> Result<()> {
+        let bridge = self.bridge.clone();
+        run(None, async move { Ok(bridge.forget(&conversation_id).await?) }).await
     }
 
     fn abandon(&self, ticket: u64) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use novu_agents::host::{HostRequest, HostResponse, limits};
-use novu_agents::{Delivery, Violation};
+use novu_agents::{Bridge, Delivery, Violation};
 use serde::de::DeserializeOwned;
 
 use crate::error::Result;
@@ -21,9 +21,12 @@ pub struct HttpRequest {
     body: Vec<u8>,
 }
 
-impl<'a> From<&'a HttpRequest> for HostRequest<'a> {
-    fn from(HttpRequest { method, query, signature, body }: &'a HttpRequest) -> Self {
-        Self { method, query, signature: signature.as_deref(), body: Some(body) }
+impl HttpRequest {
+    pub fn read_by(self, bridge: &Bridge) -> HostRequest {
+        let Self { method, query, signature, body } = self;
+        let mut request = HostRequest::new(bridge, &method, &query, signature.as_deref(), body.len() as f64);
+        request.push(&body);
+        request
     }
 }
 

@@ -1,7 +1,7 @@
 //! One call of a handler in the host language.
 
 use novu_agents::ToolCall;
-use novu_agents::host::{Invocation, Returned};
+use novu_agents::host::{Invocation, Returned, parse_json};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -66,6 +66,17 @@ impl NativeInvocation {
     async fn download(&self, url: Option<String>) -> Result<Vec<u8>> {
         let download = self.0.download(url);
         run(None, async move { Ok(download.await?) }).await
+    }
+
+    /// The remembered result as JSON. With none, the function must run.
+    async fn begin_once(&self, key: String) -> Result<Option<String>> {
+        let begun = self.0.begin_once(&key);
+        run(None, async move { Ok(begun.await?.get(0).map(ToString::to_string)) }).await
+    }
+
+    async fn finish_once(&self, key: String, result: String) -> Result<()> {
+        self.0.finish_once(key, parse_json(&result)?).await;
+        Ok(())
     }
 
     /// If this fails, the invocation is not finished yet.

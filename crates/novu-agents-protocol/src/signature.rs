@@ -35,6 +35,25 @@ pub fn verify(
     body: &[u8],
     now_millis: Option<u64>,
 ) -> Result<(), Refusal> {
+    let (time, digests) = read(header, now_millis)?;
+    let expected = mac(secret, time, body);
+    let mut digests = digests.filter(|digest| !digest.contains(char::is_uppercase)).flat_map(hex::decode);
+    digests
+        .any(|digest| expected.clone().verify_slice(&digest).is_ok())
+        .then_some(())
+        .ok_or(Refusal::Mismatch)
+}
+
+/// Refuses what can be refused before the body is read.
+pub fn check_header(header: Option<&str>, now_millis: u64) -> Result<(), Refusal> {
+    read(header, Some(now_millis)).map(drop)
+}
+
+/// The header's time and its digests.
+fn read(
+    header: Option<&str>,
+    now_millis: Option<u64>,
+) -> Result<(&str, impl Iterator<Item = &str>), Refusal> {
     let header = header.filter(|header| !header.is_empty()).ok_or(Refusal::Missing)?;
     let values =
         |name: &'static str| header.split(',').filter_map(move |part| part.trim().strip_prefix(name));
@@ -47,13 +66,7 @@ pub fn verify(
     if now_millis.is_some_and(|now| now.abs_diff(millis) > TOLERANCE_MILLIS) {
         return Err(Refusal::Expired);
     }
-    let expected = mac(secret, time, body);
-    let digests = values("v1=").filter(|digest| !digest.contains(char::is_uppercase)).flat_map(hex::decode);
-    digests
-        .into_iter()
-        .any(|digest| expected.clone().verify_slice(&digest).is_ok())
-        .then_some(())
-        .ok_or(Refusal::Mismatch)
+    Ok((time, values("v1=")))
 }
 
 /// Whether an HMAC of `text` with the secret key would also be a signature of some delivery.

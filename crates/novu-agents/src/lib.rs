@@ -29,6 +29,8 @@ mod routes;
 #[cfg(feature = "blocking")]
 mod runtime;
 mod secret;
+#[doc(hidden)]
+pub mod store;
 mod sync;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -36,8 +38,8 @@ mod transport;
 mod turn;
 
 pub use bridge::{
-    Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, HandlerError, ResponseBody,
-    SUPPRESS,
+    Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, HandlerError, Overlap,
+    ResponseBody, SUPPRESS,
 };
 #[cfg(feature = "chat")]
 pub use chat::{Chat, ChatBuilder};

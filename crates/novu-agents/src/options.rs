@@ -12,7 +12,6 @@ use crate::transport::{Network, Settings, Token, Transport, checked_timeout};
 use crate::{BoxError, Client, NovuError, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-const DEFAULT_MAX_RETRIES: u32 = 4;
 
 /// Where Novu's cloud keeps an organisation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,7 +107,8 @@ impl ClientBuilder {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// How often a request may be resent, where that is safe, within two minutes. The default is 4.
+    /// How often a request may be resent, where that is safe, within two minutes. The default is 4,
+    /// but a handler's turn goes on until its deadline.
     pub fn max_retries(self, max_retries: u32) -> Self {
         Self { max_retries: Some(max_retries), ..self }
     }
@@ -158,7 +158,7 @@ impl ClientBuilder {
             has_own_url: own_url.is_some(),
             base_url: own_url.unwrap_or_else(|| self.region.unwrap_or(Region::Us).api_url().into()),
             timeout: checked_timeout(self.timeout.unwrap_or(DEFAULT_TIMEOUT))?,
-            max_retries: self.max_retries.unwrap_or(DEFAULT_MAX_RETRIES),
+            max_retries: self.max_retries,
             resend_when_unsure: self.resend_when_unsure,
         };
         Ok(Client::over(Transport::new(settings, self.network)?))
@@ -166,7 +166,7 @@ impl ClientBuilder {
 }
 
 /// A value that is not Unicode still counts as set, or the key would go to the default URL.
-fn from_environment(name: &str) -> Option<Secret> {
+pub(crate) fn from_environment(name: &str) -> Option<Secret> {
     let value = std::env::var_os(name)?.to_string_lossy().into_owned();
     (!value.trim().is_empty()).then(|| Secret::new(value))
 }

@@ -28,7 +28,7 @@ value class ErrorKind(val value: String) {
         /** Novu has no such agent, conversation or integration. */
         val NOT_FOUND: ErrorKind = ErrorKind("not_found")
 
-        /** The request clashes with another. */
+        /** The request clashes with another, or with a step that an earlier attempt left in doubt. */
         val CONFLICT: ErrorKind = ErrorKind("conflict")
 
         /** The organisation has reached a limit of its plan. */
@@ -53,7 +53,8 @@ value class ErrorKind(val value: String) {
         val TURN_ENDED: ErrorKind = ErrorKind("turn_ended")
 
         /**
-         * The bridge is closed or full, and has run nothing. Try the delivery later, or in another process.
+         * The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the
+         * delivery later, or in another process.
          */
         val UNAVAILABLE: ErrorKind = ErrorKind("unavailable")
 

@@ -13,7 +13,7 @@ import kotlin.time.Duration
  * @param region Which of Novu's clouds to use, in place of `apiUrl`.
  * @param timeout How long one attempt may take. The default is 30 seconds.
  * @param maxRetries How often a request may be resent, where that is safe, within two minutes. The
- *   default is 4.
+ *   default is 4, but a handler's turn goes on until its deadline.
  * @param resendWhenUnsure Resend even when the first attempt may have worked. The user might see
  *   the message twice.
  * @param caFile A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
@@ -59,7 +59,7 @@ class ClientOptions(
  * @param region Which of Novu's clouds to use, in place of `apiUrl`.
  * @param timeout How long one attempt may take. The default is 30 seconds.
  * @param maxRetries How often a request may be resent, where that is safe, within two minutes. The
- *   default is 4.
+ *   default is 4, but a handler's turn goes on until its deadline.
  * @param keepAlive How often a plain WebSocket is pinged. The default is 25 seconds.
  * @param caFile A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
  */

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import asyncio
-import concurrent.futures
 import os
-import weakref
-from asyncio import AbstractEventLoop
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from . import _asyncio, _native, _threads
 from ._agent import Agent
 from ._api.bridge import BridgeOptions
-from ._dispatch import Dispatcher, Work
+from ._dispatch import Work
 from ._http import AsgiApp, BridgeRequest, BridgeResponse, answer_wsgi
+from ._serving import Serving
+
+# A worker goes on although its program keeps no reference to it.
+_started: set[Bridge] = set()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,37 +45,6 @@ class CutOff:
     """Novu's id of the delivery."""
 
 
-class _Serving:
-    """A bridge in one process. A forked child has its own, and so does not wait for its parent's turns."""
-
-    def __init__(self, core: _native.Bridge, agents: list[Agent]) -> None:
-        self.core, self._agents = core, agents
-        self._dispatchers = weakref.WeakKeyDictionary[AbstractEventLoop, Dispatcher]()
-
-    def dispatcher(self, loop: AbstractEventLoop) -> Dispatcher:
-        known = self._dispatchers.get(loop) or self._dispatchers.setdefault(loop, Dispatcher(self._agents))
-        if known.is_closed:
-            known = self._dispatchers[loop] = Dispatcher(self._agents)
-        return known
-
-    def receive(
-        self, request: _native._Request, loop: AbstractEventLoop
-    ) -> tuple[_native._Response, bool, Work | None]:
-        """The response, whether to send it only after the turn, and any turn."""
-        received: list[_native._Received] = []
-
-        def give(link: _native.Link, ticket: int) -> bool | None:
-            received.append(self.core.receive(request, link, ticket))
-            return received[0][2]
-
-        work = self.dispatcher(loop).start(give, loop)
-        return *received[0][:2], work
-
-    def ends_on(self, loop: AbstractEventLoop | None) -> list[concurrent.futures.Future[None]]:
-        dispatcher = self._dispatchers.get(loop) if loop else None
-        return [work.end for work in dispatcher.open.copy().values()] if dispatcher else []
-
-
 class Bridge(BridgeOptions):
     """Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
 
@@ -91,10 +61,11 @@ class Bridge(BridgeOptions):
         options["finish_before_response"] = bool(options["finish_before_response"])
         self._client = _native.Client(options, False)
         self._options = options | {"secret_key": None, "api_url": None}
-        self._by_process: dict[int, _Serving] = {}
+        self._by_process: dict[int, Serving] = {}
         self._is_closed = False
-        self._max_delivery_bytes = self._new_core().max_delivery_bytes()
+        self._has_database = self._new_core().has_database()
         self.asgi = AsgiApp(self)
+        _threads.at_exit(self._stop_at_exit)
 
     def wsgi(self, environ: Mapping[str, Any], start_response: Callable[..., Any]) -> list[bytes]:
         """A WSGI application. See `handle`."""
@@ -105,19 +76,35 @@ class Bridge(BridgeOptions):
 
         The turn runs in the background, and the process waits for it before it exits.
         """
-        own = _threads.own_loop()
-        response, waits, work = self._serving().receive(request._parts(), own.loop)
-        if work:
-            own.hold_exit(work.end)
-            self._call_hook(lambda: work.end)
-            if waits:
-                work.end.result()
-        return _response(*response)
+        return self._handle(request._read(self._serving().core))
 
     def accept(self, request: BridgeRequest) -> Accepted:
         """Verifies a request for a queue, and neither runs nor remembers it."""
-        response, delivery = self._serving().core.accept(request._parts())
+        core = self._serving().core
+        response, delivery = core.accept(request._read(core))
         return Accepted(response=_response(*response), delivery=delivery)
+
+    def start(self) -> None:
+        """Opens a database store, and runs its turns in the background until the bridge is closed.
+
+        A first request or an ASGI start-up does the same, so only a worker with no web server needs this.
+        After an `UnavailableError` the bridge goes on trying. After any other error it is closed.
+        """
+        _threads.wait(self.start_async())
+
+    async def start_async(self) -> None:
+        """`start`, with handlers on the caller's event loop."""
+        serving = self._serving()
+        _started.add(self)
+        await serving.dispatcher(asyncio.get_running_loop()).run(serving.core.start)
+
+    def forget(self, conversation_id: str) -> None:
+        """Erases what the store has of a conversation, also its waiting deliveries and its running turn."""
+        self._serving().core.forget(conversation_id).wait()
+
+    async def forget_async(self, conversation_id: str) -> None:
+        """`forget` for asyncio."""
+        await _asyncio.run(self._serving().core.forget(conversation_id))
 
     def run(self, delivery: Mapping[str, Any], *, final_attempt: bool = True) -> None:
         """Verifies a delivery again, its age aside, and runs its turn.
@@ -136,30 +123,47 @@ class Bridge(BridgeOptions):
     def close(self, timeout: float | None = None) -> list[CutOff]:
         """Refuses new deliveries, and waits for the accepted ones.
 
-        Any that outlast `timeout` seconds are cancelled, their users get Novu's notice, and they are
-        returned.
+        Any that outlast `timeout` seconds are cancelled and returned, and their users get Novu's notice.
+        With a database store, those and the waiting ones stay for another process, with no notice.
         """
         serving = self._serving()
         if serving.ends_on(asyncio._get_running_loop()):
             raise RuntimeError("`close` would block the loop that runs the turns. Await `close_async`.")
-        cut_off = self._start_closing(timeout).wait()
-        # The turns' last log lines come with their ends.
-        concurrent.futures.wait(serving.ends_on(_threads.own_loop_if_started()))
-        return _cut_off(cut_off)
+        self._mark_closed()
+        return _cut_off(serving.close(timeout))
 
     async def close_async(self, timeout: float | None = None) -> list[CutOff]:
         """`close` for asyncio."""
-        serving, cut_off = self._serving(), await _asyncio.run(self._start_closing(timeout))
-        await asyncio.gather(*map(asyncio.wrap_future, serving.ends_on(asyncio.get_running_loop())))
-        return _cut_off(cut_off)
+        self._mark_closed()
+        return _cut_off(await self._serving().close_async(timeout))
 
-    async def _handle_async(self, request: _native._Request) -> tuple[_native._Response, Work | None]:
-        response, waits, work = self._serving().receive(request, asyncio.get_running_loop())
+    def _handle(self, request: _native.Request) -> BridgeResponse:
+        own = _threads.own_loop()
+        response, work = self._serving().receive(request, bool(self._options["wait_until"]), own.loop)
+        if work:
+            own.hold_exit(work.end)
+            self._call_hook(lambda: work.end)
+        return _response(*(response or cast(Work, work).response.result()))
+
+    async def _handle_async(self, request: _native.Request) -> tuple[_native._Response, Work | None]:
+        loop = asyncio.get_running_loop()
+        response, work = self._serving().receive(request, bool(self._options["wait_until"]), loop)
         if work:
             self._call_hook(lambda: asyncio.wrap_future(work.end))
-            if waits:
-                await asyncio.wrap_future(work.end)
-        return response, work
+        return response or await asyncio.wrap_future(cast(Work, work).response), work
+
+    def _mark_closed(self) -> None:
+        self._is_closed = True
+        _started.discard(self)
+
+    def _retire(self) -> Serving | None:
+        """What has served so far, for the caller to close. A later request starts anew."""
+        return None if self._is_closed else self._by_process.pop(os.getpid(), None)
+
+    def _stop_at_exit(self) -> None:
+        if serving := self._retire():
+            # Only our own event loop is sure to be running still.
+            serving.close(None if serving.ends_on(_threads.own_loop_if_started()) else 0)
 
     def _call_hook(self, end: Callable[[], object]) -> None:
         try:
@@ -169,21 +173,16 @@ class Bridge(BridgeOptions):
             _native.hook_failed("wait_until", repr(error))
 
     def _new_core(self) -> _native.Bridge:
-        agents = [(agent.id, list(agent._handlers)) for agent in self._agents]
-        return _native.Bridge(self._client, agents, self._options)
+        return _native.Bridge(self._client, [agent._outline() for agent in self._agents], self._options)
 
-    def _serving(self) -> _Serving:
+    def _serving(self) -> Serving:
         """Made at first use, so that handlers may be added below the line that makes the bridge."""
         if serving := self._by_process.get(os.getpid()):
             return serving
         for agent in self._agents:
             agent._is_serving = True
-        return self._by_process.setdefault(os.getpid(), _Serving(self._new_core(), self._agents))
-
-    def _start_closing(self, timeout: float | None) -> _native.Call:
-        closing = self._serving().core.close(timeout)
-        self._is_closed = True
-        return closing
+        serving = Serving(self._new_core(), self._agents, self._options["shutdown_timeout"])
+        return self._by_process.setdefault(os.getpid(), serving)
 
     def _reopen(self) -> None:
         """A test suite starts and stops one application many times."""

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
 
 from . import _native
+from ._api.errors import ValidationError
 from ._failures import Keeper
 from ._verbs import _Handle
+from ._waiting import run
 from ._wire import read
 from .generated.deliveries_results import Attachment, Message, Reaction
 from .generated.turns import ToolCall
@@ -45,13 +49,20 @@ class Event:
 
     def _read(self, record: type[_T], name: str) -> _T:
         value = read(record, self._event.member(name))
-        message = value.message if isinstance(value, Reaction) else value
-        for attachment in message.attachments if isinstance(message, Message) else ():
-            object.__setattr__(attachment, "_download", partial(self._download, attachment.url))
+        for each in value if isinstance(value, list) else [value]:
+            message = each.message if isinstance(each, Reaction) else each
+            for attachment in message.attachments if isinstance(message, Message) else ():
+                object.__setattr__(attachment, "_download", partial(self._download, attachment.url))
         return cast(_T, value)
 
     def _download(self, url: str | None) -> Any:
         return cast(Any, self)._wait(self._event.download(url), lambda data: data)
+
+    def _finish_once(self, key: str, result: object) -> _native.Call:
+        try:
+            return self._event.finish_once(key, result)
+        except ValidationError as error:
+            raise TypeError("The function of `once` has run, but its result has no JSON form.") from error
 
     def _decision(self) -> ToolDecision[Any]:
         decision, card = self._event.member("decision"), self._event.member("action").get("sourceMessageId")
@@ -62,7 +73,7 @@ class Event:
 class EventMethods(Event, Generic[_Bytes]):
     @property
     def cancelled(self) -> bool:
-        """Whether the user's Stop, the deadline or a forced close has cut the turn off."""
+        """Whether the user's Stop, a newer message, the deadline or a forced close has cut the turn off."""
         return self._event.is_cancelled()
 
     def llm_messages(self) -> list[LlmMessage]:
@@ -72,3 +83,29 @@ class EventMethods(Event, Generic[_Bytes]):
     def download(self, attachment: Attachment) -> _Bytes:
         """`attachment.download()`, with a result whose type is known."""
         return cast(_Bytes, self._download(attachment.url))
+
+
+class Once(Event):
+    def once(self, key: str, function: Callable[[], _T]) -> _T:
+        """Runs `function` at most once for this delivery, and gives its result, which must be JSON.
+
+        If it has raised, or a crash came inside it, this raises `ConflictError` with the outcome
+        `unknown`. Only a database store remembers it from one attempt to the next.
+        """
+        if not callable(function) or inspect.iscoroutinefunction(function):
+            raise TypeError("In a plain `def` handler, `once` takes a plain function, not its result.")
+        remembered = self._event.begin_once(key).wait()
+        return cast(_T, remembered[0] if remembered else self._finish_once(key, function()).wait())
+
+
+class AsyncOnce(Event):
+    async def once(self, key: str, function: Callable[[], Awaitable[_T] | _T]) -> _T:
+        """See `Context.once`. What `function` returns is awaited, if it can be."""
+        if not callable(function):
+            raise TypeError("`once` takes a function, not its result. Write `lambda: …`.")
+        if remembered := await run(self._event.begin_once(key)):
+            return cast(_T, remembered[0])
+        result = function()
+        return cast(
+            _T, await run(self._finish_once(key, await result if inspect.isawaitable(result) else result))
+        )

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import Context, copy_context
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 from . import _native
 from ._agent import SUPPRESS, Agent
@@ -17,14 +17,23 @@ from ._api.contexts import CONTEXTS
 from ._api.errors import TurnEndedError
 from ._asyncio import run
 from ._failures import Keeper
-from ._threads import start_thread
+from ._threads import Pool
 from ._verbs import MessageBase
 
 Give: TypeAlias = Callable[[_native.Link, int], bool | None]
 """Hands work to a link under a ticket. Says whether to start pulling, or `None` if there was no work."""
 
 _ENDS_A_TASK = (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
+_STOPPED = (503, [("content-type", "application/json")], b'{"message":"Its event loop stopped."}')
 _tickets = itertools.count()
+_T = TypeVar("_T")
+
+
+def _running() -> Future[_T]:
+    """A future that nobody who waits for it can cancel."""
+    future: Future[_T] = Future()
+    future.set_running_or_notify_cancel()
+    return future
 
 
 class Work:
@@ -33,9 +42,8 @@ class Work:
     def __init__(self) -> None:
         self.ticket, self.context, self.keeper = next(_tickets), copy_context(), Keeper()
         self.outcome: object = None
-        self.end: Future[None] = Future()
-        # So that nobody who waits for it can cancel it.
-        self.end.set_running_or_notify_cancel()
+        self.end: Future[None] = _running()
+        self.response: Future[_native._Response] = _running()
 
 
 class Dispatcher:
@@ -46,6 +54,7 @@ class Dispatcher:
         self.background = Context().run(Work)
         self._agents = {agent.id: agent for agent in agents}
         self._handlers: dict[int, asyncio.Task[None]] = {}
+        self._threads = Pool()
 
     def start(self, give: Give, loop: asyncio.AbstractEventLoop) -> Work | None:
         """Gives work to the link, from any thread. Its handlers will run on `loop`."""
@@ -76,6 +85,8 @@ class Dispatcher:
     def _end(self, ticket: int, outcome: object) -> None:
         if work := self.open.pop(ticket, None):
             work.outcome = outcome
+            if not work.response.done():
+                work.response.set_result(_STOPPED)
             work.end.set_result(None)
 
     def _start_pulling(self) -> None:
@@ -93,6 +104,10 @@ class Dispatcher:
                     work.context.run(_native.log, detail[0], detail[1], None)
                 elif name == "cancel" and detail in self._handlers:
                     self._handlers[detail].cancel()
+                elif name == "begin":
+                    self.open[ticket] = Context().run(Work)
+                elif name == "respond":
+                    work.response.set_result(detail)
                 elif name == "end":
                     self._end(ticket, detail)
 
@@ -119,7 +134,7 @@ class Dispatcher:
                 task.add_done_callback(lambda _: call.fail_if_cancelled(self._handlers.pop(id)))
             else:
                 # A thread cannot be cancelled, so the core counts it as running until it answers.
-                start_thread(lambda: call.run(ctx))
+                self._threads.run(lambda: call.run(ctx))
 
 
 class _HandlerCall:
@@ -129,6 +144,8 @@ class _HandlerCall:
 
     def run(self, ctx: Any) -> None:
         with self.reporting(passing=()):
+            if self._invocation.is_cancelled():
+                raise TurnEndedError("The turn was cut off while it waited for a thread.")
             answer = self.handler(*self._arguments, ctx)
             if inspect.iscoroutine(answer):
                 answer.close()
@@ -151,7 +168,8 @@ class _HandlerCall:
 
     def fail_if_cancelled(self, task: asyncio.Task[None]) -> None:
         if task.cancelled() or task.exception():
-            self._fail(TurnEndedError("The handler was cancelled."))
+            # If the whole loop is stopping, the link closes first, and a store gets the turn back.
+            task.get_loop().call_soon(self._fail, TurnEndedError("The handler was cancelled."))
 
     def _fail(self, error: BaseException) -> None:
         self._invocation.fail(self._keeper.keep(error), f"{self._name} raised {type(error).__name__}")

@@ -6,7 +6,7 @@ import contextlib
 import inspect
 import re
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from . import _native
 from ._api.errors import ConfigError
@@ -24,9 +24,22 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Handlers:
-    def __init__(self, id: str) -> None:
-        """`id` is the agent's identifier in Novu."""
-        self._id = id
+    def __init__(
+        self,
+        id: str,
+        *,
+        overlap: Literal["queue", "merge", "interrupt"] = "queue",
+        quiet: float | None = None,
+    ) -> None:
+        """Defines an agent, for a `Bridge` to serve.
+
+        :param id: The agent's identifier in Novu.
+        :param overlap: What becomes of a message that arrives during a turn. With `queue` it gets its own
+            turn afterwards. With `merge`, all that waited become one turn. With `interrupt` it cancels a
+            turn that is answering a message, and the next turn has both.
+        :param quiet: Holds a message's turn until the user has paused for this many seconds.
+        """
+        self._id, self._overlap, self._quiet = id, overlap, quiet
         # By the core's names, such as `onMessage`.
         self._handlers: dict[str, Callable[..., Any]] = {}
         self._is_serving = False
@@ -49,6 +62,9 @@ class Handlers:
             _native.log("warn", f"{name} will fail when it is called; {fix}", None)
         self._handlers[event] = handler
         return handler
+
+    def _outline(self) -> tuple[str, list[str], str | None, float | None]:
+        return self._id, list(self._handlers), self._overlap, self._quiet
 
     def _describe(self, event: str) -> str:
         return f"`{re.sub('(?=[A-Z])', '_', event).lower()}` of the agent `{self._id}`"

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+from . import _native
+from ._api.errors import ConfigError, UnavailableError
+from ._dispatch import Work
+
 if TYPE_CHECKING:
     from ._bridge import Bridge
 
 _SIGNATURE = "novu-signature"
+_READ_BYTES = 64 * 1024
+_WATCH_SECONDS = 0.1
 
 _Event: TypeAlias = MutableMapping[str, Any]
 _Receive: TypeAlias = Callable[[], Awaitable[_Event]]
@@ -35,11 +42,13 @@ class BridgeRequest:
     body: bytes = field(default=b"", repr=False)
     """The raw bytes. The signature does not fit JSON that was parsed and written again."""
 
-    def _parts(self) -> tuple[str, str, str | None, bytes]:
+    def _read(self, core: _native.Bridge) -> _native.Request:
         if not isinstance(self.body, bytes | bytearray):
             raise TypeError(f"`body` must be the request's raw bytes, not {type(self.body).__name__}.")
         signatures = (value for name, value in self.headers.items() if name.lower() == _SIGNATURE)
-        return self.method, self.query, next(signatures, None), self.body
+        request = core.request(self.method, self.query, next(signatures, None), len(self.body))
+        request.push(bytes(self.body))
+        return request
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +73,8 @@ class AsgiApp:
     def __init__(self, bridge: Bridge) -> None:
         self._bridge = bridge
         self._has_lifespan = False
+        self._held_calls = 0
+        self._watcher: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: _Event, receive: _Receive, send: _Send) -> None:
         if scope["type"] == "http":
@@ -75,36 +86,64 @@ class AsgiApp:
 
     async def _answer(self, scope: _Event, receive: _Receive, send: _Send) -> None:
         given = {name.lower(): value for name, value in scope["headers"]}
-        stated, limit = given.get(b"content-length", b""), self._bridge._max_delivery_bytes
-        # `int` raises on thousands of digits.
-        is_too_large = stated.isdigit() and float(stated) > limit
-        body, has_more = bytearray(), True
-        while has_more and not is_too_large:
-            event = await receive()
-            if event["type"] == "http.disconnect":
-                return
-            body += event.get("body", b"")
-            has_more, is_too_large = event.get("more_body", False), len(body) > limit
         signature = given.get(_SIGNATURE.encode())
-        request = (
+        request = self._bridge._serving().core.request(
             scope["method"],
             scope.get("query_string", b"").decode("latin-1"),
             None if signature is None else signature.decode("latin-1"),
-            None if is_too_large else bytes(body),
+            _length(given.get(b"content-length", b"").decode("latin-1")) or 0,
         )
+        has_more = True
+        while has_more and request.wants_more():
+            event = await receive()
+            if event["type"] == "http.disconnect":
+                return
+            request.push(bytes(event.get("body", b"")))
+            has_more = event.get("more_body", False)
         (status, headers, answer), turn = await self._bridge._handle_async(request)
         encoded = [(name.encode(), value.encode()) for name, value in _with_length(headers, answer)]
         await send({"type": "http.response.start", "status": status, "headers": encoded})
         await send({"type": "http.response.body", "body": answer})
         if turn and not self._has_lifespan:
-            # A mounted application hears of no shutdown, but the server waits for its open calls.
+            await self._hold(turn)
+
+    async def _hold(self, turn: Work) -> None:
+        """A mounted application hears of no shutdown, but the server waits for its open calls."""
+        serving = self._bridge._serving()
+        is_stopping = serving.server.is_stopping if serving.server else None
+        if is_stopping and (self._watcher is None or self._watcher.done()):
+            self._watcher = asyncio.create_task(self._watch(is_stopping))
+        self._held_calls += 1
+        try:
             await asyncio.wrap_future(turn.end)
+        except asyncio.CancelledError:
+            if is_stopping and is_stopping():
+                self._bridge._retire()
+                serving.cut_off()
+            raise
+        finally:
+            self._held_calls -= 1
+
+    async def _watch(self, is_stopping: Callable[[], bool]) -> None:
+        while self._held_calls and not is_stopping():  # noqa: ASYNC110, since uvicorn has only a flag
+            await asyncio.sleep(_WATCH_SECONDS)
+        if is_stopping() and (serving := self._bridge._retire()):
+            await serving.stop()
 
     async def _live(self, receive: _Receive, send: _Send) -> None:
         await receive()
+        self._bridge._reopen()
+        try:
+            if self._bridge._has_database:
+                await self._bridge.start_async()
+        except UnavailableError:
+            # The core logs it, and goes on trying.
+            pass
+        except ConfigError as error:
+            await send({"type": "lifespan.startup.failed", "message": str(error)})
+            return
         self._has_lifespan = True
         try:
-            self._bridge._reopen()
             await send({"type": "lifespan.startup.complete"})
             await receive()
             await self._bridge.close_async()
@@ -113,30 +152,25 @@ class AsgiApp:
         await send({"type": "lifespan.shutdown.complete"})
 
 
+def _length(header: str) -> float | None:
+    # `int` raises on thousands of digits.
+    return float(header) if header.isdecimal() else None
+
+
 def answer_wsgi(
     bridge: Bridge, environ: Mapping[str, Any], start_response: Callable[..., Any]
 ) -> list[bytes]:
-    signature = environ.get("HTTP_NOVU_SIGNATURE")
-    request = BridgeRequest(
-        method=environ["REQUEST_METHOD"],
-        query=environ.get("QUERY_STRING", ""),
-        headers={} if signature is None else {_SIGNATURE: signature},
-        body=_read_wsgi_body(environ, bridge._max_delivery_bytes + 1),
-    )
-    response = bridge.handle(request)
+    method, stated = environ["REQUEST_METHOD"], _length(str(environ.get("CONTENT_LENGTH", "")))
+    query, signature = environ.get("QUERY_STRING", ""), environ.get("HTTP_NOVU_SIGNATURE")
+    request = bridge._serving().core.request(method, query, signature, stated or 0)
+    # Unless the server marks the body's end, a read past it would wait for ever.
+    left = (math.inf if environ.get("wsgi.input_terminated") else 0) if stated is None else stated
+    while (
+        left and request.wants_more() and (piece := environ["wsgi.input"].read(int(min(left, _READ_BYTES))))
+    ):
+        request.push(bytes(piece))
+        left -= len(piece)
+    response = bridge._handle(request)
     headers = _with_length(response.headers.items(), response.body)
     start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)
-    return [] if request.method == "HEAD" else [response.body]
-
-
-def _read_wsgi_body(environ: Mapping[str, Any], enough_to_refuse: int) -> bytes:
-    declared = str(environ.get("CONTENT_LENGTH", ""))
-    if declared.isdecimal():
-        length = min(int(declared), enough_to_refuse)
-    else:
-        # Unless the server marks the body's end, a read past it would wait for ever.
-        length = enough_to_refuse if environ.get("wsgi.input_terminated") else 0
-    body = bytearray()
-    while len(body) < length and (piece := environ["wsgi.input"].read(length - len(body))):
-        body += piece
-    return bytes(body)
+    return [] if method == "HEAD" else [response.body]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import atexit
+import collections
 import concurrent.futures
 import concurrent.futures.thread  # Registers its exit hook now, so that ours runs before it.
 import contextlib
@@ -11,17 +12,21 @@ import contextvars
 import os
 import queue
 import threading
+import weakref
 from collections.abc import Callable, Coroutine
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
+from . import _native
+
 _T = TypeVar("_T")
+_HANDLER_THREADS = 256
 
 
 def start_thread(work: Callable[[], object]) -> None:
     """Runs blocking code on a thread of its own.
 
-    In a pool, one conversation would wait for another, and code that was cut off would hold up the exit.
+    It is a daemon, so that code that was cut off does not hold up the exit.
     """
     job = partial(contextvars.copy_context().run, work)
     try:
@@ -30,6 +35,37 @@ def start_thread(work: Callable[[], object]) -> None:
         if os.getpid() not in _own_loops:
             raise
         _own_loops[os.getpid()].spare_jobs.put(job)
+
+
+class Pool:
+    """The threads of plain `def` handlers. Unlike an executor's, they are daemons, and none stays idle."""
+
+    def __init__(self) -> None:
+        self._lock, self._threads, self._has_warned = threading.Lock(), 0, False
+        self._waiting = collections.deque[Callable[[], object]]()
+
+    def run(self, work: Callable[[], object]) -> None:
+        job = partial(contextvars.copy_context().run, work)
+        with self._lock:
+            has_room = self._threads < _HANDLER_THREADS
+            if has_room:
+                start_thread(partial(self._work, job))
+                self._threads += 1
+            else:
+                self._waiting.append(job)
+        if not has_room and not self._has_warned:
+            self._has_warned = True
+            problem = (
+                f"{_HANDLER_THREADS} plain `def` handlers are running, so further turns wait for a thread"
+            )
+            _native.log("warn", f"{problem}. Use `async def`, or more workers with a store", None)
+
+    def _work(self, job: Callable[[], object] | None) -> None:
+        while job:
+            job()
+            with self._lock:
+                job = self._waiting.popleft() if self._waiting else None
+                self._threads -= job is None
 
 
 class _OwnLoop:
@@ -42,10 +78,7 @@ class _OwnLoop:
         # Python 3.12.0 to 3.12.2 start no thread once the main one has ended, when turns may still wait.
         self.spare_jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         threading.Thread(target=self._run_spare_jobs, name="novu-agents spare", daemon=True).start()
-        atexit.register(_drain)
-        # By the time of `atexit`, Python starts no threads and its executors refuse work.
-        with contextlib.suppress(AttributeError, RuntimeError):
-            threading._register_atexit(_drain)  # type: ignore[attr-defined]
+        _register_drain()
 
     def hold_exit(self, future: concurrent.futures.Future[Any]) -> None:
         """The process waits for `future` before it exits."""
@@ -66,6 +99,7 @@ class _OwnLoop:
 # By process id. A child keeps its parent's, because closing that would disturb the parent's selector.
 _own_loops: dict[int, _OwnLoop] = {}
 _locks: dict[int, threading.Lock] = {}
+_exit_methods: list[weakref.WeakMethod[Callable[[], None]]] = []
 
 
 def own_loop() -> _OwnLoop:
@@ -105,7 +139,24 @@ def wait(coroutine: Coroutine[Any, Any, _T]) -> _T:
     return cast(_T, value)
 
 
+def at_exit(method: Callable[[], None]) -> None:
+    """Calls a method as the process exits, if its object is still there."""
+    _register_drain()
+    _exit_methods[:] = [*(earlier for earlier in _exit_methods if earlier()), weakref.WeakMethod(method)]
+
+
+@cache
+def _register_drain() -> None:
+    atexit.register(_drain)
+    # By the time of `atexit`, Python starts no threads and its executors refuse work.
+    with contextlib.suppress(AttributeError, RuntimeError):
+        threading._register_atexit(_drain)  # type: ignore[attr-defined]
+
+
 def _drain() -> None:
+    for reference in _exit_methods.copy():
+        if method := reference():
+            method()
     if own := _own_loops.get(os.getpid()):
         for future in own.unfinished.copy():
             with contextlib.suppress(concurrent.futures.CancelledError):

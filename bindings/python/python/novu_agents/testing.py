@@ -89,7 +89,7 @@ class _Kit(Generic[_Replies]):
             "turnDeadlineSeconds": turn_deadline,
             "release": release,
         }
-        handlers = [(agent.id, list(agent._handlers)) for agent in agents]
+        handlers = [agent._outline() for agent in agents]
         self._dispatcher = Dispatcher(agents)
         starting = _native.TestKit.start(handlers, options, self._dispatcher.link)
         self._open: _native.TestKit | None = starting.wait()

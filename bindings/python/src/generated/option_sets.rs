@@ -25,6 +25,11 @@ pub fn bridge(keywords: &Keywords<'_>) -> Result<host::BridgeOptions> {
         turn_deadline: value(keywords, "turn_deadline")?,
         finish_before_response: value(keywords, "finish_before_response")?,
         max_delivery_bytes: value(keywords, "max_delivery_bytes")?,
+        max_concurrent_turns: value(keywords, "max_concurrent_turns")?,
+        max_waiting_per_conversation: value(keywords, "max_waiting_per_conversation")?,
+        shutdown_timeout: value(keywords, "shutdown_timeout")?,
+        store: setting(keywords, "store")?,
+        retention: value(keywords, "retention")?,
     })
 }
 pub fn turn(keywords: &Keywords<'_>) -> Result<host::TurnOptions> {

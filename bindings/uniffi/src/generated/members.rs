@@ -43,4 +43,10 @@ impl NativeInvocation {
     fn read_platform_context(&self) -> Result<novu_agents::PlatformContext> {
         self.member("platformContext")
     }
+    fn read_attempt(&self) -> Result<i32> {
+        self.member("attempt")
+    }
+    fn read_messages(&self) -> Result<Vec<novu_agents::Message>> {
+        self.member("messages")
+    }
 }

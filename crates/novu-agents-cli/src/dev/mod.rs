@@ -41,7 +41,7 @@ async fn start_with_demo(builder: Builder, agent_id: &str) -> anyhow::Result<Emu
     // Every option is explicit, so that the environment cannot send the demo anywhere else.
     let client =
         Client::builder().api_url(novu.url()).secret_key(novu.secret_key()).bypass_proxy().build()?;
-    let bridge = Bridge::builder([demo_agent::agent(agent_id)]).client(client).build();
+    let bridge = Bridge::builder([demo_agent::agent(agent_id)]).client(client).store("memory").build();
     let _ = slot.set(bridge.context("cannot start the demo agent")?);
     Ok(novu)
 }

@@ -1,12 +1,14 @@
 //! Approval cards in a history, and the outcome that replaces one.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::effect::{Draft, Effect};
 use crate::types::HistoryEntry;
 
 /// How an approval ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Verdict {
     Approved,
     Denied,

@@ -1,23 +1,24 @@
 //! Settles each tool approval once. Novu delivers every click, also after a decision.
 //!
-//! The evidence is the delivery's history, its `humanResponse`, and what this process has seen.
+//! The evidence is the delivery's history, its `humanResponse`, and what the bridge has seen.
 //! Times are Novu's own, in ISO 8601, so they compare as text.
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::BridgePayload;
 use super::approval_cards::{Verdict, approval_id, card, outcome_edit, read_button};
 use super::edits::{self, decided_id};
-use super::llm::{current_entries, speaker};
+use super::llm::speaker;
 use crate::channels::{can_edit, has_buttons};
 use crate::effect::{Applied, Effect};
 use crate::limits::HISTORY_ROWS;
 use crate::types::{Content, HistoryEntry, HistoryRole, Platform};
 
-/// What one conversation's turns have shown of its approvals.
-#[derive(Default)]
+/// What one conversation's turns have shown of its approvals. A store keeps it, so its names are a format.
+#[derive(Default, Deserialize, Serialize)]
 pub struct Approvals(Vec<Approval>);
 
 /// What a delivery's turn may do.
@@ -30,7 +31,7 @@ pub struct Ruling {
 }
 
 /// All that is known under one id. A new request may take the id once the last is settled.
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 struct Approval {
     id: String,
     origin: Option<Origin>,
@@ -41,7 +42,7 @@ struct Approval {
 }
 
 /// The clicks that have come to this process for a request that it has not settled.
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 struct Clicks {
     requested_at: Option<String>,
     dispatches: HashSet<String>,
@@ -52,6 +53,7 @@ struct Clicks {
 }
 
 /// The turn that asked.
+#[derive(Deserialize, Serialize)]
 struct Origin {
     dispatch: String,
     dispatched_at: String,
@@ -62,6 +64,7 @@ struct Origin {
     is_void: bool,
 }
 
+#[derive(Deserialize, Serialize)]
 struct Settlement {
     verdict: Verdict,
     dispatch: String,
@@ -87,10 +90,10 @@ impl Approvals {
     }
 
     /// Takes in the requests that the turn for `payload` made. Its messages have the ids to edit them by.
-    pub fn record(&mut self, payload: &BridgePayload, journal: &[Applied]) {
-        for (index, Applied { effect, .. }) in journal.iter().enumerate() {
+    pub fn record(&mut self, payload: &BridgePayload, applied: &[Applied]) {
+        for (index, Applied { effect, .. }) in applied.iter().enumerate() {
             let Effect::ApprovalRequest { call, posts_default_card } = effect else { continue };
-            let card = match journal.get(index + 1).map(|next| &next.effect).filter(|_| !posts_default_card) {
+            let card = match applied.get(index + 1).map(|next| &next.effect).filter(|_| !posts_default_card) {
                 Some(Effect::Post { id, message, .. }) => match &message.content {
                     Content::Card(card) => Some((id.clone(), json!(card))),
                     Content::ToolApprovalCard(wording) => Some((id.clone(), json!(wording))),
@@ -101,7 +104,7 @@ impl Approvals {
             self.entry(&call.id).origin = Some(Origin {
                 dispatch: dispatch(payload),
                 dispatched_at: payload.timestamp.clone(),
-                prompted_at: prompted_at(payload).into(),
+                prompted_at: payload.prompted_at().into(),
                 card,
                 is_void: false,
             });
@@ -121,7 +124,7 @@ impl Approvals {
         let mut outcomes = Vec::new();
         for Approval { id, origin, .. } in &mut self.0 {
             let Some(origin) = origin.as_mut().filter(|origin| !origin.is_void) else { continue };
-            if origin.dispatch == dispatch(payload) || prompted_at(payload) < origin.prompted_at.as_str() {
+            if origin.dispatch == dispatch(payload) || payload.prompted_at() < origin.prompted_at.as_str() {
                 continue;
             }
             let record = Record::of(payload, id);
@@ -328,9 +331,4 @@ impl<'a> Record<'a> {
 /// The same for a dispatch and its retries.
 fn dispatch(payload: &BridgePayload) -> String {
     format!("{} {}", payload.delivery_id, payload.timestamp)
-}
-
-fn prompted_at(payload: &BridgePayload) -> &str {
-    let message = payload.history[current_entries(payload, &payload.history)].last();
-    message.map_or(&payload.timestamp, |message| &message.created_at)
 }

@@ -3,6 +3,7 @@
 mod approval_cards;
 mod approvals;
 mod edits;
+mod entries;
 mod llm;
 mod metadata_changes;
 mod received;

@@ -14,6 +14,8 @@ pub struct Received {
     pub generation: Generation,
     /// How much of the body that data was.
     pub inline_bytes: usize,
+    /// About how much memory the payload takes. Small values make that many times the size of their text.
+    pub held_bytes: usize,
 }
 
 impl Received {
@@ -29,7 +31,35 @@ impl Received {
             payload.conversation.metadata = lenient::empty_object();
         }
         let generation = if is_later { Generation::Later } else { Generation::V3_19 };
-        Ok(Self { payload, generation, inline_bytes })
+        let held_bytes = body.len().saturating_sub(inline_bytes) + overhead(&payload);
+        Ok(Self { payload, generation, inline_bytes, held_bytes })
+    }
+}
+
+/// What a payload takes beside its text.
+fn overhead(payload: &BridgePayload) -> usize {
+    let of_entries = payload.history.iter().flat_map(|entry| {
+        let tool = entry.tool_data.iter().flat_map(|tool| [&tool.input, &tool.output]);
+        tool.chain([&entry.rich_content]).flatten()
+    });
+    let trees = of_entries.chain(&payload.context).chain([&payload.conversation.metadata]);
+    size_of_val(payload) + size_of_val(&payload.history[..]) + trees.map(tree_overhead).sum::<usize>()
+}
+
+fn tree_overhead(value: &Value) -> usize {
+    const ALLOCATION: usize = 32;
+    const MEMBER: usize = size_of::<(u64, String, Value)>() + size_of::<usize>();
+    match value {
+        Value::String(_) => ALLOCATION,
+        Value::Array(elements) => {
+            let own = ALLOCATION + elements.capacity() * size_of::<Value>();
+            own + elements.iter().map(tree_overhead).sum::<usize>()
+        }
+        Value::Object(members) => {
+            let own = (2 + members.len()) * ALLOCATION + members.len().next_power_of_two().max(4) * MEMBER;
+            own + members.values().map(tree_overhead).sum::<usize>()
+        }
+        _ => 0,
     }
 }
 

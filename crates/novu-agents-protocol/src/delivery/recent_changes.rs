@@ -2,26 +2,30 @@
 //! would miss what they did, so that is added to its delivery.
 
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::time::SystemTime;
 
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::approval_cards::{card, read_button};
+use super::entries::{entry_for, show};
 use super::llm::{current_entries, speaker};
 use super::metadata_changes::MetadataChanges;
 use super::{BridgePayload, edits};
 use crate::effect::{Applied, Effect};
 use crate::limits::HISTORY_ROWS;
-use crate::types::{Content, HistoryEntry, HistoryEntryType, HistoryRole, ToolData};
+use crate::types::HistoryEntry;
 
 /// What the finished turns of one conversation did. Turns are numbered in the order that they ran.
-#[derive(Default)]
+/// A store keeps it, so its names are a format.
+#[derive(Default, Deserialize, Serialize)]
 pub struct RecentChanges {
     metadata: MetadataChanges,
     rows: VecDeque<Row>,
 }
 
 /// A message, an approval request or a tool's result.
+#[derive(Deserialize, Serialize)]
 struct Row {
     turn: u64,
     id: String,
@@ -35,48 +39,25 @@ struct Row {
 
 impl RecentChanges {
     /// Takes in what the turn for `payload` applied. `now` is in ISO 8601.
-    pub fn record(&mut self, turn: u64, payload: &BridgePayload, journal: Vec<Applied>, now: &str) {
+    pub fn record(&mut self, turn: u64, payload: &BridgePayload, applied: &[Applied], now: &str) {
         if let Value::Object(metadata) = &payload.conversation.metadata {
-            self.metadata.record(turn, metadata, &journal);
+            self.metadata.record(turn, metadata, applied);
         }
-        let new_entry = |type_| HistoryEntry::new(HistoryRole::AGENT, type_, "", now);
-        for Applied { effect, .. } in journal {
+        for Applied { effect, .. } in applied {
             match effect {
-                Effect::Post { id, message, .. } => {
-                    let mut entry = new_entry(HistoryEntryType::MESSAGE);
-                    show(&mut entry, message.content);
-                    self.add(turn, id, entry);
-                }
-                Effect::ApprovalRequest { call, .. } => {
-                    let mut entry = new_entry(HistoryEntryType::TOOL_APPROVAL_REQUEST);
-                    entry.content = format!("Approval required: {}", call.name);
-                    entry.tool_data = Some(ToolData {
-                        tool_call_id: Some(call.id.clone()),
-                        approval_id: Some(call.id),
-                        tool_name: Some(call.name),
-                        input: call.input,
-                        ..ToolData::default()
-                    });
-                    self.add(turn, String::new(), entry);
-                }
-                Effect::ToolResult(result) => {
-                    let mut entry = new_entry(HistoryEntryType::TOOL_RESULT);
-                    entry.content = result.preview.unwrap_or_default();
-                    entry.tool_data = Some(ToolData {
-                        tool_call_id: Some(result.tool_call_id),
-                        tool_name: result.tool_name,
-                        output: result.output,
-                        ..ToolData::default()
-                    });
-                    self.add(turn, String::new(), entry);
-                }
                 Effect::Edit { id, message } => {
-                    if let Some(row) = self.rows.iter_mut().find(|row| row.id == id) {
-                        show(&mut row.entry, message.content);
+                    if let Some(row) = self.rows.iter_mut().find(|row| row.id == *id) {
+                        show(&mut row.entry, &message.content);
                     }
                 }
-                Effect::Delete { id } => self.rows.iter_mut().for_each(|row| row.is_deleted |= row.id == id),
-                _ => {}
+                Effect::Delete { id } => self.rows.iter_mut().for_each(|row| row.is_deleted |= row.id == *id),
+                // Novu's history has no row for a call.
+                Effect::ToolStarted(_) | Effect::ToolInput(_) => {}
+                _ => {
+                    if let Some((id, entry)) = entry_for(effect, now) {
+                        self.add(turn, id.into(), entry);
+                    }
+                }
             }
         }
         let first_own = self.rows.partition_point(|row| row.turn < turn);
@@ -96,8 +77,14 @@ impl RecentChanges {
     }
 
     /// Brings `payload` up to date with the turns from `first_awaited` on, and forgets the earlier
-    /// ones: whoever comes next arrived later still.
-    pub fn apply(&mut self, first_awaited: u64, arrived: Instant, payload: &mut BridgePayload) {
+    /// ones: whoever comes next arrived later still. `joined` messages before its own are answered with it.
+    pub fn apply(
+        &mut self,
+        first_awaited: u64,
+        arrived: SystemTime,
+        joined: usize,
+        payload: &mut BridgePayload,
+    ) {
         self.rows.retain(|row| row.turn >= first_awaited);
         if let Value::Object(metadata) = &mut payload.conversation.metadata {
             self.metadata.apply(first_awaited, arrived, metadata);
@@ -123,7 +110,12 @@ impl RecentChanges {
                 }
                 Some(_) => {}
                 None if row.is_deleted => {}
-                None => payload.history.insert(current_entries(payload, history).start, row.entry.clone()),
+                None => {
+                    let before = &history[..current_entries(payload, history).start];
+                    let unanswered = before.iter().rev().take_while(|entry| speaker(entry) == Some("user"));
+                    let place = before.len() - unanswered.take(joined).count();
+                    payload.history.insert(place, row.entry.clone());
+                }
             }
         }
     }
@@ -148,12 +140,4 @@ impl Row {
         let is_same_text = entry.content == self.entry.content || entry.content == self.first_text;
         speaker(entry) == Some("assistant") && (is_same_card || is_same_text || is_draft())
     }
-}
-
-fn show(entry: &mut HistoryEntry, content: Content) {
-    (entry.content, entry.rich_content) = match content {
-        Content::Markdown(markdown) => (markdown, None),
-        Content::Card(card) => (card.title.clone().unwrap_or_default(), Some(json!({ "card": card }))),
-        Content::ToolApprovalCard(card) => (card.title.unwrap_or_default(), None),
-    };
 }

@@ -12,7 +12,7 @@ pub use reply_route::ReplyBuilder;
 pub(crate) use verbs::checked;
 pub use verbs::{Checked, Draft, conversation, object, text_argument, tool_call};
 
-use std::time::Instant;
+use std::time::SystemTime;
 
 use serde_json::{Map, Value};
 
@@ -49,7 +49,7 @@ pub struct Applied {
     /// What was done.
     pub effect: Effect,
     /// When Novu said so.
-    pub at: Instant,
+    pub at: SystemTime,
 }
 
 /// Does to a local copy of the metadata what `effect` does to Novu's.

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use novu_agents_protocol::delivery::BridgePayload;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Context;
@@ -58,6 +60,20 @@ pub(super) type Handled = BoxFuture<'static, Result<Answer, BoxError>>;
 type Handler = Arc<dyn Fn(Context) -> Handled + Send + Sync>;
 type ErrorHandler = Arc<dyn Fn(HandlerError, Context) -> Handled + Send + Sync>;
 
+/// What becomes of a message that arrives during a turn. None is ever dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Overlap {
+    /// It gets its own turn afterwards.
+    #[default]
+    Queue,
+    /// All that waited become one turn.
+    Merge,
+    /// It cancels a turn that is answering a message, with no notice, and the next turn has both.
+    Interrupt,
+}
+
 /// The handlers of one of Novu's agents.
 ///
 /// ```
@@ -71,6 +87,8 @@ pub struct Agent {
     pub(super) id: String,
     pub(super) handlers: HashMap<Event, Handler>,
     pub(super) on_error: Option<ErrorHandler>,
+    pub(super) overlap: Overlap,
+    pub(super) quiet: Duration,
 }
 
 macro_rules! handlers {
@@ -94,7 +112,23 @@ fn message(payload: &BridgePayload) -> Message {
 impl Agent {
     /// `id` is the agent's identifier in Novu.
     pub fn new(id: impl Into<String>) -> Self {
-        Self { id: id.into(), handlers: HashMap::new(), on_error: None }
+        Self {
+            id: id.into(),
+            handlers: HashMap::new(),
+            on_error: None,
+            overlap: Overlap::Queue,
+            quiet: Duration::ZERO,
+        }
+    }
+
+    /// What becomes of a message that arrives during a turn. By default it gets its own turn afterwards.
+    pub fn overlap(self, overlap: Overlap) -> Self {
+        Self { overlap, ..self }
+    }
+
+    /// Holds a message's turn until the user has paused for this long, which may be up to an hour.
+    pub fn quiet(self, quiet: Duration) -> Self {
+        Self { quiet, ..self }
     }
 
     /// The agent's identifier in Novu.

@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use http::Extensions;
 use novu_agents_protocol::delivery::BridgePayload;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::event::Event;
+use crate::turn::journal::Journal;
 use crate::{
-    Action, Attachment, Conversation, HistoryEntry, HumanResponse, LlmMessage, Message, MessageHandle,
-    Platform, PlatformContext, Reaction, Result, Subscriber, ToolDecision, Turn, WorkflowNotification,
+    Action, Attachment, BoxError, Conversation, HistoryEntry, HumanResponse, LlmMessage, Message,
+    MessageHandle, Platform, PlatformContext, Reaction, Result, Subscriber, ToolDecision, Turn,
+    WorkflowNotification,
 };
 
 /// A handler's [`Turn`], and the event that started it. `Subject` is what the event is about.
@@ -20,6 +24,11 @@ pub struct Context<Subject = ()> {
     pub(crate) turn: Turn,
     pub(crate) event: Event,
     pub(crate) payload: Arc<BridgePayload>,
+    pub(crate) held_bytes: usize,
+    pub(crate) attempt: u32,
+    /// The messages that its turn answers, oldest first.
+    pub(crate) messages: Arc<[Message]>,
+    pub(crate) journal: Arc<Journal>,
     pub(super) extensions: Extensions,
     pub(super) subject: Subject,
 }
@@ -31,6 +40,10 @@ impl Context {
             turn: self.turn,
             event: self.event,
             payload: self.payload,
+            held_bytes: self.held_bytes,
+            attempt: self.attempt,
+            messages: self.messages,
+            journal: self.journal,
             extensions: self.extensions,
         }
     }
@@ -47,7 +60,8 @@ impl<Subject> Context<Subject> {
         self.payload.subscriber.as_ref()
     }
 
-    /// The newest entries, oldest first. The message being delivered is among them.
+    /// The newest entries, oldest first. The message being delivered is among them. A database store adds
+    /// older ones before Novu's 50.
     pub fn history(&self) -> &[HistoryEntry] {
         &self.payload.history
     }
@@ -82,12 +96,50 @@ impl<Subject> Context<Subject> {
         &self.payload.platform_context
     }
 
-    /// What your middleware put on the request that brought the event.
+    /// 1, and one higher each time that a database store runs this delivery again.
+    pub fn attempt(&self) -> u32 {
+        self.attempt
+    }
+
+    /// Runs `function` at most once for this delivery, and gives its result, which is remembered as JSON.
+    ///
+    /// If it has failed, or a crash came inside it, this fails with the outcome `unknown`. Only a database
+    /// store remembers it from one attempt to the next.
+    pub async fn once<T: Serialize + DeserializeOwned, F: Future<Output = Result<T, BoxError>>>(
+        &self,
+        key: &str,
+        function: impl FnOnce() -> F,
+    ) -> Result<T, BoxError> {
+        if let Some(remembered) = self.begin_once(key).await? {
+            return Ok(serde_json::from_value(remembered)?);
+        }
+        let result = function().await?;
+        let json = serde_json::to_value(&result)?;
+        self.journal.finish_once(key, json).await;
+        Ok(result)
+    }
+
+    pub(crate) fn begin_once(&self, key: &str) -> impl Future<Output = Result<Option<Value>>> + use<Subject> {
+        let (outbox, journal, key) = (self.turn.outbox().clone(), self.journal.clone(), key.to_owned());
+        async move {
+            outbox.check_process()?;
+            outbox.check_open()?;
+            let remembered = journal.begin_once(&key).await?;
+            // The turn may have been cut off while the store wrote.
+            if let (None, Err(ended)) = (&remembered, outbox.check_open()) {
+                journal.withdraw_once(&key).await;
+                return Err(ended);
+            }
+            Ok(remembered)
+        }
+    }
+
+    /// What your middleware put on the request that brought the event, if this process took that request.
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
     }
 
-    /// Resolves when the user's Stop, the deadline or a forced close cuts the turn off. The handler
+    /// Resolves when the user's Stop, a newer message, the deadline or a forced close cuts the turn off. The handler
     /// itself is dropped then, so this is for work that it handed elsewhere.
     pub fn cancelled(&self) -> impl Future<Output = ()> + use<Subject> {
         self.turn.outbox().cut_off.clone().cancelled_owned()
@@ -110,6 +162,11 @@ impl Context<Message> {
     /// The message that was written, edited or deleted.
     pub fn message(&self) -> &Message {
         &self.subject
+    }
+
+    /// All the messages that the turn answers, oldest first. There are several only under an [`Overlap`](crate::Overlap) that joins them.
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
     }
 
     /// An edited message as it was, if the platform tells.

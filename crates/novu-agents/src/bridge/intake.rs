@@ -2,9 +2,9 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use http::{Extensions, Method, Request, StatusCode};
+use http::{Method, Request, StatusCode};
 use novu_agents_protocol::channels::Generation;
-use novu_agents_protocol::delivery::Received;
+use novu_agents_protocol::delivery::{Received, without_inline_files};
 use novu_agents_protocol::signature;
 use novu_agents_protocol::text::{excerpt, is_web_url};
 use serde_json::{Value, json};
@@ -12,13 +12,27 @@ use url::Url;
 use uuid::Uuid;
 
 use super::Bridge;
+use super::builder::Setup;
 use super::job::{Job, answer_url};
 use super::response::{FRAMEWORK_VERSION, Rejection};
+use super::scheduler::CLOSED;
+use crate::store::Signed;
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Action {
+    Preflight,
+    HealthCheck,
+    /// Only the server's own call, during a sync, names the environment's type.
+    Discover {
+        is_sync: bool,
+    },
+    Event,
+}
 
 pub(super) enum Intake {
     /// All that the request needs is this JSON.
     Answered(Value),
-    Event(Job),
+    Event(Job, Signed),
 }
 
 pub(super) fn acknowledgement() -> Value {
@@ -33,80 +47,86 @@ pub(super) fn now_millis() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }
 
-impl Bridge {
-    pub(super) fn read(&self, request: &Request<impl AsRef<[u8]>>) -> Result<Intake, Rejection> {
+impl Action {
+    pub fn of<B>(request: &Request<B>) -> Result<Self, Rejection> {
         let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
         let action = query.filter(|(name, _)| name == "action").last().map(|(_, action)| action);
-        let answer = match (request.method(), action.as_deref()) {
-            (&Method::OPTIONS, _) => json!({}),
-            (&Method::GET | &Method::HEAD, None | Some("health-check")) => json!({
+        match (request.method(), action.as_deref()) {
+            (&Method::OPTIONS, _) => Ok(Self::Preflight),
+            (&Method::GET | &Method::HEAD, None | Some("health-check")) => Ok(Self::HealthCheck),
+            (&Method::GET, Some("discover")) => {
+                Ok(Self::Discover { is_sync: query.any(|(name, _)| name == "environmentType") })
+            }
+            (&Method::POST, None | Some("agent-event")) => Ok(Self::Event),
+            (&Method::GET | &Method::POST, _) => {
+                let message = "This bridge serves GET health-check, GET discover and POST agent-event, and no workflows.";
+                Err(Rejection::new(StatusCode::BAD_REQUEST, "InvalidActionError", message))
+            }
+            _ => Err(Rejection::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "MethodNotAllowedError",
+                "Use GET or POST.",
+            )),
+        }
+    }
+}
+
+impl Bridge {
+    pub(super) fn read(&self, request: &Request<impl AsRef<[u8]>>) -> Result<Intake, Rejection> {
+        let setup = &self.0.setup;
+        Ok(Intake::Answered(match Action::of(request)? {
+            Action::Preflight => json!({}),
+            Action::HealthCheck if self.0.scheduler.closed.is_cancelled() => {
+                return Err(Rejection::unavailable(CLOSED));
+            }
+            Action::HealthCheck => json!({
                 "status": "ok",
                 "sdkVersion": env!("CARGO_PKG_VERSION"),
                 "frameworkVersion": FRAMEWORK_VERSION,
                 "discovered": { "workflows": 0, "steps": 0 },
             }),
             // `novu dev` and `novu sync` ask this without a signature.
-            (&Method::GET, Some("discover")) => {
-                // Only the server's own call, during a sync, has this.
-                if query.any(|(name, _)| name == "environmentType") {
+            Action::Discover { is_sync } => {
+                if is_sync {
                     tracing::warn!(
                         "Novu seems to be syncing with this bridge. It serves no workflows, so `novu sync` deletes \
                          the environment's code-first ones. Sync again with their own bridge, and set an agent's \
                          URL with `novu-agents agents apply`"
                     );
                 }
-                json!({ "workflows": [], "agents": Value::from_iter(self.0.agents.iter().map(|agent| json!({ "agentId": agent.id }))) })
+                json!({ "workflows": [], "agents": Value::from_iter(setup.agent_ids.iter().map(|id| json!({ "agentId": id }))) })
             }
-            (&Method::POST, None | Some("agent-event")) => {
-                match self.job(request.body().as_ref(), signature_of(request), Some(now_millis()))? {
+            Action::Event => {
+                let (body, header) = (request.body().as_ref(), signature_of(request));
+                match setup.job(body, header, Some(now_millis()))? {
                     Some(job) => {
-                        return Ok(Intake::Event(Job { extensions: request.extensions().clone(), ..job }));
+                        setup.note_size(&job, body.len());
+                        let signed = setup.to_store(&job, body, header);
+                        return Ok(Intake::Event(job, signed));
                     }
                     None => acknowledgement(),
                 }
             }
-            (&Method::GET | &Method::POST, _) => {
-                let message = "This bridge serves GET health-check, GET discover and POST agent-event, and no workflows.";
-                return Err(Rejection::new(StatusCode::BAD_REQUEST, "InvalidActionError", message));
-            }
-            _ => {
-                return Err(Rejection::new(
-                    StatusCode::METHOD_NOT_ALLOWED,
-                    "MethodNotAllowedError",
-                    "Use GET or POST.",
-                ));
-            }
-        };
-        Ok(Intake::Answered(answer))
+        }))
     }
+}
 
-    fn warn_of_a_foreign_host(&self, url: &Url) {
-        if let Some(host) = url.host_str().filter(|host| !host.ends_with(".novu.co")) {
-            self.0.foreign_host.call_once(|| {
-                tracing::warn!(
-                    "a delivery asks for its answer, and so for the secret key, at `{host}`, which is not Novu Cloud. \
-                     If you host Novu there, set NOVU_API_URL, and answers will go nowhere else"
-                );
-            });
-        }
-    }
-
+impl Setup {
     /// Verifies and parses a body. `None` is an event to ignore. The query is not signed, so it has no say.
-    pub(super) fn job(
+    pub fn job(
         &self,
         body: &[u8],
         header: Option<&str>,
         now_millis: Option<u64>,
     ) -> Result<Option<Job>, Rejection> {
-        if body.len() > self.0.max_delivery_bytes {
-            return Err(Rejection::too_large(self.0.max_delivery_bytes));
+        if body.len() > self.options.max_delivery_bytes {
+            return Err(Rejection::too_large(self.options.max_delivery_bytes));
         }
-        let settings = &self.0.client.transport.settings;
-        signature::verify(self.0.secret_key.expose(), header, body, now_millis)?;
+        signature::verify(self.secret_key.expose(), header, body, now_millis)?;
         let text = str::from_utf8(body).map_err(|_| Rejection::invalid_body("is not UTF-8"))?;
-        let Received { payload, generation, inline_bytes } =
+        let Received { payload, generation, inline_bytes, held_bytes } =
             Received::parse(text).map_err(|problem| Rejection::invalid_body(&excerpt(&problem, 200)))?;
-        let agent = self.0.agents.iter().find(|agent| agent.id == payload.agent_id).ok_or_else(|| {
+        let agent = self.agents.iter().find(|agent| agent.id == payload.agent_id).ok_or_else(|| {
             let message = format!(
                 "This bridge has no agent `{}`. Add it, or check its identifier.",
                 excerpt(&payload.agent_id, 100)
@@ -117,16 +137,13 @@ impl Bridge {
             tracing::debug!("ignoring the event {}", excerpt(&payload.event, 100));
             return Ok(None);
         };
-        if !settings.has_own_url {
+        if !self.client.transport.settings.has_own_url {
             let url =
                 answer_url(&payload).0.filter(|url| is_web_url(url)).and_then(|url| Url::parse(url).ok());
             self.warn_of_a_foreign_host(
                 &url.ok_or_else(|| Rejection::invalid_body("names no URL to answer at"))?,
             );
         }
-        let repeats_files = generation != Generation::Later || inline_bytes > 0;
-        let files = &self.0.client.inline_files;
-        files.delivered(&payload.conversation_id, body.len(), self.0.max_delivery_bytes, repeats_files);
         // An id alone will not do: every resolve of a conversation has the same one.
         let identity = json!([payload.agent_id, payload.delivery_id, payload.timestamp]).to_string();
         Ok(Some(Job {
@@ -135,9 +152,38 @@ impl Bridge {
             key: Uuid::new_v5(&Uuid::NAMESPACE_OID, identity.as_bytes()),
             payload: Box::new(payload),
             generation,
-            body_bytes: body.len() - inline_bytes,
-            extensions: Extensions::new(),
-            is_final_attempt: true,
+            held_bytes,
+            had_inline_files: inline_bytes > 0,
         }))
+    }
+
+    /// Tells the client how near a conversation's deliveries are to the limit.
+    pub fn note_size(&self, job: &Job, body_bytes: usize) {
+        let repeats_files = job.generation != Generation::Later || job.had_inline_files;
+        let limit = self.options.max_delivery_bytes;
+        self.client.inline_files.delivered(&job.payload.conversation_id, body_bytes, limit, repeats_files);
+    }
+
+    /// The signature and body as they came. A body that loses its inline files is signed again.
+    fn to_store(&self, job: &Job, body: &[u8], header: Option<&str>) -> Signed {
+        let body = String::from_utf8_lossy(body);
+        match job.had_inline_files.then(|| without_inline_files(&body)) {
+            Some(Ok(body)) => Signed {
+                signature: signature::sign(self.secret_key.expose(), now_millis(), body.as_bytes()),
+                body,
+            },
+            _ => Signed { signature: header.unwrap_or_default().into(), body: body.into() },
+        }
+    }
+
+    fn warn_of_a_foreign_host(&self, url: &Url) {
+        if let Some(host) = url.host_str().filter(|host| !host.ends_with(".novu.co")) {
+            self.foreign_host.call_once(|| {
+                tracing::warn!(
+                    "a delivery asks for its answer, and so for the secret key, at `{host}`, which is not Novu Cloud. \
+                     If you host Novu there, set NOVU_API_URL, and answers will go nowhere else"
+                );
+            });
+        }
     }
 }

@@ -1,18 +1,20 @@
 //! A verified delivery, and opening its turn.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use http::Extensions;
 use novu_agents_protocol::channels::Generation;
-use novu_agents_protocol::delivery::{BridgePayload, Ruling};
-use novu_agents_protocol::effect::Applied;
-use tracing::Instrument;
+use novu_agents_protocol::delivery::BridgePayload;
+use tokio::time::Instant;
 
 use super::event::Event;
-use super::run::{Run, TurnResult};
-use super::{Agent, Context};
+use super::{Agent, Overlap};
+use crate::turn::journal::Journal;
 use crate::turn::outbox::{Outbox, Route};
 use crate::{Client, Turn};
+
+/// More than a turn sends.
+const SEQUENCES_OF_AN_ATTEMPT: i64 = 1_000_000;
 
 /// A verified delivery, and who is to handle it.
 pub(super) struct Job {
@@ -23,16 +25,9 @@ pub(super) struct Job {
     /// The same for a dispatch and its retries.
     pub key: uuid::Uuid,
     pub generation: Generation,
-    /// The size of its body, without the inline files that were dropped.
-    pub body_bytes: usize,
-    pub extensions: Extensions,
-    pub is_final_attempt: bool,
-}
-
-pub(super) struct Finished {
-    pub result: TurnResult,
-    pub payload: Arc<BridgePayload>,
-    pub journal: Vec<Applied>,
+    /// About how much memory its payload takes.
+    pub held_bytes: usize,
+    pub had_inline_files: bool,
 }
 
 /// The URL that the delivery names for answers, and whether it is ingest's.
@@ -42,32 +37,26 @@ pub(super) fn answer_url(payload: &BridgePayload) -> (Option<&String>, bool) {
 }
 
 impl Job {
-    /// `time_is_up` resolves if the turn must end now.
-    pub async fn run(
-        self,
-        client: &Client,
-        ruling: Ruling,
-        time_is_up: impl Future<Output = ()>,
-    ) -> Finished {
-        let turn = self.open_turn(client);
-        let outbox = turn.outbox().clone();
-        outbox.end_with_card_edits(ruling.outcomes);
-        let Self { agent, event, payload, extensions, is_final_attempt, .. } = self;
-        let ctx = Context { turn, event, payload: payload.into(), extensions, subject: () };
-        let run = Run { agent, ctx, refusal: ruling.refusal, is_final_attempt, has_answered: false.into() };
-        let result = run.run_to_end(time_is_up).instrument(outbox.span.clone()).await;
-        Finished { result, payload: run.ctx.payload, journal: outbox.take_journal() }
+    /// The agent's `overlap` and `quiet`, if this is a message. An answer to a human request has a turn of its own.
+    pub fn overlap(&self) -> (Overlap, Duration) {
+        let is_message = self.event == Event::Message && self.payload.human_response.is_none();
+        if is_message { (self.agent.overlap, self.agent.quiet) } else { Default::default() }
     }
 
-    fn open_turn(&self, client: &Client) -> Turn {
+    pub fn open_turn(&self, client: &Client, journal: Arc<Journal>, attempt: u32, deadline: Instant) -> Turn {
         let payload = &self.payload;
         let (url, is_ingest) = answer_url(payload);
         // A user's Stop finds the turn by its delivery's id.
         let mut route =
             Route::new(client, payload.conversation_ref(), payload.delivery_id.clone(), is_ingest);
         route.url = url.filter(|_| !client.transport.settings.has_own_url).cloned();
-        (route.generation, route.is_keyed) = (self.generation, true);
-        let outbox = Outbox::new(route, true);
+        (route.generation, route.is_keyed, route.deadline) = (self.generation, true, Some(deadline));
+        if journal.lease().is_some() {
+            // A lost attempt has left its run open, and this one ends it.
+            route.run.run_id = format!("run_{}", self.key);
+            route.last_sequence = i64::from(attempt - 1) * SEQUENCES_OF_AN_ATTEMPT;
+        }
+        let outbox = Outbox::new(route, Some(journal));
         if self.event == Event::Resolve {
             outbox.ignore_resolve();
         }

@@ -4,16 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use http::{Extensions, Request};
-use novu_agents_protocol::delivery::without_inline_files;
-use novu_agents_protocol::signature;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use super::intake::{Intake, acknowledgement, now_millis, signature_of};
-use super::job::Job;
+use super::intake::{Intake, acknowledgement};
 use super::response::{self, Response};
-use super::scheduler::Done;
+use super::waiter::{Caller, Done, QueueCall};
 use super::{Bridge, HandlerError};
+use crate::store::Signed;
 use crate::{ErrorKind, NovuError, Result};
 
 const FORMAT_VERSION: u32 = 1;
@@ -73,8 +71,7 @@ impl Bridge {
         let (response, delivery) = match self.read(request) {
             Err(rejection) => (rejection.into_response(), None),
             Ok(Intake::Answered(json)) => (response::ok(&json), None),
-            Ok(Intake::Event(job)) => {
-                let (signature, body) = self.to_store(request, &job);
+            Ok(Intake::Event(job, Signed { signature, body })) => {
                 let delivery = Delivery {
                     version: FORMAT_VERSION,
                     id: job.key.to_string(),
@@ -87,17 +84,6 @@ impl Bridge {
             }
         };
         Accepted { response, delivery }
-    }
-
-    /// The signature and body as they came. A body that loses its inline files is signed again.
-    fn to_store(&self, request: &Request<impl AsRef<[u8]>>, job: &Job) -> (String, String) {
-        let body = String::from_utf8_lossy(request.body().as_ref());
-        match (job.body_bytes < body.len()).then(|| without_inline_files(&body)) {
-            Some(Ok(body)) => {
-                (signature::sign(self.0.secret_key.expose(), now_millis(), body.as_bytes()), body)
-            }
-            _ => (signature_of(request).unwrap_or_default().into(), body.into()),
-        }
     }
 
     /// Verifies a delivery again, its age aside, and runs its turn. A handler's failure comes back,
@@ -126,17 +112,22 @@ impl Bridge {
                 "A newer novu-agents wrote this delivery. Upgrade this worker.",
             ));
         }
-        let job =
-            self.job(delivery.body.as_bytes(), Some(&delivery.signature), None).map_err(|rejection| {
+        let job = self.0.setup.job(delivery.body.as_bytes(), Some(&delivery.signature), None).map_err(
+            |rejection| {
                 let kind = match rejection.status.as_u16() {
                     401 => ErrorKind::Authentication,
                     404 => ErrorKind::NotFound,
                     _ => ErrorKind::Validation,
                 };
                 NovuError::new(kind, rejection.message)
-            })?;
+            },
+        )?;
         let Some(job) = job else { return Ok(None) };
-        let submitted = self.0.scheduler.submit(Job { is_final_attempt, extensions, ..job }, abandoned);
-        submitted.map(Some).map_err(|refusal| NovuError::new(ErrorKind::Unavailable, refusal.reason()))
+        self.0.setup.note_size(&job, delivery.body.len());
+        let signed = Signed { signature: delivery.signature.clone(), body: delivery.body.clone() };
+        let caller =
+            Caller { extensions, stopped: None, queue: Some(QueueCall { abandoned, is_final_attempt }) };
+        // A refusal is the turn's result too.
+        Ok(Some(self.0.queue_scheduler.admit(job, signed, caller).1))
     }
 }

@@ -24,7 +24,7 @@ const HEADERS: [(&str, &str); 6] = [
     ("access-control-allow-private-network", "true"),
 ];
 
-pub(super) type Response = http::Response<ResponseBody>;
+pub(crate) type Response = http::Response<ResponseBody>;
 
 /// The body of a bridge's response. Read it as a stream: it need not always be one piece.
 #[derive(Debug)]
@@ -59,7 +59,7 @@ pub(super) fn ok(body: &Value) -> Response {
 }
 
 /// Why a request is not taken. The codes are those of Novu's own runtime, where it has one.
-pub(super) struct Rejection {
+pub(crate) struct Rejection {
     pub status: StatusCode,
     pub code: &'static str,
     pub message: String,
@@ -72,6 +72,10 @@ impl Rejection {
 
     pub fn invalid_body(problem: &str) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "InvalidBodyError", format!("The body {problem}."))
+    }
+
+    pub fn unavailable(message: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "BridgeUnavailableError", message)
     }
 
     pub fn too_large(limit: usize) -> Self {

@@ -9,13 +9,14 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use novu_agents_protocol::effect::Effect;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use super::agent::{AnswerKind, Handled};
 use super::{Agent, Context, HandlerError};
 use crate::error::panic_text;
 use crate::turn::calls;
 use crate::turn::outbox::Ended;
-use crate::{BoxError, Outcome, Typing};
+use crate::{BoxError, NovuError, Outcome, Typing};
 
 /// How long a turn that is only sending its last requests may outlast its deadline.
 const LAST_REQUESTS_GRACE: Duration = Duration::from_secs(2);
@@ -26,6 +27,19 @@ const FINISH: Effect = Effect::RunFinish { was_cut_short: false };
 const ABORT: Effect = Effect::RunFinish { was_cut_short: true };
 
 pub(super) type TurnResult = Result<(), HandlerError>;
+
+/// Why a turn must end before its code does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Halt {
+    /// For good, so the user is told.
+    TimeIsUp,
+    /// The next turn answers its messages, with a newer one.
+    Interrupted,
+    /// Another process is to run it.
+    HandedBack,
+    /// Another process may be running it already.
+    LeaseLost,
+}
 
 enum RunState {
     /// The event's handler runs, and then the streams that it left open.
@@ -57,6 +71,8 @@ pub(super) struct Run {
     pub ctx: Context,
     /// Why the handler must not run. The run still ends, which stops Novu's typing indicator.
     pub refusal: Option<&'static str>,
+    /// Why none of the agent's code may run, and the user only gets the notice.
+    pub given_up: Option<NovuError>,
     /// An earlier attempt leaves the user no notice, since another will follow.
     pub is_final_attempt: bool,
     /// The user has the answer, so any failure is only that of a queued effect.
@@ -64,41 +80,79 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// `time_is_up` resolves at the deadline, or when the turn must end for another reason.
-    pub async fn run_to_end(&self, time_is_up: impl Future<Output = ()>) -> TurnResult {
-        let (outbox, mut time_is_up) = (self.ctx.outbox(), pin!(time_is_up));
-        let (mut state, mut is_overdue) = (RunState::Handling, false);
-        let final_effect_has_left = loop {
+    /// Fails if the turn was halted and is to run again. `overtaken` counts only while its handler runs.
+    pub async fn run_to_end(
+        &self,
+        halted: impl Future<Output = Halt>,
+        overtaken: &CancellationToken,
+    ) -> Result<TurnResult, Halt> {
+        let (outbox, mut halted) = (self.ctx.outbox(), pin!(halted));
+        let (mut state, mut halt) = (self.first_state(), None);
+        loop {
             if let RunState::Done(result) = state {
-                return if outbox.ended() == Some(Ended::Stopped) { self.stop().await } else { result };
+                return Ok(if outbox.ended() == Some(Ended::Stopped) { self.stop().await } else { result });
             }
-            let is_sending = state.is_sending();
+            let (is_sending, is_handling) = (state.is_sending(), matches!(state, RunState::Handling));
             // A handler's code also runs as it is dropped, and a panic there must not block the conversation.
             let mut step = CatchPanicOnDrop(Some(Box::pin(self.step(state))));
             let mut next = None;
-            if !is_overdue {
+            if halt.is_none() {
                 tokio::select! {
                     biased;
                     () = outbox.cut_off.cancelled() => {}
-                    () = &mut time_is_up => is_overdue = true,
+                    why = &mut halted => halt = Some(why),
+                    () = overtaken.cancelled(), if is_handling => halt = Some(Halt::Interrupted),
                     state = step.future() => next = Some(state),
                 }
             }
-            if is_overdue && is_sending {
+            if is_sending && halt.is_some_and(|why| why != Halt::LeaseLost) {
                 next = timeout(LAST_REQUESTS_GRACE, step.future()).await.ok();
             }
-            match next {
-                Some(next) => state = next,
-                None if outbox.ended() == Some(Ended::Stopped) => state = RunState::Done(Ok(())),
-                None => {
+            // Whatever failed for want of the lease is no result of the turn's.
+            if self.ctx.journal.lease().is_some_and(|lease| !lease.is_held()) && !self.has_answered() {
+                (next, halt) = (None, Some(Halt::LeaseLost));
+            }
+            state = match (next, halt.unwrap_or(Halt::TimeIsUp)) {
+                (Some(next), _) => next,
+                (None, _) if outbox.ended() == Some(Ended::Stopped) => RunState::Done(Ok(())),
+                (None, why) => {
                     let has_left = is_sending && outbox.final_effect_has_left();
                     // Before the handler is dropped, so that it finds its turn ended.
-                    self.ctx.cancel();
-                    break has_left;
+                    match why {
+                        Halt::Interrupted | Halt::HandedBack => outbox.halt(),
+                        Halt::TimeIsUp | Halt::LeaseLost => self.ctx.cancel(),
+                    }
+                    drop(step);
+                    return if why == Halt::TimeIsUp {
+                        Ok(self.cut_off(has_left).await)
+                    } else {
+                        Err(self.leave(why).await)
+                    };
                 }
-            }
-        };
-        self.cut_off(final_effect_has_left).await
+            };
+        }
+    }
+
+    fn first_state(&self) -> RunState {
+        let Some(error) = self.given_up.clone() else { return RunState::Handling };
+        tracing::error!(
+            delivery_id = self.ctx.payload.delivery_id,
+            "{} `novu-agents store failed` lists it.",
+            error.0.message
+        );
+        RunState::Notifying(Arc::new(error))
+    }
+
+    /// Ends a turn that is to run again, and shows the user nothing.
+    async fn leave(&self, why: Halt) -> Halt {
+        let _ = timeout(LAST_REQUESTS_GRACE, self.ctx.outbox().idle().wait()).await;
+        self.ctx.cancel();
+        match why {
+            Halt::Interrupted => self.close_in_time(vec![ABORT]).await,
+            Halt::LeaseLost => tracing::warn!("{}", Ended::LeaseLost.error()),
+            Halt::HandedBack | Halt::TimeIsUp => {}
+        }
+        why
     }
 
     async fn step(&self, state: RunState) -> RunState {

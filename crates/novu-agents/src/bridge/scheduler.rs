@@ -1,258 +1,250 @@
-//! Admits deliveries: each one once, each conversation's in arrival order, and no conversation behind another.
+//! Puts deliveries into a store, and starts the turns that the store says are ready.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use lru::LruCache;
-use novu_agents_protocol::delivery::Approvals;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
 use super::CutOff;
+use super::attempt::Running;
+use super::builder::Setup;
 use super::job::Job;
-use super::lane::Lane;
-use super::recent::Recent;
 use super::run::TurnResult;
+use super::waiter::{Caller, Done, Waiter, Worker};
+use crate::log::Log;
+use crate::store::{Added, Among, Claimed, Database, NewDelivery, Place, Reply, Signed, Store, Wanted};
 use crate::sync::lock;
-use crate::turn::outbox::Ended;
-use crate::{Client, Outcome};
+use crate::{ErrorKind, NovuError, Result};
 
-const WAITING_TURNS: usize = 10_000;
-/// The bodies of all unfinished turns together.
-const HELD_BYTES: usize = 256 * 1024 * 1024;
-/// Those whose approvals are remembered.
-const CONVERSATIONS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
-/// How long turns that were cut off get to tell their users.
-const CLOSING_GRACE: Duration = Duration::from_secs(5);
+/// The parsed deliveries of the running turns together. Further turns wait.
+const RUNNING_BYTES: usize = 160 * 1024 * 1024;
+/// A database may hold any number. Past this many, this process forgets which requests brought them.
+const WAITERS: usize = 10_000;
 
-#[derive(Debug)]
-pub(super) enum Refusal {
-    Closed,
-    Full,
-}
+pub(super) const CLOSED: &str = "The bridge is closed, and takes no more deliveries.";
 
-impl Refusal {
-    pub fn reason(&self) -> &'static str {
-        match self {
-            Self::Closed => "The bridge is closed, and takes no more deliveries.",
-            Self::Full => {
-                "The bridge holds 10,000 waiting turns, or 256 MiB of them. Make handlers faster, or use a queue."
-            }
-        }
-    }
-}
-
-/// Resolves when a turn is over.
-#[derive(Clone)]
-pub struct Done(watch::Receiver<Option<TurnResult>>);
-
-impl Done {
-    /// Waits for that.
-    pub async fn wait(self) {
-        let _ = self.result().await;
-    }
-
-    /// Waits for that, and tells what the turn failed with.
-    pub(crate) async fn result(mut self) -> TurnResult {
-        let result = self.0.wait_for(Option::is_some).await.map(|result| result.clone());
-        result
-            .ok()
-            .flatten()
-            .unwrap_or_else(|| Err(Arc::new(Ended::Broken.error().with_outcome(Outcome::Unknown))))
-    }
-}
-
-pub(super) struct QueuedJob {
-    pub job: Job,
-    pub serial: u64,
-    /// The number, in its lane, of the turn that was running when it arrived.
-    pub first_awaited: u64,
-    pub arrived: Instant,
-    /// How a caller of `run` cancels the turn.
-    pub abandoned: Option<CancellationToken>,
+pub(super) struct Scheduler {
+    pub setup: Arc<Setup>,
+    pub store: Box<dyn Store>,
+    /// The store, if other processes share it.
+    pub database: Option<Database>,
+    pub closed: CancellationToken,
+    pub cutting_off: CancellationToken,
+    pub drained: CancellationToken,
+    /// A turn or a claim has ended.
+    pub progress: Notify,
+    pub state: Mutex<State>,
 }
 
 #[derive(Default)]
-struct Waiting {
-    jobs: VecDeque<QueuedJob>,
-    finished_turns: u64,
-}
-
-struct Unfinished {
-    turn: CutOff,
-    /// Only Novu's own repeats are skipped. A queue's are retries.
-    key: Option<Uuid>,
-    body_bytes: usize,
-    result: watch::Sender<Option<TurnResult>>,
-}
-
-#[derive(Default)]
-struct State {
-    lanes: HashMap<String, Waiting>,
-    /// By serial number.
-    unfinished: BTreeMap<u64, Unfinished>,
-    /// Deliveries that are unfinished, and those that finished a short while ago.
-    in_progress: HashMap<Uuid, Done>,
-    recent: Recent,
-    held_bytes: usize,
+pub(super) struct State {
+    /// By the ids that the store knows them by.
+    pub waiters: HashMap<Uuid, Waiter>,
+    /// By the tokens of their leases: the deliveries of each, and its end.
+    pub running: HashMap<Uuid, (Vec<CutOff>, Done)>,
+    pub running_bytes: usize,
+    pub is_claiming: bool,
+    pub worker: Option<Worker>,
+    /// Whether it also takes the conversations that no request to this process waits for.
+    pub takes_all: bool,
+    pub polling: Option<AbortOnDropHandle<()>>,
+    must_claim_again: bool,
+    store_is_away: bool,
+    alarm: Option<Instant>,
     last_serial: u64,
-    is_closed: bool,
 }
 
 impl State {
-    /// Gives the key by which Novu's repeats of it are known.
-    fn end(&mut self, serial: u64, result: TurnResult) -> Option<Uuid> {
-        let Unfinished { key, body_bytes, result: sender, .. } = self.unfinished.remove(&serial)?;
-        self.held_bytes -= body_bytes;
-        sender.send_replace(Some(result));
-        if let Some(key) = &key {
-            self.in_progress.remove(key);
+    pub fn end_waiter(&mut self, id: &Uuid, result: TurnResult) {
+        if let Some(waiter) = self.waiters.remove(id) {
+            waiter.result.send_replace(Some(result));
         }
-        key
     }
 }
 
-pub(super) struct Scheduler {
-    pub client: Client,
-    pub deadline: Duration,
-    /// By conversation. Its lane holds them while a turn runs.
-    pub approvals: Mutex<LruCache<String, Approvals>>,
-    pub cutting_off: CancellationToken,
-    state: Mutex<State>,
+/// One claim is asked at a time, so that two cannot take the same room.
+struct Claiming(Arc<Scheduler>);
+
+impl Drop for Claiming {
+    fn drop(&mut self) {
+        lock(&self.0.state).is_claiming = false;
+        self.0.progress.notify_waiters();
+    }
 }
 
 impl Scheduler {
-    pub fn new(client: Client, deadline: Duration) -> Arc<Self> {
-        Arc::new(Self {
-            client,
-            deadline,
-            approvals: Mutex::new(LruCache::sparse(CONVERSATIONS)),
-            cutting_off: CancellationToken::new(),
-            state: Mutex::default(),
-        })
+    pub fn new(setup: Arc<Setup>, store: Box<dyn Store>, database: Option<Database>) -> Arc<Self> {
+        let (closed, cutting_off, drained, progress, state) = Default::default();
+        Arc::new(Self { setup, store, database, closed, cutting_off, drained, progress, state })
     }
 
-    /// Takes a delivery from Novu. A repeat gets the original's end, if that is still to come.
-    pub fn deliver(self: &Arc<Self>, job: Job) -> Result<Option<Done>, Refusal> {
-        let state = lock(&self.state);
-        if state.in_progress.contains_key(&job.key) || state.recent.contains(&job.key) {
-            return Ok(state.in_progress.get(&job.key).cloned());
-        }
-        self.admit(state, job, None).map(Some)
-    }
-
-    /// Takes a delivery from a queue, whose repeats are retries and so must run.
-    pub fn submit(self: &Arc<Self>, job: Job, abandoned: CancellationToken) -> Result<Done, Refusal> {
-        self.admit(lock(&self.state), job, Some(abandoned))
-    }
-
-    fn admit(
-        self: &Arc<Self>,
-        mut state: MutexGuard<State>,
-        job: Job,
-        abandoned: Option<CancellationToken>,
-    ) -> Result<Done, Refusal> {
-        if state.is_closed {
-            return Err(Refusal::Closed);
-        }
-        if state.unfinished.len() > WAITING_TURNS || state.held_bytes + job.body_bytes > HELD_BYTES {
-            return Err(Refusal::Full);
-        }
-        state.held_bytes += job.body_bytes;
-        state.last_serial += 1;
-        let (serial, key) = (state.last_serial, abandoned.is_none().then_some(job.key));
-        let (result, done) = watch::channel(None);
-        state.in_progress.extend(key.map(|key| (key, Done(done.clone()))));
-        let turn = CutOff::of(&job.payload);
-        state.unfinished.insert(serial, Unfinished { turn, key, body_bytes: job.body_bytes, result });
-
-        let conversation = job.payload.conversation_id.clone();
-        let needs_lane = !state.lanes.contains_key(&conversation);
-        let waiting = state.lanes.entry(conversation.clone()).or_default();
-        let first_awaited = waiting.finished_turns;
-        waiting.jobs.push_back(QueuedJob { job, serial, first_awaited, arrived: Instant::now(), abandoned });
-        // A runtime that has stopped drops the task at once, and the lane then takes this lock.
-        drop(state);
-        if needs_lane {
-            tokio::spawn(Lane::new(self.clone(), conversation).run());
-        }
-        Ok(Done(done))
-    }
-
-    /// The next turn and its number. A lane is found empty and removed under one lock, so no arrival
-    /// can be stranded in it.
-    pub fn next_job(&self, conversation: &str) -> Option<(u64, QueuedJob)> {
-        let lanes = &mut lock(&self.state).lanes;
-        let waiting = lanes.get_mut(conversation)?;
-        let next = waiting.jobs.pop_front().map(|queued| (waiting.finished_turns, queued));
-        if next.is_none() {
-            lanes.remove(conversation);
-        }
-        next
-    }
-
-    pub fn finish(&self, conversation: &str, serial: u64, result: TurnResult) {
-        let mut state = lock(&self.state);
-        if let Some(waiting) = state.lanes.get_mut(conversation) {
-            waiting.finished_turns += 1;
-        }
-        if let Some(key) = state.end(serial, result) {
-            state.recent.insert(key);
-        }
-    }
-
-    /// Fails the turns of a lane whose task has died. The conversation's next delivery starts another.
-    pub fn fail_lane(&self, conversation: &str) {
-        let mut state = lock(&self.state);
-        let waiting = state.lanes.remove(conversation);
-        let lost = state.unfinished.iter().filter(|(_, lost)| lost.turn.conversation_id == conversation);
-        let lost = Vec::from_iter(lost.map(|(serial, _)| *serial));
-        let first_unstarted = waiting.as_ref().and_then(|waiting| Some(waiting.jobs.front()?.serial));
-        for &serial in &lost {
-            let has_started = first_unstarted.is_none_or(|first| serial < first);
-            let outcome = if has_started { Outcome::Unknown } else { Outcome::NotApplied };
-            state.end(serial, Err(Arc::new(Ended::Broken.error().with_outcome(outcome))));
-        }
-        drop((state, waiting));
-        tracing::error!(
-            conversation_id = conversation,
-            "{} turns are lost. {}",
-            lost.len(),
-            Ended::Broken.error()
-        );
-    }
-
-    /// Refuses new deliveries from this call on, not from the first poll.
-    pub fn close(self: &Arc<Self>, timeout: Option<Duration>) -> impl Future<Output = Vec<CutOff>> + use<> {
-        lock(&self.state).is_closed = true;
+    /// Gives the store's word that it has the delivery, and the end of its turn. A repeat gets the original's.
+    pub fn admit(self: &Arc<Self>, job: Job, signed: Signed, caller: Caller) -> (Reply<()>, Done) {
+        // A queue's repeats are retries, and each of its jobs is a turn.
+        let (id, (overlap, quiet)) = if caller.queue.is_some() {
+            (Uuid::new_v4(), Default::default())
+        } else {
+            (job.key, job.overlap())
+        };
+        let is_open = !self.closed.is_cancelled();
+        let new = NewDelivery {
+            conversation_id: job.payload.conversation_id.clone(),
+            place: Place::new(id, job.agent.id.clone(), job.held_bytes, overlap),
+            signed,
+            quiet,
+            most_waiting: is_open.then_some(self.setup.options.max_waiting_per_conversation),
+        };
+        let done = {
+            let state = &mut *lock(&self.state);
+            let waiter = state.waiters.entry(id).or_insert_with(|| {
+                state.last_serial += 1;
+                let (turn, result) = (CutOff::of(&job.payload), watch::Sender::new(None));
+                let (serial, job) = (state.last_serial, Some(job));
+                Waiter { serial, turn, caller, result, job, is_stored: false, is_running: false }
+            });
+            Done::of(&waiter.result)
+        };
         let scheduler = self.clone();
-        async move {
-            if tokio::time::timeout(timeout.unwrap_or(Duration::MAX), scheduler.drained()).await.is_ok() {
-                return Vec::new();
+        let stored = self.store.add(new).then(move |added| scheduler.added(id, added, is_open));
+        self.fill();
+        let _parsed = lock(&self.state).waiters.get_mut(&id).and_then(|waiter| waiter.job.take());
+        (stored, done)
+    }
+
+    fn added(&self, id: Uuid, added: Result<Added>, was_open: bool) -> Result<()> {
+        let unavailable = |message: &str| NovuError::new(ErrorKind::Unavailable, message);
+        let is_unfinished = added.and_then(|added| match added {
+            Added::Unfinished => Ok(true),
+            Added::Finished => Ok(false),
+            _ if !was_open => Err(unavailable(CLOSED)),
+            Added::ConversationIsFull => Err(unavailable(
+                "Too much waits in this conversation. Make its handler faster, or raise `max_waiting_per_conversation`.",
+            )),
+            Added::StoreIsFull => Err(unavailable(
+                "The bridge holds 10,000 waiting turns, or 128 MiB of them. Make handlers faster, or use a store.",
+            )),
+        });
+        let mut state = lock(&self.state);
+        let may_let_go = self.database.is_some()
+            && (self.drained.is_cancelled() || (state.takes_all && state.waiters.len() > WAITERS));
+        match (
+            state.waiters.get_mut(&id).filter(|waiter| !waiter.is_stored && !waiter.is_running),
+            &is_unfinished,
+        ) {
+            (Some(waiter), Ok(true)) if !may_let_go => waiter.is_stored = true,
+            (Some(_), result) => {
+                state.end_waiter(&id, result.clone().map(drop).map_err(|error| Arc::new(error) as _))
             }
-            let mut cut = scheduler.unfinished();
-            scheduler.cutting_off.cancel();
-            let _ = tokio::time::timeout(CLOSING_GRACE, scheduler.drained()).await;
-            // One that was only sending its last requests may have finished after all.
-            cut.retain(|(_, done)| !matches!(*done.0.borrow(), Some(Ok(()))));
-            if !cut.is_empty() {
-                tracing::error!("closing the bridge cut off {} turns", cut.len());
+            (None, _) => {}
+        }
+        self.progress.notify_waiters();
+        is_unfinished.map(drop)
+    }
+
+    /// Starts as many turns as are ready and there is room for.
+    pub fn fill(self: &Arc<Self>) {
+        while let Some(wanted) = self.wanted() {
+            let claiming = Claiming(self.clone());
+            match self.store.claim(wanted) {
+                Reply::Now(claimed) => self.start_turns(claimed, claiming),
+                Reply::Later(claimed) => {
+                    let (scheduler, log) = (self.clone(), self.log());
+                    tokio::spawn(log.scope(async move {
+                        scheduler.start_turns(claimed.await, claiming);
+                        if lock(&scheduler.state).must_claim_again {
+                            scheduler.fill();
+                        }
+                    }));
+                    return;
+                }
             }
-            cut.into_iter().map(|(turn, _)| turn).collect()
+            if !lock(&self.state).must_claim_again {
+                return;
+            }
         }
     }
 
-    fn unfinished(&self) -> Vec<(CutOff, Done)> {
-        let state = lock(&self.state);
-        state.unfinished.values().map(|open| (open.turn.clone(), Done(open.result.subscribe()))).collect()
+    /// What to claim. The caller must then do so.
+    fn wanted(&self) -> Option<Wanted> {
+        let (mut state, is_closing) = (lock(&self.state), self.closed.is_cancelled());
+        state.must_claim_again = state.is_claiming;
+        let turns = self.setup.options.max_concurrent_turns.saturating_sub(state.running.len());
+        let held_bytes = RUNNING_BYTES.saturating_sub(state.running_bytes);
+        if state.is_claiming || turns == 0 || held_bytes == 0 {
+            return None;
+        }
+        let is_shared = self.database.is_some();
+        if is_shared
+            && (is_closing || state.worker.as_ref().is_none_or(|worker| worker.stopped.is_cancelled()))
+        {
+            return None;
+        }
+        let among = if state.takes_all || !is_shared {
+            Among::Agents(self.setup.agent_ids.clone())
+        } else {
+            let awaited = state.waiters.values().filter(|waiter| !waiter.is_running);
+            let ids: HashSet<_> = awaited.map(|waiter| &waiter.turn.conversation_id).take(1000).collect();
+            Among::Conversations(Some(ids).filter(|ids| !ids.is_empty())?.into_iter().cloned().collect())
+        };
+        state.is_claiming = true;
+        Some(Wanted { turns, held_bytes, among, is_closing })
     }
 
-    async fn drained(&self) {
-        for (_, done) in self.unfinished() {
-            done.wait().await;
+    fn start_turns(self: &Arc<Self>, claimed: Result<Claimed>, _claiming: Claiming) {
+        let was_away = std::mem::replace(&mut lock(&self.state).store_is_away, claimed.is_err());
+        let Claimed { claims, next_in } = match claimed {
+            Ok(claimed) => claimed,
+            Err(_) if was_away => return,
+            Err(error) => return tracing::error!("no turn can start until the store is back. {error}"),
+        };
+        if was_away {
+            tracing::warn!("the store is back");
         }
+        for claim in claims {
+            Running::spawn(self.clone(), claim);
+        }
+        match next_in {
+            Some(Duration::ZERO) => lock(&self.state).must_claim_again = true,
+            Some(wait) => self.set_alarm(Instant::now() + wait),
+            None => {}
+        }
+    }
+
+    fn set_alarm(self: &Arc<Self>, at: Instant) {
+        let mut state = lock(&self.state);
+        if state.alarm.is_none_or(|alarm| at < alarm || alarm <= Instant::now()) {
+            state.alarm = Some(at);
+            let scheduler = self.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep_until(at).await;
+                scheduler.fill();
+            });
+        }
+    }
+
+    /// For what concerns no one turn.
+    pub fn log(&self) -> Log {
+        lock(&self.state).worker.as_ref().map_or_else(Log::current, |worker| worker.log.clone())
+    }
+
+    pub async fn forget(&self, conversation_id: &str) -> Result<()> {
+        let erased = self.store.forget(conversation_id).get().await?;
+        let message = "The conversation was erased before this delivery's turn ended.";
+        let error = Arc::new(NovuError::new(ErrorKind::TurnEnded, message));
+        let mut state = lock(&self.state);
+        erased.iter().for_each(|id| state.end_waiter(id, Err(error.clone())));
+        self.progress.notify_waiters();
+        Ok(())
+    }
+}
+
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        self.drained.cancel();
     }
 }

@@ -14,7 +14,7 @@ pub enum ErrorKind {
     Permission,
     /// Novu has no such agent, conversation or integration.
     NotFound,
-    /// The request clashes with another.
+    /// The request clashes with another, or with a step that an earlier attempt left in doubt.
     Conflict,
     /// The organisation has reached a limit of its plan.
     PlanLimit,
@@ -30,7 +30,7 @@ pub enum ErrorKind {
     Timeout,
     /// The turn is over, so it can say no more.
     TurnEnded,
-    /// The bridge is closed or full, and has run nothing. Try the delivery later, or in another process.
+    /// The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery later, or in another process.
     Unavailable,
     /// A fault in novu-agents itself, or its runtime has stopped.
     Internal,

@@ -12,7 +12,7 @@ pub struct ConnectionOptions {
     pub region: Option<String>,
     /// How long one attempt may take. The default is 30 seconds.
     pub timeout: Option<f64>,
-    /// How often a request may be resent, where that is safe, within two minutes. The default is 4.
+    /// How often a request may be resent, where that is safe, within two minutes. The default is 4, but a handler's turn goes on until its deadline.
     pub max_retries: Option<f64>,
     /// Resend even when the first attempt may have worked. The user might see the message twice.
     pub resend_when_unsure: Option<bool>,
@@ -38,6 +38,16 @@ pub struct BridgeOptions {
     pub finish_before_response: Option<bool>,
     /// The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
     pub max_delivery_bytes: Option<f64>,
+    /// How many turns this process runs at once. Further ones wait. The default is 10,000.
+    pub max_concurrent_turns: Option<f64>,
+    /// How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is 100.
+    pub max_waiting_per_conversation: Option<f64>,
+    /// How long open turns get when the process is told to stop, or when `close` is given no timeout. Then they are cut off.
+    pub shutdown_timeout: Option<f64>,
+    /// Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+    pub store: Option<String>,
+    /// How long a database store keeps what has finished. The default is 30 days.
+    pub retention: Option<f64>,
 }
 /// Options as a host language has them, before any is checked. Times are in seconds.
 #[derive(Default, serde::Deserialize)]

@@ -55,6 +55,21 @@ impl BridgeOptions {
             // A negative number or NaN becomes zero, which is refused.
             bridge = bridge.max_delivery_bytes(bytes as usize);
         }
+        if let Some(turns) = self.max_concurrent_turns {
+            bridge = bridge.max_concurrent_turns(turns as usize);
+        }
+        if let Some(deliveries) = self.max_waiting_per_conversation {
+            bridge = bridge.max_waiting_per_conversation(deliveries as usize);
+        }
+        if let Some(seconds) = self.shutdown_timeout {
+            bridge = bridge.shutdown_timeout(pause(seconds, "The shutdown timeout")?);
+        }
+        if let Some(url) = self.store {
+            bridge = bridge.store(url);
+        }
+        if let Some(seconds) = self.retention {
+            bridge = bridge.retention(duration(seconds));
+        }
         bridge.build()
     }
 }
@@ -67,6 +82,13 @@ pub fn call_options(idempotency_key: Option<String>, timeout_seconds: Option<f64
 /// A negative number or NaN becomes zero, which is refused where it is used.
 pub fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(if seconds > 0.0 { Duration::MAX } else { Duration::ZERO })
+}
+
+/// A time that may be zero.
+pub(super) fn pause(seconds: f64, what: &str) -> Result<Duration> {
+    (seconds >= 0.0)
+        .then(|| duration(seconds))
+        .ok_or_else(|| NovuError::config(format!("{what} must be zero or more.")))
 }
 
 fn retry_count(count: f64) -> Result<u32> {

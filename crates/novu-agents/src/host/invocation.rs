@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use futures_util::{FutureExt, TryFutureExt};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
@@ -13,10 +14,27 @@ use crate::{Agent, Answer, Attachment, BoxError, Context, ErrorKind, NovuError, 
 
 const ON_ERROR: &str = "onError";
 
-/// An agent whose handlers, named as in `onMessage` and `onError`, are called over a [`Link`](super::Link).
-pub fn agent(id: String, handlers: &[String]) -> Result<Agent> {
-    let mut agent = Agent::new(id);
-    for name in handlers {
+/// An agent as its host has it.
+#[derive(Default, serde::Deserialize)]
+pub struct AgentOutline {
+    /// Its identifier in Novu.
+    pub id: String,
+    /// Named as in `onMessage` and `onError`.
+    pub handlers: Vec<String>,
+    /// `queue`, `merge` or `interrupt`.
+    pub overlap: Option<String>,
+    /// In seconds.
+    pub quiet: Option<f64>,
+}
+
+/// An agent whose handlers are called over a [`Link`](super::Link).
+pub fn agent(AgentOutline { id, handlers, overlap, quiet }: AgentOutline) -> Result<Agent> {
+    let overlap = overlap.map(|name| serde_json::from_value(name.into())).transpose();
+    let overlap =
+        overlap.map_err(|_| NovuError::config("An agent's `overlap` must be queue, merge or interrupt."))?;
+    let quiet = quiet.map(|seconds| super::client::pause(seconds, "An agent's `quiet`")).transpose()?;
+    let mut agent = Agent::new(id).overlap(overlap.unwrap_or_default()).quiet(quiet.unwrap_or_default());
+    for name in &handlers {
         agent = match Event::ALL.iter().find(|event| event.handler() == name) {
             Some(&event) => agent.on(event, move |ctx| invoke(event.handler(), ctx, None)),
             None if name == ON_ERROR => {
@@ -73,6 +91,11 @@ impl Invocation {
         &self.context.conversation_ref().agent_id
     }
 
+    /// About how much memory its event takes.
+    pub fn held_bytes(&self) -> usize {
+        self.context.held_bytes
+    }
+
     /// The handler of the event, also in a call of `onError`.
     pub fn event(&self) -> &'static str {
         self.context.event.handler()
@@ -81,7 +104,7 @@ impl Invocation {
     /// A member of the context, in the form of its generated type, or null. What the event is about is
     /// never null, and `decision` is `{approved, toolCall}`.
     pub fn member(&self, name: &str) -> Value {
-        dispatch::context_member(&self.context.payload, name)
+        dispatch::context_member(&self.context, name)
     }
 
     /// Every member that is not lazy.
@@ -99,6 +122,17 @@ impl Invocation {
         let (context, mut attachment) = (self.context.clone(), Attachment::default());
         attachment.url = url;
         async move { context.download(&attachment).await }
+    }
+
+    /// The first half of `once`: the result that is remembered, in a list. With an empty list, run the function.
+    pub fn begin_once(&self, key: &str) -> impl Future<Output = Result<Value>> + use<> {
+        self.context.begin_once(key).map_ok(Value::from_iter)
+    }
+
+    /// The function has given this result. It is written even if nobody waits.
+    pub fn finish_once(&self, key: String, result: Value) -> impl Future<Output = ()> + use<> {
+        let journal = self.context.journal.clone();
+        self.context.outbox().spawn(async move { journal.finish_once(&key, result).await }).map(drop)
     }
 
     /// Call this when the handler has really ended, also after a [`Step::Cancel`]. The first call counts.

@@ -15,16 +15,19 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::invocation::{Invocation, Running};
-use super::{Failure, HostRequest, HostResponse, Log, panicked, runtime};
+use super::{Failure, HostResponse, Log, panicked, runtime};
 use crate::sync::lock;
-use crate::{Bridge, Delivery, NovuError, Violation};
 
 /// What the host must do next.
 ///
 /// A ticket is the host's own number for a piece of work that it gave to the link. By it, the host finds
-/// the request's context for handlers and log lines. A turn that no such work brought has none.
+/// the request's context for handlers and log lines. A test kit's turns have none.
 #[allow(clippy::large_enum_variant, reason = "a step is short-lived")]
 pub enum Step {
+    /// A turn from the store starts, under a ticket that no host's count reaches. Its end will come.
+    Begin(u64),
+    /// The response to the request with this ticket, which was not known at once. Its end comes after.
+    Respond(u64, HostResponse),
     /// Call a handler, without waiting for it, and [`finish`](Invocation::finish) the invocation when it ends.
     Invoke(Invocation),
     /// The turn of the invocation with this id was cut off, so its handler should stop.
@@ -49,24 +52,21 @@ pub struct Opened {
     pub must_pull: bool,
 }
 
-/// What a bridge made of a request.
-pub struct Received {
-    /// What to answer.
-    pub response: HostResponse,
-    /// A turn that is not over yet. A `waitUntil` hook is given its end.
-    pub turn: Option<Opened>,
-    /// Answer only after that end.
-    pub waits_for_turn: bool,
-}
-
 /// Clones are the same link. Once it is closed or dropped, its turns fail.
 #[derive(Clone, Default)]
-pub struct Link(Arc<Shared>);
+pub struct Link(pub(super) Arc<Shared>);
 
 #[derive(Default)]
 pub(super) struct Shared {
     state: Mutex<State>,
     has_steps: Notify,
+    pub stopped: CancellationToken,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.stopped.cancel();
+    }
 }
 
 #[derive(Default)]
@@ -77,8 +77,19 @@ struct State {
     has_puller: bool,
     is_closed: bool,
     last_invocation: u64,
+    own_tickets: u64,
+    /// Whether it is pulled for as long as its bridge is open.
+    is_standing: bool,
     /// Handlers that were cancelled, and may not have stopped.
     cancelled: Vec<Weak<Running>>,
+}
+
+impl State {
+    fn own_ticket(&mut self) -> u64 {
+        self.own_tickets += 1;
+        // JavaScript's numbers are exact up to twice this.
+        (1 << 52) + self.own_tickets
+    }
 }
 
 /// Travels with a delivery, and says where its handlers run. A step holds its context, so this must not hold the link.
@@ -138,44 +149,33 @@ impl Link {
         extensions
     }
 
-    fn origin(&self, ticket: Option<u64>) -> Origin {
+    pub(super) fn origin(&self, ticket: Option<u64>) -> Origin {
         Origin { link: Arc::downgrade(&self.0), ticket }
     }
 
-    /// Answers a request without blocking. The end of its turn is always `Ok`: a failure has been logged.
-    pub fn receive(&self, bridge: &Bridge, request: HostRequest, ticket: u64) -> Received {
-        let (response, done) = match request.into_http() {
-            Some(mut request) => {
-                *request.extensions_mut() = self.extensions(Some(ticket));
-                bridge.receive(&request)
-            }
-            None => (bridge.too_large(), None),
-        };
-        let turn = done.map(|done| self.track(ticket, done.wait().map(|()| Ok(Value::Null))));
-        Received {
-            response: response.into(),
-            waits_for_turn: turn.is_some() && bridge.finishes_first(),
-            turn,
-        }
+    /// Keeps the host pulling until `end`, unless that has been done already.
+    pub(super) fn stand_until(&self, end: CancellationToken) -> Option<Opened> {
+        let mut state = lock(&self.0.state);
+        let ticket = (!std::mem::replace(&mut state.is_standing, true)).then(|| state.own_ticket())?;
+        drop(state);
+        let stopped = self.0.stopped.clone();
+        Some(
+            self.track(
+                ticket,
+                stopped.run_until_cancelled_owned(end.cancelled_owned()).map(|_| Ok(Value::Null)),
+            ),
+        )
     }
 
-    /// [`Bridge::run`], for the JSON that `accept` gave. Its end has what the turn failed with.
-    pub fn run(&self, bridge: &Bridge, delivery: Value, final_attempt: bool, ticket: u64) -> Opened {
-        let abandoned = CancellationToken::new();
-        let done = serde_json::from_value::<Delivery>(delivery)
-            .map_err(|_| {
-                let message = "is not a delivery; pass what `accept` gave, unchanged";
-                NovuError::from(Violation::new("wrong-type", "$", message))
-            })
-            .and_then(|delivery| {
-                bridge.submit(&delivery, final_attempt, self.extensions(Some(ticket)), abandoned.clone())
-            });
-        self.open(ticket, Some(abandoned), async move {
-            if let Some(done) = done? {
-                done.result().await.map_err(|error| Failure::of(&*error))?;
-            }
-            Ok(Value::Null)
-        })
+    /// Tells the host of a turn that none of its work brought, and gives its ticket. A host that is not pulling cannot be told.
+    pub(super) fn adopt(&self, end: impl Future<Output = ()> + Send + 'static) -> Option<u64> {
+        let mut state = lock(&self.0.state);
+        let ticket = (state.has_puller && !state.is_closed).then(|| state.own_ticket())?;
+        state.open.insert(ticket, None);
+        drop(state);
+        self.origin(None).send(Step::Begin(ticket));
+        let _already_pulling = self.track(ticket, end.map(|()| Ok(Value::Null)));
+        Some(ticket)
     }
 
     /// Cancels the turn of a [`run`](Self::run) whose caller has left. Its end still comes.
@@ -195,7 +195,7 @@ impl Link {
         self.open(ticket, None, work)
     }
 
-    fn open(
+    pub(super) fn open(
         &self,
         ticket: u64,
         abandoned: Option<CancellationToken>,
@@ -233,8 +233,9 @@ impl Link {
     }
 
     /// For a host that can run no more handlers here, as when its event loop stops. The turns of
-    /// `run` are cancelled, and others fail at their next handler.
+    /// `run` are cancelled, a database's are handed back, and others fail at their next handler.
     pub fn close(&self) {
+        self.0.stopped.cancel();
         let mut state = lock(&self.0.state);
         state.is_closed = true;
         let (steps, open) = (std::mem::take(&mut state.steps), std::mem::take(&mut state.open));

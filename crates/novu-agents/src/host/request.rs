@@ -6,19 +6,11 @@ use http_body_util::BodyExt;
 use novu_agents_protocol::signature;
 use serde_json::{Value, json};
 
+use crate::bridge::Upload;
 use crate::{Accepted, Bridge, ResponseBody};
 
-/// All that the bridge reads of a request.
-pub struct HostRequest<'a> {
-    /// Such as `POST`.
-    pub method: &'a str,
-    /// What follows the `?`.
-    pub query: &'a str,
-    /// The `novu-signature` header.
-    pub signature: Option<&'a str>,
-    /// `None` if its stated length, or what has come of it, is over the bridge's `max_delivery_bytes`.
-    pub body: Option<&'a [u8]>,
-}
+/// A request whose body the host is reading. The core holds what has come of it.
+pub struct HostRequest(pub(super) Upload);
 
 /// What to answer.
 pub struct HostResponse {
@@ -30,16 +22,35 @@ pub struct HostResponse {
     pub body: Vec<u8>,
 }
 
-impl<'a> HostRequest<'a> {
+impl HostRequest {
+    /// `query` is what follows the `?`, and `signature` the `novu-signature` header. An unstated length is zero.
+    ///
     /// A part that HTTP does not allow is left out, which the bridge then refuses in its own words.
-    pub(super) fn into_http(self) -> Option<Request<&'a [u8]>> {
-        let mut request = Request::new(self.body?);
-        *request.method_mut() = self.method.to_ascii_uppercase().parse().unwrap_or(http::Method::TRACE);
-        *request.uri_mut() = format!("/?{}", self.query).parse().unwrap_or_default();
-        if let Some(header) = self.signature.and_then(|header| header.parse().ok()) {
-            request.headers_mut().insert(signature::HEADER, header);
+    pub fn new(
+        bridge: &Bridge,
+        method: &str,
+        query: &str,
+        signature: Option<&str>,
+        stated_length: f64,
+    ) -> Self {
+        let mut head = Request::new(());
+        *head.method_mut() = method.to_ascii_uppercase().parse().unwrap_or(http::Method::TRACE);
+        *head.uri_mut() = format!("/?{query}").parse().unwrap_or_default();
+        if let Some(header) = signature.and_then(|header| header.parse().ok()) {
+            head.headers_mut().insert(signature::HEADER, header);
         }
-        Some(request)
+        Self(bridge.upload(head, stated_length as u64))
+    }
+
+    /// Once this is false, read no more of the body.
+    pub fn wants_more(&self) -> bool {
+        self.0.wants_more()
+    }
+
+    /// Adds a piece of the body, and says whether more is wanted.
+    pub fn push(&mut self, chunk: &[u8]) -> bool {
+        self.0.push(chunk);
+        self.wants_more()
     }
 }
 
@@ -57,7 +68,10 @@ impl From<http::Response<ResponseBody>> for HostResponse {
 
 /// [`Bridge::accept`]: the response, and the delivery as JSON.
 pub fn accept(bridge: &Bridge, request: HostRequest) -> (HostResponse, Option<Value>) {
-    let Some(request) = request.into_http() else { return (bridge.too_large().into(), None) };
+    let request = match request.0.finish() {
+        Ok(request) => request,
+        Err(rejection) => return (rejection.into_response().into(), None),
+    };
     let Accepted { response, delivery } = bridge.accept(&request);
     (response.into(), delivery.map(|delivery| json!(delivery)))
 }

@@ -9,6 +9,7 @@ use novu_agents_emulator::{Builder, Emulator, NewConversation, Release};
 use serde_json::{Map, Value};
 
 use super::{TestError, TestKit, Turns, dispatch_of};
+use crate::bridge::Worker;
 use crate::{Agent, Bridge, Client};
 
 const DEFAULT_TURN_DEADLINE: Duration = Duration::from_secs(30);
@@ -95,7 +96,10 @@ impl TestKitBuilder {
         let emulator = self.emulator.agent_id(first).start().await.map_err(TestError::kit)?;
         let client = Client::builder().secret_key(emulator.secret_key()).api_url(emulator.url());
         let client = client.bypass_proxy().build().map_err(TestError::kit)?;
-        let bridge = Bridge::builder(self.agents).client(client.clone()).turn_deadline(self.turn_deadline);
+        let bridge = Bridge::builder(self.agents)
+            .client(client.clone())
+            .turn_deadline(self.turn_deadline)
+            .store("memory");
         let link = Link {
             bridge: bridge.build().map_err(TestError::kit)?,
             turns: Turns::default(),
@@ -136,7 +140,8 @@ struct Link {
 impl Link {
     async fn deliver(self, mut request: Request<Bytes>) -> Response<Bytes> {
         *request.extensions_mut() = self.extensions;
-        let (response, turn) = self.bridge.receive(&request);
+        let (response, turn) = self.bridge.receive(&request, Worker::own, false);
+        let response = response.await;
         if response.status().is_success() {
             let dispatch = dispatch_of(&serde_json::from_slice(request.body()).unwrap_or_default());
             self.turns.send_modify(|turns| _ = turns.entry(dispatch).or_insert(turn));

@@ -116,6 +116,8 @@ impl Response {
 /// Why there is no response, or no whole body.
 pub(super) enum ExchangeError {
     TimedOut(Duration),
+    /// It never left, as the most requests were in flight for this long.
+    NoSlot(Duration),
     TooLarge,
     Network(reqwest::Error),
     /// The generated route could not form a request.

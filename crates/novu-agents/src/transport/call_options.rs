@@ -1,8 +1,13 @@
 //! The options of one call.
 
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use novu_agents_protocol::limits::IDEMPOTENCY_KEY_CHARS;
+use tokio::time::Instant;
 
 use super::RouteGroup;
 use crate::secret::Secret;
@@ -31,6 +36,28 @@ pub struct CallOptions {
     pub(crate) body_secret: Option<Secret>,
     /// The whole URL that a delivery named for the route, in place of the one below the client's own.
     pub(crate) url: Option<String>,
+    /// The deadline of the handler's turn that makes the call.
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) backoff: Option<Backoff>,
+}
+
+/// Takes the place of the sleep between attempts, for as long as none of them has had any effect.
+#[derive(Clone)]
+pub(crate) struct Backoff(pub Arc<AssertUnwindSafe<Box<Sleep>>>);
+
+type Sleep = dyn Fn(Duration) -> BoxFuture<'static, Result<()>> + Send + Sync;
+
+impl Backoff {
+    /// The assertion keeps the public `CallOptions` unwind-safe.
+    pub fn new(sleep: impl Fn(Duration) -> BoxFuture<'static, Result<()>> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(AssertUnwindSafe(Box::new(sleep))))
+    }
+}
+
+impl fmt::Debug for Backoff {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Backoff")
+    }
 }
 
 impl CallOptions {

@@ -1,7 +1,7 @@
 //! Reads an attempt's result: what it means for a resend, and what to tell the caller.
 
 use std::error::Error;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::attempt::{ExchangeError, Response};
+use super::pool::REQUESTS_IN_FLIGHT;
 use super::route_group::provider_failure;
 use super::{CallOptions, RouteGroup, Token, Transport, platform};
 use crate::secret::Secret;
@@ -40,10 +41,12 @@ pub(super) fn interpret(
 ) -> Result<Value, FailedAttempt> {
     let SentRequest { url, is_write, .. } = *sent;
     let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
+    // A wrong URL or a proxy answers 200 too, and the write would be lost in silence.
+    let is_text = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/"));
     let body = match body {
         Ok(body) => body,
         // The status is proof enough that a write succeeded.
-        Err(_) if status.is_success() && is_write => Vec::new(),
+        Err(_) if status.is_success() && is_write && !is_text => Vec::new(),
         Err(broken) => {
             let FailedAttempt { failure, mut error } = no_response(broken, url);
             error.0.status = Some(status.as_u16());
@@ -54,13 +57,11 @@ pub(super) fn interpret(
             });
         }
     };
-    // A wrong URL or a proxy's sign-in page answers 200 too, and the write would be lost in silence.
-    let is_web_page = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
     let text = String::from_utf8_lossy(&body);
     match parse_response(&text) {
-        Ok(json) if status.is_success() => Ok(json),
-        Err(_) if status.is_success() && (text.is_empty() || is_write && !is_web_page) => Ok(Value::Null),
-        Err(_) if status.is_success() && is_write => {
+        Ok(json) if status.is_success() && (json.is_object() || !is_text) => Ok(json),
+        Err(_) if status.is_success() && text.is_empty() && !is_text => Ok(Value::Null),
+        _ if status.is_success() && is_write => {
             let page = refusal(status, &headers, text.trim().into(), sent);
             Err(FailedAttempt { failure: Failure::PostUnsure, ..page })
         }
@@ -74,6 +75,13 @@ fn no_response(broken: ExchangeError, url: &str) -> FailedAttempt {
             Failure::NoResponse,
             ErrorKind::Timeout,
             format!("{url} did not answer within the timeout of {timeout:?}."),
+        ),
+        ExchangeError::NoSlot(timeout) => (
+            Failure::NotConnected,
+            ErrorKind::Timeout,
+            format!(
+                "The request was not sent, as {REQUESTS_IN_FLIGHT} others were waiting for {url} for {timeout:?}."
+            ),
         ),
         ExchangeError::TooLarge => {
             (Failure::Rejected, ErrorKind::Api, format!("{url} sent over 64 MiB. Check the API URL."))
@@ -153,10 +161,16 @@ fn refusal(status: StatusCode, headers: &HeaderMap, json: Value, sent: &SentRequ
     let mut error = NovuError::new(kind, message.trim_end());
     error.0.status = Some(status.as_u16());
     error.0.error_id = error_id;
-    let retry_after = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-    error.0.retry_after = retry_after.map(Duration::from_secs).or(platform::retry_after(&server_message));
+    error.0.retry_after = retry_after(headers).or(platform::retry_after(&server_message));
     error.0.violations = violations;
     FailedAttempt { failure, error }
+}
+
+/// A number of seconds, or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    value.parse().map(Duration::from_secs).or_else(|_| httpdate::parse_http_date(value).map(until)).ok()
 }
 
 fn diagnose(

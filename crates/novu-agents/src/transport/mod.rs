@@ -9,7 +9,7 @@ pub(crate) mod path;
 mod platform;
 mod pool;
 mod route_group;
-mod tls;
+pub(crate) mod tls;
 mod token;
 #[cfg(feature = "chat")]
 mod upgrade;
@@ -25,18 +25,20 @@ use uuid::Uuid;
 
 pub(crate) use attempt::{Attempt, RouteResult, WithCheckedJson};
 pub use call_options::CallOptions;
-pub(crate) use call_options::checked_timeout;
+pub(crate) use call_options::{Backoff, checked_timeout};
 pub(crate) use pool::Network;
 pub(crate) use route_group::RouteGroup;
 pub(crate) use token::Token;
 
 use crate::secret::Secret;
 use crate::{NovuError, Outcome, Result, routes};
+use attempt::{ExchangeError, Response};
 use failure::{FailedAttempt, SentRequest};
 use pool::Pool;
 
 /// No attempt starts later than this after the first.
 const RETRY_BUDGET: Duration = Duration::from_secs(120);
+const DEFAULT_MAX_RETRIES: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
@@ -49,11 +51,22 @@ pub(crate) struct Settings {
     /// The caller chose it, so it also overrides the URLs that a delivery names.
     pub has_own_url: bool,
     pub timeout: Duration,
-    pub max_retries: u32,
+    pub max_retries: Option<u32>,
     pub resend_when_unsure: bool,
 }
 
 impl Settings {
+    /// Whether a call may wait this long before an attempt.
+    pub fn may_wait(&self, delay: Duration, options: &CallOptions) -> bool {
+        delay < RETRY_BUDGET || self.rides_out(delay, options)
+    }
+
+    /// Unless retries were limited, a handler's turn waits for Novu until its deadline.
+    fn rides_out(&self, delay: Duration, options: &CallOptions) -> bool {
+        let is_in_time = |deadline: Instant| delay < deadline.saturating_duration_since(Instant::now());
+        self.max_retries.is_none() && options.deadline.is_some_and(is_in_time)
+    }
+
     pub fn secret_key(&self) -> Result<&Secret> {
         self.secret_key.as_ref().ok_or_else(NovuError::no_secret_key)
     }
@@ -156,12 +169,10 @@ impl Transport {
             let is_keyed = is_write && options.group != RouteGroup::Chat;
             let attempt = Attempt::new(authorization, environment_id, is_keyed.then_some(&key))
                 .at(options.url.as_deref());
-            let routes = routes::Client::new_with_client(
-                &self.settings.base_url,
-                self.pool.client()?,
-                attempt.clone(),
-            );
-            let exchange = attempt::exchange(route(routes), timeout).await;
+            let exchange = self
+                .exchange(safety, &attempt, timeout, &route)
+                .await
+                .map_err(|error| error.with_outcome(outcome))?;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
             if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
                 && self.is_covered(&attempt, options)
@@ -177,18 +188,49 @@ impl Transport {
             outcome = outcome.max(safety.outcome(failure));
 
             let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
-            let in_budget =
-                retries < self.settings.max_retries && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
-            if !in_budget || !safety.may_resend(failure, self.policy(&attempt, options)) {
+            let in_budget = retries < self.settings.max_retries.unwrap_or(DEFAULT_MAX_RETRIES)
+                && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
+            // A platform's own failure may be for good, as when it refuses an edit.
+            let is_outage = failure != Failure::PostUnsure && self.settings.rides_out(delay, options);
+            if !(in_budget || is_outage) || !safety.may_resend(failure, self.policy(&attempt, options)) {
                 return Err(error.with_outcome(outcome));
             }
             if echoed && failure != Failure::InProgress {
                 key = next_key(&key);
             }
             retries += 1;
+            if retries == DEFAULT_MAX_RETRIES + 1 && is_outage {
+                tracing::warn!("the turn will wait for Novu until its deadline: {error}");
+            }
             tracing::info!(retry = retries, ?delay, "resending after: {error}");
-            tokio::time::sleep(delay).await;
+            match &options.backoff {
+                Some(Backoff(sleep)) if outcome == Outcome::NotApplied => (sleep.0)(delay).await?,
+                _ => tokio::time::sleep(delay).await,
+            }
         }
+    }
+
+    async fn exchange<Call: Future<Output = RouteResult>>(
+        &self,
+        safety: RetrySafety,
+        attempt: &Attempt,
+        timeout: Duration,
+        route: &impl Fn(routes::Client) -> Call,
+    ) -> Result<Result<Response, ExchangeError>> {
+        let slot = self.pool.slot(safety.repeat != Repeat::Doubles);
+        let Ok(slot) = tokio::time::timeout(timeout, slot).await else {
+            return Ok(Err(ExchangeError::NoSlot(timeout)));
+        };
+        let slot = slot?;
+        let routes =
+            routes::Client::new_with_client(&self.settings.base_url, slot.client.clone(), attempt.clone());
+        let exchange = attempt::exchange(route(routes), timeout).await;
+        match &exchange {
+            Err(ExchangeError::Network(error)) if error.is_connect() => {}
+            Err(_) => self.pool.distrust(&slot),
+            Ok(_) => {}
+        }
+        Ok(exchange)
     }
 
     /// Idempotency is a feature of secret keys, so an echo says nothing of a call with a bearer token.

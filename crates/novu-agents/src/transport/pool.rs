@@ -1,14 +1,23 @@
 //! The connections of a client, which a forked child must not share with its parent.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::per_process::PerProcess;
+use crate::sync::lock;
 use crate::{NovuError, Result};
 
 /// Novu closes a connection after 61 idle seconds. A request that met that close would be unsure.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
+/// After this long, a balancer may have forgotten a connection, or a frozen process missed its close.
+const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Well under the 1,024 descriptors that a process usually has.
+pub(super) const REQUESTS_IN_FLIGHT: usize = 256;
+const IDLE_CONNECTIONS: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Network {
@@ -20,7 +29,27 @@ pub(crate) struct Network {
 
 pub(super) struct Pool {
     config: PoolConfig,
-    client: PerProcess<Result<reqwest::Client>>,
+    shared: PerProcess<Shared>,
+}
+
+struct Shared {
+    in_flight: Semaphore,
+    current: Mutex<Connections>,
+}
+
+/// Dropping reqwest's client closes its idle connections, so that is how they are replaced.
+struct Connections {
+    client: Result<reqwest::Client>,
+    generation: u64,
+    /// By the wall clock, which also runs while a host is frozen.
+    last_used: SystemTime,
+}
+
+/// The right to have one request in flight.
+pub(super) struct Slot<'a> {
+    pub client: reqwest::Client,
+    generation: u64,
+    _permit: SemaphorePermit<'a>,
 }
 
 struct PoolConfig {
@@ -35,11 +64,48 @@ impl Pool {
         let connect_timeout = CONNECT_TIMEOUT.min(timeout.mul_f64(0.9));
         let config =
             PoolConfig { tls: super::tls::config(network.ca_file.as_deref())?, network, connect_timeout };
-        Ok(Self { client: PerProcess::new(Ok(config.build()?)), config })
+        Ok(Self { shared: PerProcess::new(Shared::new(Ok(config.build()?))), config })
     }
 
+    fn shared(&self) -> &Shared {
+        self.shared.get_or_make(|| Shared::new(self.config.build()))
+    }
+
+    /// For a download or a socket, which must not keep a request to Novu waiting.
     pub fn client(&self) -> Result<reqwest::Client> {
-        self.client.get_or_make(|| self.config.build()).clone()
+        lock(&self.shared().current).client.clone()
+    }
+
+    /// Waits for a slot. A request that cannot be resent is not risked on a connection that has been idle.
+    pub async fn slot(&self, can_be_resent: bool) -> Result<Slot<'_>> {
+        let Shared { in_flight, current } = self.shared();
+        let permit = in_flight.acquire().await.expect("it is never closed");
+        let (mut current, now) = (lock(current), SystemTime::now());
+        if !can_be_resent && now.duration_since(current.last_used).is_ok_and(|idle| idle > TRUSTED_IDLE) {
+            self.replace(&mut current);
+        }
+        current.last_used = now;
+        Ok(Slot { client: current.client.clone()?, generation: current.generation, _permit: permit })
+    }
+
+    /// A connection broke or stalled. Those that were idle beside it are likely to be dead too.
+    pub fn distrust(&self, slot: &Slot) {
+        let mut current = lock(&self.shared().current);
+        if current.generation == slot.generation {
+            self.replace(&mut current);
+        }
+    }
+
+    fn replace(&self, current: &mut Connections) {
+        current.client = self.config.build();
+        current.generation += 1;
+    }
+}
+
+impl Shared {
+    fn new(client: Result<reqwest::Client>) -> Self {
+        let current = Connections { client, generation: 0, last_used: SystemTime::now() };
+        Self { in_flight: Semaphore::new(REQUESTS_IN_FLIGHT), current: current.into() }
     }
 }
 
@@ -52,6 +118,7 @@ impl PoolConfig {
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .connect_timeout(self.connect_timeout)
+            .pool_max_idle_per_host(IDLE_CONNECTIONS)
             .pool_idle_timeout(IDLE_TIMEOUT);
         if self.network.bypass_proxy {
             builder = builder.no_proxy();

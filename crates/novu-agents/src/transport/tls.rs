@@ -2,6 +2,8 @@
 
 #[cfg(any(target_os = "android", test))]
 mod bundled;
+#[cfg(feature = "postgres")]
+pub(crate) mod unverified;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -19,7 +21,7 @@ use bundled::load;
 
 type Load = fn(Arc<CryptoProvider>) -> Result<Arc<dyn ServerCertVerifier>, Error>;
 
-pub(super) fn config(ca_file: Option<&Path>) -> Result<ClientConfig> {
+pub(crate) fn config(ca_file: Option<&Path>) -> Result<ClientConfig> {
     config_with(ca_file, load)
 }
 

@@ -163,7 +163,10 @@ pub(crate) fn delete_message(turn: &Turn, message_id: Value) -> Result<()> {
 /// `question` is `{prompt, options, to, sender, ttlSeconds, requestId}`. Returns the request's id.
 pub(crate) fn human_request(turn: &Turn, kind: HumanKind, mut question: Value) -> Result<String> {
     let id = optional_text("requestId", question["requestId"].take())?;
-    let id = id.unwrap_or_else(|| format!("hr_{}", Uuid::new_v4()));
+    // A journal skips a request that was sent, so its id must come out the same.
+    let is_kept = turn.outbox().journal.as_ref().is_some_and(|journal| journal.is_kept());
+    let new_id = || if is_kept { lock(&turn.0.ids).next_request() } else { Uuid::new_v4() };
+    let id = id.unwrap_or_else(|| format!("hr_{}", new_id()));
     question["requestId"] = id.as_str().into();
     turn.outbox().queue(Effect::human(kind, question)?)?;
     lock(&turn.0.request_ids).push(id.clone());

@@ -8,6 +8,7 @@ const NAMESPACE: Uuid = Uuid::from_u128(0x5d1c_7a0e_93b4_4f62_8c1d_2e6f_a7b9_0c3
 pub(super) struct MessageIds {
     series: Uuid,
     next_position: u64,
+    requests: u64,
 }
 
 fn derive(parent: &Uuid, label: &str, part: &str) -> Uuid {
@@ -17,12 +18,17 @@ fn derive(parent: &Uuid, label: &str, part: &str) -> Uuid {
 impl MessageIds {
     pub fn new(conversation_id: &str, turn_key: &str) -> Self {
         let conversation = derive(&NAMESPACE, "conversation", &conversation_id.to_ascii_lowercase());
-        Self { series: derive(&conversation, "turn", turn_key), next_position: 0 }
+        Self { series: derive(&conversation, "turn", turn_key), next_position: 0, requests: 0 }
     }
 
     /// An error's handler must not take the place of a message that a later run will post.
     pub fn start_error_series(&mut self) {
-        *self = Self { series: derive(&self.series, "series", "error"), next_position: 0 };
+        *self = Self { series: derive(&self.series, "series", "error"), next_position: 0, requests: 0 };
+    }
+
+    pub fn next_request(&mut self) -> Uuid {
+        self.requests += 1;
+        derive(&self.series, "request", &self.requests.to_string())
     }
 
     /// A message with a key of its own takes no position.

@@ -5,6 +5,7 @@ pub(crate) mod calls;
 pub(crate) mod feed;
 mod ids;
 pub(crate) mod inline_files;
+pub(crate) mod journal;
 pub(crate) mod outbox;
 mod own;
 mod pending;
@@ -79,8 +80,8 @@ impl Turn {
     pub(crate) fn reopen_after_error(&self, mut metadata: Map<String, Value>) {
         self.outbox().reopen();
         lock(&self.0.ids).start_error_series();
-        self.outbox().with_journal(|journal| {
-            journal.iter().for_each(|applied| apply_to_metadata(&applied.effect, &mut metadata));
+        self.outbox().with_applied(|applied| {
+            applied.iter().for_each(|applied| apply_to_metadata(&applied.effect, &mut metadata));
         });
         *lock(&self.0.metadata) = metadata;
     }

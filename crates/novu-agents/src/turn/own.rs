@@ -58,7 +58,7 @@ impl OwnTurn {
         } else {
             None
         };
-        Ok(Self { turn: Turn::new(Outbox::new(route, false), key.as_deref(), Map::new()), has_ended: false })
+        Ok(Self { turn: Turn::new(Outbox::new(route, None), key.as_deref(), Map::new()), has_ended: false })
     }
 
     /// The code returned: lets its streams end, sends what is queued, and reports the effects that failed unseen.

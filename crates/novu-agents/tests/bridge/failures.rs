@@ -198,8 +198,13 @@ async fn a_turn_that_has_or_may_have_triggered_never_ends_with_not_applied() {
     };
     assert_eq!(outcome("download").await, Outcome::Partial);
     assert_eq!(outcome("hang").await, Outcome::Partial);
-    // The first fault is for the run's start. The deadline then finds the trigger in flight.
-    kit.emulator().inject(Fault::RateLimit { retry_after: 600 });
-    kit.emulator().inject(Fault::HangAfterApplying);
-    assert_eq!((outcome("in flight").await, kit.triggers().len()), (Outcome::Partial, 3));
+    // The first request is the run's start. The deadline then finds the trigger in flight.
+    let (novu, start) = (kit.emulator(), kit.emulator().request_count() + 1);
+    novu.inject(Fault::Stall);
+    novu.inject(Fault::HangAfterApplying);
+    let release = async {
+        novu.wait_for_requests(start).await;
+        novu.release();
+    };
+    assert_eq!((tokio::join!(outcome("in flight"), release).0, kit.triggers().len()), (Outcome::Partial, 3));
 }

@@ -134,7 +134,7 @@ async fn a_body_with_no_end_is_refused_at_the_limit() {
     let mut rig = Rig::start(echo()).await;
     let chunks = stream::repeat(Bytes::from(vec![b' '; MIB])).take(65).chain(stream::pending());
     let body = StreamBody::new(chunks.map(|chunk| Ok::<_, Infallible>(Frame::data(chunk))));
-    let Ok(response) = eventually(rig.bridge.call(Request::post("/").body(body).unwrap())).await;
+    let Ok(response) = eventually(rig.bridge.call(signed("").map(|_| body))).await;
     let (status, refusal) = read(response).await;
     assert_eq!(status, 413);
     assert_mentions(refusal, "64 MiB");

@@ -60,12 +60,12 @@ async fn ten_thousand_arrivals_at_the_release_point_strand_none() {
 async fn past_ten_thousand_waiting_turns_a_delivery_gets_503_and_runs_when_it_comes_again() {
     let started = Notes::<String>::new();
     let gate = Notes::<()>::new();
-    let rig = Rig::start(agent().on_message(with!(started, gate => |ctx| {
+    let agent = agent().on_message(with!(started, gate => |ctx| {
         started.add(&ctx.message().text);
         gate.reach(started.all().len()).await;
         Ok(())
-    })))
-    .await;
+    }));
+    let rig = Rig::with(agent, |builder| builder.max_waiting_per_conversation(10_000)).await;
     for number in 0..=10_000 {
         rig.deliver(message(&number.to_string())).await;
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "blocking")]
 mod blocking;
+mod connections;
 mod errors;
 mod example;
 mod never_twice;

@@ -42,7 +42,6 @@ async fn a_success_that_names_no_message_returns_nothing() {
         Step::json(200, json!({})),
         Step::json(201, json!({ "data": {} })),
         Step::json(200, json!([])),
-        Step::text(200, "OK"),
         Step::text(204, ""),
         Step::sent().cut_short(),
     ] {
@@ -51,13 +50,21 @@ async fn a_success_that_names_no_message_returns_nothing() {
 }
 
 #[tokio::test]
-async fn a_web_page_is_not_taken_for_a_success() {
-    let page = Step::text(200, "<!doctype html><title>Sign in</title>")
-        .header("Content-Type", "text/html; charset=utf-8");
-    let server = Server::start([page]).await;
-    let error = server.client().send_reply("a", message()).await.unwrap_err();
-    assert_eq!(verdict(&error), (ErrorKind::Api, Outcome::Unknown));
-    assert_mentions(error, "check the API URL");
+async fn a_proxys_own_answer_is_not_taken_for_a_success() {
+    let page = Step::text(200, "<!doctype html><title>Sign in</title>");
+    let plain = |text| Step::text(200, text).header("Content-Type", "text/plain");
+    for step in [
+        page.clone().header("Content-Type", "text/html; charset=utf-8"),
+        page,
+        plain("OK"),
+        plain("1"),
+        plain(""),
+    ] {
+        let server = Server::start([step]).await;
+        let error = server.client().send_reply("a", message()).await.unwrap_err();
+        assert_eq!(verdict(&error), (ErrorKind::Api, Outcome::Unknown));
+        assert_mentions(error, "check the API URL");
+    }
 }
 
 #[tokio::test]

@@ -4,7 +4,9 @@
 use std::sync::Arc;
 
 use novu_agents::Turn;
-use novu_agents::host::{self, Failure, Link, OwnTurn, Returned, Started, Step, Stream, Thrown, Wait};
+use novu_agents::host::{
+    self, AgentOutline, Failure, Link, OwnTurn, Returned, Started, Step, Stream, Thrown, Wait,
+};
 use serde_json::{Value, json};
 
 use crate::scenario::{BRIEFLY, Error, Run, control, list, pause, run_all, sorted_keys, text};
@@ -131,7 +133,9 @@ async fn in_turn(run: &Run, exceptions: &Exceptions) -> Result<(), Failure> {
 async fn in_handler(run: &Run, exceptions: &Exceptions) -> Result<(), Failure> {
     let mut handlers = vec!["onMessage".to_owned()];
     handlers.extend(run.scenario["onError"].is_array().then(|| "onError".into()));
-    let (bridge, delivery) = run.bridge(host::agent(run.novu.agent_id().into(), &handlers)?).await;
+    let (bridge, delivery) = run
+        .bridge(host::agent(AgentOutline { id: run.novu.agent_id().into(), handlers, ..Default::default() })?)
+        .await;
     let link = Link::default();
     assert!(link.run(&bridge, json!(delivery), true, 1).must_pull);
     loop {
@@ -150,7 +154,7 @@ async fn in_handler(run: &Run, exceptions: &Exceptions) -> Result<(), Failure> {
                     });
                 }
                 Step::End(_, result) => return result.map(drop),
-                Step::Cancel(_) | Step::Log { .. } => {}
+                _ => {}
             }
         }
     }

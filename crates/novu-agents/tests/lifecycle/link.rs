@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use novu_agents::host::{self, Failure, Invocation, Link, Returned, Step};
+use novu_agents::host::{self, AgentOutline, Failure, Invocation, Link, Returned, Step};
 use novu_agents::{Bridge, ErrorKind, Outcome};
 use novu_agents_emulator::Emulator;
 use serde_json::{Value, json};
@@ -21,7 +21,12 @@ struct Host {
 impl Host {
     async fn start() -> Self {
         let novu = Emulator::start().await.unwrap();
-        let agent = host::agent(novu.agent_id().into(), &["onMessage".into()]).unwrap();
+        let agent = host::agent(AgentOutline {
+            id: novu.agent_id().into(),
+            handlers: vec!["onMessage".into()],
+            ..Default::default()
+        })
+        .unwrap();
         let bridge = Bridge::builder([agent]).client(emulator_client(&novu).build().unwrap());
         Self { bridge: bridge.build().unwrap(), novu, link: Link::default(), steps: VecDeque::new() }
     }

@@ -109,7 +109,14 @@ impl Server {
     }
 
     async fn serve(script: Arc<[Step]>, tls: Option<TlsAcceptor>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        Self::accept(TcpListener::bind("127.0.0.1:0").await.unwrap(), script, tls)
+    }
+
+    pub fn on(listener: TcpListener) -> Self {
+        Self::accept(listener, Arc::new([]), None)
+    }
+
+    fn accept(listener: TcpListener, script: Arc<[Step]>, tls: Option<TlsAcceptor>) -> Self {
         let url =
             format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
         let seen = watch::Sender::new(Seen::default());

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::ServerConfig;
 use rustls::crypto::aws_lc_rs;
-use rustls::pki_types::PrivateKeyDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tempfile::NamedTempFile;
 use tokio_rustls::TlsAcceptor;
 
@@ -26,16 +27,23 @@ impl Authority {
         Self { issuer, file }
     }
 
-    /// The server's side of TLS, with a certificate for `host`.
-    pub fn acceptor(&self, host: &str) -> TlsAcceptor {
+    /// A certificate for `host` and its key, as PEM.
+    pub fn issue(&self, host: &str) -> (String, String) {
         let key = KeyPair::generate().unwrap();
         let certificate =
             CertificateParams::new([host.into()]).unwrap().signed_by(&key, &self.issuer).unwrap();
+        (certificate.pem(), key.serialize_pem())
+    }
+
+    /// The server's side of TLS, with a certificate for `host`.
+    pub fn acceptor(&self, host: &str) -> TlsAcceptor {
+        let (certificate, key) = self.issue(host);
+        let certificate = CertificateDer::from_pem_slice(certificate.as_bytes()).unwrap();
         let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()
-            .with_single_cert(vec![certificate.into()], PrivateKeyDer::Pkcs8(key.serialize_der().into()));
+            .with_single_cert(vec![certificate], PrivateKeyDer::from_pem_slice(key.as_bytes()).unwrap());
         TlsAcceptor::from(Arc::new(config.unwrap()))
     }
 }

@@ -91,7 +91,7 @@ impl Endpoint {
                 noted.lock().expect("no holder panics").push(error);
                 std::future::ready(Ok(()))
             });
-        let builder = Bridge::builder([agent]).client(client.clone());
+        let builder = Bridge::builder([agent]).client(client.clone()).store("memory");
         let bridge = builder.wait_until(move |end| drop(turn_end.send(end))).build()?;
         let route = Route { bridge, turn_ends, deliveries: delivery };
         self.routes.lock().expect("no holder panics").insert(subscriber_id.into(), Arc::new(route.into()));

@@ -21,6 +21,15 @@ import kotlinx.coroutines.Job
  *   dispatches, handlers run on `Dispatchers.IO`. A job in it is ignored.
  * @param maxDeliveryBytes The largest delivery to take. The default is 64 MiB, since Novu 3.19.0
  *   repeats a conversation's inline files in each one. Read up to one byte more of a request.
+ * @param maxConcurrentTurns How many turns this process runs at once. Further ones wait. The
+ *   default is 10,000.
+ * @param maxWaitingPerConversation How many deliveries may wait behind a conversation's turn. Past
+ *   that, only it gets 503. The default is 100.
+ * @param shutdownTimeout How long open turns get when the process is told to stop, or when `close`
+ *   is given no timeout. Then they are cut off.
+ * @param store Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and
+ *   `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+ * @param retention How long a database store keeps what has finished. The default is 30 days.
  */
 class BridgeOptions(
     internal val client: ClientOptions = ClientOptions(),
@@ -29,10 +38,20 @@ class BridgeOptions(
     internal val waitUntil: ((turn: Job) -> Unit)? = null,
     internal val handlerContext: CoroutineContext = EmptyCoroutineContext,
     internal val maxDeliveryBytes: Int = BridgeRequest.READ_LIMIT - 1,
+    private val maxConcurrentTurns: Int? = null,
+    private val maxWaitingPerConversation: Int? = null,
+    internal val shutdownTimeout: Duration? = null,
+    private val store: String? = null,
+    private val retention: Duration? = null,
 ) {
     internal fun addTo(arguments: Arguments) = with(arguments) {
         seconds("turnDeadline", turnDeadline)
         flag("finishBeforeResponse", finishBeforeResponse)
         number("maxDeliveryBytes", maxDeliveryBytes)
+        number("maxConcurrentTurns", maxConcurrentTurns)
+        number("maxWaitingPerConversation", maxWaitingPerConversation)
+        seconds("shutdownTimeout", shutdownTimeout)
+        text("store", store)
+        seconds("retention", retention)
     }
 }

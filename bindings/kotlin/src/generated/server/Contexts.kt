@@ -18,10 +18,21 @@ open class HandlerContext internal constructor(private val invocation: Invocatio
     /** An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key. */
     suspend fun download(attachment: Attachment): ByteArray = invocation.download(attachment)
 
+    /**
+     * Runs [function] at most once for this delivery, and gives its result, which is remembered.
+     *
+     * If it has thrown, or a crash came inside it, this fails with the outcome `unknown`. Only a database
+     * store remembers it from one attempt to the next.
+     */
+    suspend fun once(key: String, function: suspend () -> JsonElement): JsonElement = invocation.once(key, function)
+
     /** The answer to a human request, if this event carries one. */
     val humanResponse: HumanResponse? by lazy { invocation.read { readHumanResponse() } }
 
-    /** The newest entries, oldest first. The message being delivered is among them. */
+    /**
+     * The newest entries, oldest first. The message being delivered is among them. A database store
+     * adds older ones before Novu's 50.
+     */
     val history: List<HistoryEntry> by lazy { invocation.read { readHistory() } }
 
     /** The user, if they are linked to a subscriber. */
@@ -41,6 +52,9 @@ open class HandlerContext internal constructor(private val invocation: Invocatio
 
     /** Where on that platform. */
     val platformContext: PlatformContext by lazy { invocation.read { readPlatformContext() } }
+
+    /** 1, and one higher each time that a database store runs this delivery again. */
+    val attempt: Int by lazy { invocation.read { readAttempt() } }
 }
 
 /** The context of [AgentBuilder.onAction]. */
@@ -59,6 +73,12 @@ class MessageContext internal constructor(invocation: Invocation) : HandlerConte
 
     /** An edited message as it was, if the platform tells. */
     val previousMessage: Message? by lazy { invocation.read { readPreviousMessage() } }
+
+    /**
+     * All the messages that the turn answers, oldest first. There are several only under an `overlap`
+     * that joins them.
+     */
+    val messages: List<Message> by lazy { invocation.read { readMessages() } }
 }
 
 /** The context of [AgentBuilder.onReaction]. */

@@ -67,12 +67,28 @@ export class Context extends Turn {
     this.platformContext = members.platformContext ?? undefined;
   }
 
-  /** The newest entries, oldest first. The message being delivered is among them. */
+  /**
+   * The newest entries, oldest first. The message being delivered is among them. A database store adds older
+   * ones before Novu's 50.
+   */
   get history(): HistoryEntry[] {
     return this.#event.lazy("history");
   }
 
-  /** Aborts when the user's Stop, the deadline or a forced close cuts the turn off. Pass it to slow calls. */
+  /** 1, and one higher each time that a database store runs this delivery again. */
+  get attempt(): number {
+    return this.#event.lazy("attempt");
+  }
+
+  /**
+   * All the messages that the turn answers, oldest first. There are several only under an `overlap` that
+   * joins them.
+   */
+  get messages(): ReceivedMessage[] {
+    return this.#event.messages("messages");
+  }
+
+  /** Aborts when the user's Stop, a newer message, the deadline or a forced close cuts the turn off. Pass it to slow calls. */
   get signal(): AbortSignal {
     return this.#event.signal;
   }
@@ -80,6 +96,16 @@ export class Context extends Turn {
   /** The history's messages as a language model takes them. The one being delivered is there once, last. */
   llmMessages(): LlmMessage[] {
     return this.#event.llmMessages();
+  }
+
+  /**
+   * Runs `run` at most once for this delivery, and gives its result as JSON keeps it.
+   *
+   * If it has thrown, or a crash came inside it, this rejects with the outcome `unknown`. Only a database
+   * store remembers it from one attempt to the next.
+   */
+  once<T>(key: string, run: () => T | PromiseLike<T>): Promise<T> {
+    return this.#event.once(key, run);
   }
 }
 

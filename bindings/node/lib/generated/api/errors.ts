@@ -8,7 +8,7 @@
  * - `authentication`: Novu refused the secret key or the token.
  * - `permission`: The agent may not do this.
  * - `not_found`: Novu has no such agent, conversation or integration.
- * - `conflict`: The request clashes with another.
+ * - `conflict`: The request clashes with another, or with a step that an earlier attempt left in doubt.
  * - `plan_limit`: The organisation has reached a limit of its plan.
  * - `rate_limit`: Novu's rate limit. The error's `retryAfter` says how long to wait.
  * - `delivery`: The message or its files did not reach the chat platform.
@@ -16,8 +16,8 @@
  * - `connection`: No connection, or one that broke.
  * - `timeout`: No answer in time.
  * - `turn_ended`: The turn is over, so it can say no more.
- * - `unavailable`: The bridge is closed or full, and has run nothing. Try the delivery later, or in another
- * process.
+ * - `unavailable`: The bridge is closed or full, or its store is out of reach, and it has run nothing. Try
+ * the delivery later, or in another process.
  * - `internal`: A fault in novu-agents itself, or its runtime has stopped.
  */
 export type ErrorKind =

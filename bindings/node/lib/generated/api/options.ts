@@ -14,7 +14,10 @@ export interface ClientOptions {
   region?: "us" | "eu" | undefined;
   /** How long one attempt may take, in milliseconds. The default is 30 seconds. */
   timeoutMs?: number | undefined;
-  /** How often a request may be resent, where that is safe, within two minutes. The default is 4. */
+  /**
+   * How often a request may be resent, where that is safe, within two minutes. The default is 4, but a
+   * handler's turn goes on until its deadline.
+   */
   maxRetries?: number | undefined;
   /** Resend even when the first attempt may have worked. The user might see the message twice. */
   resendWhenUnsure?: boolean | undefined;
@@ -60,6 +63,25 @@ export interface BridgeOptions extends SharedOptions {
    * files in each one.
    */
   maxDeliveryBytes?: number | undefined;
+  /** How many turns this process runs at once. Further ones wait. The default is 10,000. */
+  maxConcurrentTurns?: number | undefined;
+  /**
+   * How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is
+   * 100.
+   */
+  maxWaitingPerConversation?: number | undefined;
+  /**
+   * How long open turns get when the process is told to stop, or when `close` is given no timeout, in
+   * milliseconds. Then they are cut off.
+   */
+  shutdownTimeoutMs?: number | undefined;
+  /**
+   * Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any
+   * number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+   */
+  store?: string | undefined;
+  /** How long a database store keeps what has finished, in milliseconds. The default is 30 days. */
+  retentionMs?: number | undefined;
 }
 
 /** The options of `client.turn`. */
@@ -99,6 +121,11 @@ export const BRIDGE_OPTIONS: OptionTypes<BridgeOptions> = {
   turnDeadlineMs: "a number",
   finishBeforeResponse: "true or false",
   maxDeliveryBytes: "a number",
+  maxConcurrentTurns: "a number",
+  maxWaitingPerConversation: "a number",
+  shutdownTimeoutMs: "a number",
+  store: "a string",
+  retentionMs: "a number",
   secretKey: "a string",
   apiUrl: "a string",
   region: "a string",

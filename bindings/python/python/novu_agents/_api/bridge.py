@@ -27,6 +27,11 @@ class BridgeOptions:
         resend_when_unsure: bool = False,
         ca_file: str | PathLike[str] | None = None,
         max_delivery_bytes: int | None = None,
+        max_concurrent_turns: int | None = None,
+        max_waiting_per_conversation: int | None = None,
+        shutdown_timeout: float | None = None,
+        store: str | None = None,
+        retention: float | None = None,
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
@@ -42,13 +47,23 @@ class BridgeOptions:
         :param region: Which of Novu's clouds to use, in place of `api_url`.
         :param timeout: How long one attempt may take. The default is 30 seconds.
         :param max_retries: How often a request may be resent, where that is safe, within two minutes.
-            The default is 4.
+            The default is 4, but a handler's turn goes on until its deadline.
         :param resend_when_unsure: Resend even when the first attempt may have worked. The user might
             see the message twice.
         :param ca_file: A PEM file of certificates to trust in place of the system's and
             `SSL_CERT_FILE`.
         :param max_delivery_bytes: The largest delivery to take. The default is 64 MiB, since Novu
             3.19.0 repeats a conversation's inline files in each one.
+        :param max_concurrent_turns: How many turns this process runs at once. Further ones wait. The
+            default is 10,000.
+        :param max_waiting_per_conversation: How many deliveries may wait behind a conversation's turn.
+            Past that, only it gets 503. The default is 100.
+        :param shutdown_timeout: How long open turns get when the process is told to stop, or when
+            `close` is given no timeout. Then they are cut off. Give it in seconds.
+        :param store: Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and
+            `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+        :param retention: How long a database store keeps what has finished. The default is 30 days.
+            Give it in seconds.
         """
         options = {
             "turn_deadline": turn_deadline,
@@ -62,6 +77,11 @@ class BridgeOptions:
             "resend_when_unsure": resend_when_unsure,
             "ca_file": ca_file,
             "max_delivery_bytes": max_delivery_bytes,
+            "max_concurrent_turns": max_concurrent_turns,
+            "max_waiting_per_conversation": max_waiting_per_conversation,
+            "shutdown_timeout": shutdown_timeout,
+            "store": store,
+            "retention": retention,
         }
         self._configure(agents, options)
 

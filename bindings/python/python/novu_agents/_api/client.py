@@ -44,7 +44,7 @@ class _ClientOptions(ClientBase):
         :param region: Which of Novu's clouds to use, in place of `api_url`.
         :param timeout: How long one attempt may take. The default is 30 seconds.
         :param max_retries: How often a request may be resent, where that is safe, within two minutes.
-            The default is 4.
+            The default is 4, but a handler's turn goes on until its deadline.
         :param resend_when_unsure: Resend even when the first attempt may have worked. The user might
             see the message twice.
         :param ca_file: A PEM file of certificates to trust in place of the system's and

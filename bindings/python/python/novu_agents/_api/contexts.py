@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any, Generic
 
-from .._context import Event, EventMethods, ToolDecision, _Bytes
+from .._context import AsyncOnce, Event, EventMethods, Once, ToolDecision, _Bytes
 from .._lazy import lock_free
 from .._turn import AsyncMessageHandle, AsyncTurn, Later, MessageHandle, Turn
 from .._verbs import _Handle
@@ -32,7 +32,9 @@ class _AnyEvent(EventMethods[_Bytes]):
 
     @cached_property
     def history(self) -> list[HistoryEntry]:
-        """The newest entries, oldest first. The message being delivered is among them."""
+        """The newest entries, oldest first. The message being delivered is among them. A database store
+        adds older ones before Novu's 50.
+        """
         return self._read(list[HistoryEntry], "history")
 
     @cached_property
@@ -65,12 +67,17 @@ class _AnyEvent(EventMethods[_Bytes]):
         """Where on that platform."""
         return self._read(PlatformContext, "platformContext")
 
+    @cached_property
+    def attempt(self) -> int:
+        """1, and one higher each time that a database store runs this delivery again."""
+        return int(self._event.member("attempt"))
 
-class Context(_AnyEvent[bytes], Turn):
+
+class Context(_AnyEvent[bytes], Once, Turn):
     """What every plain `def` handler has. `on_resolve` and `on_error` take this."""
 
 
-class AsyncContext(_AnyEvent[Later[bytes]], AsyncTurn):
+class AsyncContext(_AnyEvent[Later[bytes]], AsyncOnce, AsyncTurn):
     """What every `async def` handler has. `on_resolve` and `on_error` take this."""
 
 
@@ -105,6 +112,13 @@ class _MessageEvent(Event):
     def previous_message(self) -> Message | None:
         """An edited message as it was, if the platform tells."""
         return self._read(Message, "previousMessage")
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        """All the messages that the turn answers, oldest first. There are several only under an `overlap`
+        that joins them.
+        """
+        return self._read(list[Message], "messages")
 
 
 class MessageContext(_MessageEvent, Context):

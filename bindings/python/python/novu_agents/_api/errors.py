@@ -59,7 +59,7 @@ class NotFoundError(NovuError):
 
 
 class ConflictError(NovuError):
-    """The request clashes with another."""
+    """The request clashes with another, or with a step that an earlier attempt left in doubt."""
 
     __module__ = "novu_agents"
     kind = "conflict"
@@ -115,7 +115,9 @@ class TurnEndedError(NovuError):
 
 
 class UnavailableError(NovuError):
-    """The bridge is closed or full, and has run nothing. Try the delivery later, or in another process."""
+    """The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery
+    later, or in another process.
+    """
 
     __module__ = "novu_agents"
     kind = "unavailable"

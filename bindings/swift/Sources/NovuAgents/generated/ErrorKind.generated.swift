@@ -16,7 +16,7 @@ extension ErrorKind {
     /// Novu has no such agent, conversation or integration.
     public static let notFound = Self(rawValue: "not_found")
 
-    /// The request clashes with another.
+    /// The request clashes with another, or with a step that an earlier attempt left in doubt.
     public static let conflict = Self(rawValue: "conflict")
 
     /// The organisation has reached a limit of its plan.
@@ -40,7 +40,8 @@ extension ErrorKind {
     /// The turn is over, so it can say no more.
     public static let turnEnded = Self(rawValue: "turn_ended")
 
-    /// The bridge is closed or full, and has run nothing. Try the delivery later, or in another process.
+    /// The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery
+    /// later, or in another process.
     public static let unavailable = Self(rawValue: "unavailable")
 
     /// A fault in novu-agents itself, or its runtime has stopped.

@@ -9,7 +9,7 @@ extension Client {
     /// - Parameter region: Which of Novu's clouds to use, in place of `apiURL`.
     /// - Parameter timeout: How long one attempt may take. The default is 30 seconds.
     /// - Parameter maxRetries: How often a request may be resent, where that is safe, within two minutes. The
-    ///   default is 4.
+    ///   default is 4, but a handler's turn goes on until its deadline.
     /// - Parameter resendWhenUnsure: Resend even when the first attempt may have worked. The user might see
     ///   the message twice.
     /// - Parameter caFile: A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
@@ -76,7 +76,7 @@ extension Chat {
     /// - Parameter region: Which of Novu's clouds to use, in place of `apiURL`.
     /// - Parameter timeout: How long one attempt may take. The default is 30 seconds.
     /// - Parameter maxRetries: How often a request may be resent, where that is safe, within two minutes. The
-    ///   default is 4.
+    ///   default is 4, but a handler's turn goes on until its deadline.
     /// - Parameter keepAlive: How often a plain WebSocket is pinged. The default is 25 seconds.
     /// - Parameter caFile: A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
     /// - Returns: The chat, signed in.

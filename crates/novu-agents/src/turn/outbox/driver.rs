@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::journaled;
 use super::queue::Entry;
 use super::{Ended, Outbox};
 use crate::Outcome;
@@ -19,14 +20,17 @@ impl Driver {
     }
 
     pub async fn run(mut self) {
-        let Outbox { route, state, cut_off, .. } = &*self.outbox;
+        let Outbox { route, journal, state, cut_off, .. } = &*self.outbox;
         loop {
             let Some((batch, abandoned)) = lock(state).next_batch(route) else { break };
             self.batch = batch;
             let result = tokio::select! {
-                result = route.send(&self.batch) => result,
+                result = journaled::send(route, journal.as_ref(), &self.batch) => result,
                 _ = abandoned => Err(Ended::Cancelled.error().with_outcome(Outcome::Unknown)),
             };
+            if let Some(journal) = journal {
+                journaled::record(route, journal, &self.batch, &result).await;
+            }
             let mut state = lock(state);
             state.settle(route, std::mem::take(&mut self.batch), result);
             if state.ended == Some(Ended::Stopped) {

@@ -1,7 +1,7 @@
 //! What became of a turn's effects.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::SystemTime;
 
 use novu_agents_protocol::effect::{Applied, Effect};
 use novu_agents_protocol::text::excerpt;
@@ -59,17 +59,19 @@ pub(super) struct Ledger {
     /// Something has or may have happened that a second run of the turn would do again.
     pub rerun_would_double: bool,
     /// Applied changes to the messages, metadata and tools, for the turns that wait behind this one.
-    pub journal: Option<Vec<Applied>>,
+    pub applied: Option<Vec<Applied>>,
 }
 
 impl Ledger {
-    pub fn applied(&mut self, mut effect: Effect) {
+    pub fn record(&mut self, mut effect: Effect) {
         self.has_applied = true;
-        let Some(journal) = &mut self.journal else { return };
+        let Some(applied) = &mut self.applied else { return };
         match &mut effect {
             Effect::Post { message, .. } | Effect::Edit { message, .. } => message.files.clear(),
             Effect::Delete { .. }
             | Effect::ApprovalRequest { .. }
+            | Effect::ToolStarted(_)
+            | Effect::ToolInput(_)
             | Effect::ToolResult(_)
             | Effect::Signal(Signal::SetMetadata(_) | Signal::DeleteMetadata(_) | Signal::ClearMetadata(_)) =>
                 {}
@@ -77,18 +79,18 @@ impl Ledger {
         }
         // A stream's edits would otherwise keep every draft.
         if let (Some(Effect::Edit { id: older, .. }), Effect::Edit { id, .. }) =
-            (journal.last().map(|last| &last.effect), &effect)
+            (applied.last().map(|last| &last.effect), &effect)
             && older == id
         {
-            journal.pop();
+            applied.pop();
         }
-        journal.push(Applied { effect, at: Instant::now() });
+        applied.push(Applied { effect, at: SystemTime::now() });
     }
 
     /// Whether the turn has edited or deleted this message.
     pub fn has_changed(&self, message_id: &str) -> bool {
-        let mut journal = self.journal.iter().flatten().map(|applied| &applied.effect);
-        journal.any(
+        let mut effects = self.applied.iter().flatten().map(|applied| &applied.effect);
+        effects.any(
             |effect| matches!(effect, Effect::Edit { id, .. } | Effect::Delete { id } if id == message_id),
         )
     }

@@ -1,6 +1,7 @@
 //! Sends a turn's effects in order, one request at a time, because Novu orders nothing between requests.
 
 mod driver;
+mod journaled;
 mod ledger;
 mod queue;
 mod route;
@@ -23,6 +24,7 @@ pub(crate) use state::Ended;
 
 use crate::log::Log;
 use crate::sync::lock;
+use crate::turn::journal::Journal;
 use crate::{ErrorKind, NovuError, Result};
 use driver::Driver;
 use state::State;
@@ -32,6 +34,8 @@ const PLACE_HELD_FOR: Duration = Duration::from_secs(2);
 
 pub(crate) struct Outbox {
     pub route: Route,
+    /// A handler's turn has one.
+    pub journal: Option<Arc<Journal>>,
     pub span: Span,
     pub log: Log,
     /// Cancelled when the turn is stopped or cancelled.
@@ -55,15 +59,16 @@ impl Drop for Place {
 }
 
 impl Outbox {
-    /// A handler's turn is a run: it tells Novu of its start, and keeps a journal.
-    pub fn new(route: Route, is_run: bool) -> Arc<Self> {
+    /// A handler's turn is a run: it tells Novu of its start, and notes what it applies.
+    pub fn new(route: Route, journal: Option<Arc<Journal>>) -> Arc<Self> {
         let span = tracing::info_span!(
             "novu.turn",
             agent_id = route.run.agent_id,
             conversation_id = route.run.conversation_id
         );
         Arc::new(Self {
-            state: Mutex::new(State::new(&route, is_run)),
+            state: Mutex::new(State::new(&route, journal.clone())),
+            journal,
             route,
             span,
             log: Log::current(),
@@ -151,7 +156,8 @@ impl Outbox {
         self.change(|state| {
             state.check_open()?;
             let (waiter, receipt) = Receipt::new();
-            state.queue.fill(place.ticket, message).waiters.push(waiter);
+            let step = state.step(&message);
+            state.queue.fill(place.ticket, message).set_step(step).waiters.push(waiter);
             state.queue.release();
             Ok(receipt)
         })
@@ -230,6 +236,12 @@ impl Outbox {
         self.cut_off.cancel();
     }
 
+    /// Like [`cancel`](Self::cancel), but the request in flight may end, so that the journal learns its result.
+    pub fn halt(&self) {
+        lock(&self.state).halt(Ended::Cancelled);
+        self.cut_off.cancel();
+    }
+
     /// Settles once nothing that is due is left to send.
     pub fn idle(&self) -> Receipt {
         let (waiter, receipt) = Receipt::new();
@@ -245,18 +257,18 @@ impl Outbox {
     }
 
     /// Reads what the turn has applied so far.
-    pub fn with_journal<T>(&self, read: impl FnOnce(&[Applied]) -> T) -> T {
-        read(lock(&self.state).ledger.journal.as_deref().unwrap_or_default())
+    pub fn with_applied<T>(&self, read: impl FnOnce(&[Applied]) -> T) -> T {
+        read(lock(&self.state).ledger.applied.as_deref().unwrap_or_default())
     }
 
     /// What the turn applied. Its messages have the ids by which a later turn can name them.
-    pub fn take_journal(&self) -> Vec<Applied> {
-        let mut journal = lock(&self.state).ledger.journal.take().unwrap_or_default();
-        for Applied { effect, .. } in &mut journal {
+    pub fn take_applied(&self) -> Vec<Applied> {
+        let mut applied = lock(&self.state).ledger.applied.take().unwrap_or_default();
+        for Applied { effect, .. } in &mut applied {
             if let Effect::Post { id, .. } | Effect::Edit { id, .. } | Effect::Delete { id } = effect {
                 *id = self.route.lasting_id(id);
             }
         }
-        journal
+        applied
     }
 }

@@ -6,6 +6,7 @@ use novu_agents_protocol::effect::Effect;
 
 use super::ledger::Waiter;
 use crate::Outcome;
+use crate::turn::journal::Step;
 
 /// Novu applies a request's events one by one before it answers, so a batch must fit in a timeout.
 const BATCH_EFFECTS: usize = 100;
@@ -25,6 +26,7 @@ pub(super) struct Entry {
     pub gates_through: u64,
     /// It retires an approval card, which no caller asked for.
     pub is_card_edit: bool,
+    pub step: Step,
 }
 
 impl Entry {
@@ -38,7 +40,15 @@ impl Entry {
             earlier_outcome: None,
             gates_through: ticket,
             is_card_edit: false,
+            step: Step::default(),
         }
+    }
+
+    /// One that an earlier attempt took is settled by itself, with no request.
+    pub fn set_step(&mut self, step: Step) -> &mut Self {
+        self.is_alone |= step.earlier.is_some();
+        self.step = step;
+        self
     }
 }
 
@@ -63,6 +73,10 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    pub fn numbered_after(last_sequence: i64) -> Self {
+        Self { last_sequence, ..Self::default() }
+    }
+
     /// Adds an effect in place of any unsent one that it supersedes, whose waiters it takes over.
     pub fn push(&mut self, effect: Effect) -> &mut Entry {
         self.last_ticket += 1;
@@ -105,7 +119,7 @@ impl Queue {
         let resolve = held.and_then(|ticket| self.entries.remove(ticket));
         self.release_all();
         if let Some(resolve) = resolve {
-            self.push(resolve.effect);
+            self.push(resolve.effect).set_step(resolve.step);
         }
     }
 

@@ -10,10 +10,12 @@ use novu_agents_protocol::effect::{Effect, ReplyBuilder, Run};
 use novu_agents_protocol::replay::{Repeat, RetrySafety};
 use novu_agents_protocol::rules::{CheckedJson, check_reply};
 use serde_json::Value;
+use tokio::time::Instant;
 use uuid::Uuid;
 
 use super::queue::Entry;
 use crate::sync::lock;
+use crate::transport::Backoff;
 use crate::{
     CallOptions, Client, ConversationRef, ErrorKind, NovuError, Outcome, ReplyRequest, Result, routes,
 };
@@ -29,7 +31,13 @@ pub(crate) struct Route {
     pub is_keyed: bool,
     /// Why a turn that finds no ingest route may not go on over the reply route.
     pub no_fallback: Option<&'static str>,
+    /// A handler's turn has one.
+    pub deadline: Option<Instant>,
+    /// Its events are numbered after this.
+    pub last_sequence: i64,
     is_ingest: AtomicBool,
+    /// The last failure that asked for a pause, and when that pause ends.
+    pause: Mutex<Option<(NovuError, Instant)>>,
     /// What the reply route knows the turn's own messages by.
     platform_ids: Mutex<HashMap<String, String>>,
 }
@@ -63,7 +71,10 @@ impl Route {
             generation: Generation::Unknown,
             is_keyed: false,
             no_fallback: Some("Check that the API URL is the one of the server that sent the delivery."),
+            deadline: None,
+            last_sequence: 0,
             is_ingest: is_ingest.into(),
+            pause: Mutex::default(),
             platform_ids: Mutex::default(),
         }
     }
@@ -83,6 +94,10 @@ impl Route {
     /// The id by which a later turn on this route can name one of this turn's messages.
     pub fn lasting_id(&self, id: &str) -> String {
         lock(&self.platform_ids).get(id).map_or(id, String::as_str).into()
+    }
+
+    pub(super) fn set_lasting_id(&self, id: &str, lasting_id: &str) {
+        lock(&self.platform_ids).insert(id.into(), lasting_id.into());
     }
 
     /// Whether the route has a form for `effect`. Warns of all that will not reach the user.
@@ -129,19 +144,25 @@ impl Route {
         batch.len() > 1 && (was_too_large_to_send || (can_replay && is_about_an_effect(error)))
     }
 
-    pub(super) async fn send(&self, batch: &[Entry]) -> Result<BatchResult> {
+    pub(super) async fn send(&self, batch: &[Entry], backoff: Option<Backoff>) -> Result<BatchResult> {
         let (files, conversation_id) = (&self.client.inline_files, &self.run.conversation_id);
         let messages = || batch.iter().filter_map(|entry| entry.effect.inline_bytes());
         // Only a server of the generation that repeats files can lack ingest.
         files.check(conversation_id, messages().sum(), !self.is_ingest())?;
-        let result = if self.is_ingest() { self.ingest(batch).await } else { self.reply(batch).await }?;
+        let options =
+            &CallOptions { url: self.url.clone(), deadline: self.deadline, backoff, ..CallOptions::new() };
+        let result = if self.is_ingest() {
+            self.ingest(batch, options).await
+        } else {
+            self.reply(batch, options).await
+        }?;
         if matches!(result, BatchResult::Applied) {
             messages().for_each(|bytes| files.sent(conversation_id, bytes));
         }
         Ok(result)
     }
 
-    async fn ingest(&self, batch: &[Entry]) -> Result<BatchResult> {
+    async fn ingest(&self, batch: &[Entry], options: &CallOptions) -> Result<BatchResult> {
         let timestamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let effects = batch.iter().map(|entry| (entry.sequence.unwrap_or_default(), &entry.effect));
         let body = self.run.request(effects, &timestamp)?;
@@ -154,7 +175,7 @@ impl Route {
         } else {
             RetrySafety::single(repeat)
         };
-        match self.post(safety, &body).await {
+        match self.post(safety, &body, options).await {
             Ok(response) if Run::was_stopped(&response) => Ok(BatchResult::Stopped),
             Ok(_) => Ok(BatchResult::Applied),
             Err(error) if is_missing_route(&error) => self.fall_back(error),
@@ -175,7 +196,7 @@ impl Route {
         Ok(BatchResult::NoIngest)
     }
 
-    async fn reply(&self, batch: &[Entry]) -> Result<BatchResult> {
+    async fn reply(&self, batch: &[Entry], options: &CallOptions) -> Result<BatchResult> {
         let integration = self.conversation.integration_identifier.as_deref().unwrap_or_default();
         let action = {
             let platform_ids = lock(&self.platform_ids);
@@ -185,7 +206,7 @@ impl Route {
         };
         let (body, safety) =
             check_reply(ReplyRequest::new(&self.run.conversation_id, integration, action).into())?;
-        let response = self.post(safety, &body).await?;
+        let response = self.post(safety, &body, options).await?;
         let message_id = batch.iter().find_map(|entry| match &entry.effect {
             Effect::Post { id, .. } | Effect::Edit { id, .. } => Some(id.clone()),
             _ => None,
@@ -195,7 +216,7 @@ impl Route {
         Ok(BatchResult::Applied)
     }
 
-    async fn post(&self, safety: RetrySafety, body: &CheckedJson) -> Result<Value> {
+    async fn post(&self, safety: RetrySafety, body: &CheckedJson, options: &CallOptions) -> Result<Value> {
         let call = |routes: routes::Client| async move {
             if self.is_ingest() {
                 routes.ingest_events(body).await
@@ -203,8 +224,24 @@ impl Route {
                 routes.send_reply(&self.run.agent_id, body).await
             }
         };
-        let options = CallOptions { url: self.url.clone(), ..CallOptions::new() };
-        self.client.transport.send(safety, &options, call).await
+        self.sit_out_pause(options).await?;
+        let result = self.client.transport.send(safety, options, call).await;
+        if let Err(error) = &result
+            && let Some(end) = error.retry_after().and_then(|pause| Instant::now().checked_add(pause))
+        {
+            *lock(&self.pause) = Some((error.clone().with_outcome(Outcome::NotApplied), end));
+        }
+        result
+    }
+
+    /// `Retry-After` holds for the turn's later requests too. They fail unsent if it is too long to wait for.
+    async fn sit_out_pause(&self, options: &CallOptions) -> Result<()> {
+        let Some((error, end)) = lock(&self.pause).clone() else { return Ok(()) };
+        if !self.client.transport.settings.may_wait(end.saturating_duration_since(Instant::now()), options) {
+            return Err(error);
+        }
+        tokio::time::sleep_until(end).await;
+        Ok(())
     }
 }
 

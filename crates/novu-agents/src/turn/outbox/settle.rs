@@ -56,7 +56,7 @@ impl State {
         for waiter in entry.waiters {
             let _ = waiter.send(Ok(()));
         }
-        self.ledger.applied(entry.effect);
+        self.ledger.record(entry.effect);
     }
 
     /// Ingest does not say which event it failed over, so each is sent again by itself.

@@ -1,5 +1,7 @@
 //! What an outbox knows, and how its calls change that. Nothing here waits.
 
+use std::sync::Arc;
+
 use novu_agents_protocol::channels::may_show_plan_card;
 use novu_agents_protocol::effect::Effect;
 use tokio::sync::oneshot;
@@ -7,6 +9,7 @@ use tokio::sync::oneshot;
 use super::ledger::{Ledger, Receipt, Waiter};
 use super::queue::{Entry, Queue};
 use super::route::Route;
+use crate::turn::journal::{Journal, Step};
 use crate::{ErrorKind, NovuError, Outcome, Result, Typing};
 
 /// Why a turn takes no more verbs.
@@ -17,6 +20,8 @@ pub(crate) enum Ended {
     Cancelled,
     /// One of its tasks panicked, or was dropped with its runtime.
     Broken,
+    /// Another process may be running it.
+    LeaseLost,
 }
 
 impl Ended {
@@ -27,6 +32,7 @@ impl Ended {
             }
             Self::Stopped => "The user stopped the turn, so Novu takes nothing more from it.",
             Self::Cancelled => "The turn was cancelled, or ran past its deadline.",
+            Self::LeaseLost => "This process has lost the turn's lease, so it sends nothing more.",
             Self::Broken => {
                 let message =
                     "The task that ran the turn has died. Keep its runtime alive until the turn ends.";
@@ -52,6 +58,7 @@ pub(super) struct State {
     pub card_edits: Vec<Effect>,
     /// The ticket of the message, notice or run's end with which the turn last closed.
     pub final_effect: Option<u64>,
+    journal: Option<Arc<Journal>>,
     has_typed: bool,
     has_plan_card: bool,
 }
@@ -63,13 +70,19 @@ pub(super) struct InFlight {
 }
 
 impl State {
-    pub fn new(route: &Route, is_run: bool) -> Self {
-        let mut state = Self::default();
-        state.ledger.journal = is_run.then(Vec::new);
+    pub fn new(route: &Route, journal: Option<Arc<Journal>>) -> Self {
+        let is_run = journal.is_some();
+        let mut state =
+            Self { journal, queue: Queue::numbered_after(route.last_sequence), ..Self::default() };
+        state.ledger.applied = is_run.then(Vec::new);
         if is_run && route.is_ingest() {
             state.queue.push(Effect::RunStart);
         }
         state
+    }
+
+    pub fn step(&self, effect: &Effect) -> Step {
+        self.journal.as_ref().map(|journal| journal.step(effect)).unwrap_or_default()
     }
 
     pub fn check_open(&self) -> Result<()> {
@@ -90,7 +103,8 @@ impl State {
             Effect::Resolve(_) if self.ignores_resolve => return None,
             _ => {}
         }
-        Some(self.queue.push(effect))
+        let step = self.step(&effect);
+        Some(self.queue.push(effect).set_step(step))
     }
 
     /// Adds effects of which each needs the first, and makes them due. Gives the first one's ticket,
@@ -157,6 +171,11 @@ impl State {
             // It may be the request that stops the typing.
             self.may_be_typing |= self.has_typed;
         }
+        self.halt(why);
+    }
+
+    /// Fails all that waits, and lets the request in flight end.
+    pub fn halt(&mut self, why: Ended) {
         self.ended = Some(why);
         let unsent = self.queue.take_all();
         self.fail_all(unsent, &why.error());

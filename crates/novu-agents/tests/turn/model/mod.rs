@@ -24,8 +24,7 @@ use world::World;
 const SEEDS: u64 = 150;
 /// Turns that run side by side share the clock's ticks.
 const EMULATORS: u64 = 15;
-/// Past the budget for retries, so its request fails at once.
-const REFUSAL: Fault = Fault::RateLimit { retry_after: 600 };
+const REFUSAL: Fault = Fault::PlatformFailure { status: 400 };
 
 struct Player<'a> {
     rig: &'a Rig,

@@ -175,7 +175,8 @@ fn contexts(table: &Table, model: &Model) -> String {
     );
     for (prefix, bytes, kind) in [("", "bytes", "plain `def`"), ("Async", "Later[bytes]", "`async def`")] {
         let doc = format!("What every {kind} handler has. `on_resolve` and `on_error` take this.");
-        classes += &class(&format!("{prefix}Context(_AnyEvent[{bytes}], {prefix}Turn)"), &doc, []);
+        classes +=
+            &class(&format!("{prefix}Context(_AnyEvent[{bytes}], {prefix}Once, {prefix}Turn)"), &doc, []);
     }
     for sort in context_sorts(table) {
         let (members, base) = (members_of(Some(sort)), format!("_{}Event", sort.to_upper_camel_case()));
@@ -200,7 +201,7 @@ fn contexts(table: &Table, model: &Model) -> String {
     }));
     format!(
         "from functools import cached_property\nfrom typing import Any, Generic\n\n\
-         from .._context import Event, EventMethods, ToolDecision, _Bytes\nfrom .._lazy import lock_free\n\
+         from .._context import AsyncOnce, Event, EventMethods, Once, ToolDecision, _Bytes\nfrom .._lazy import lock_free\n\
          from .._turn import AsyncMessageHandle, AsyncTurn, Later, MessageHandle, Turn\n\
          from .._verbs import _Handle\n{}{classes}\n\n\
          CONTEXTS: dict[str, tuple[type[Context], type[AsyncContext]]] = {{\n{by_event}}}",
@@ -221,6 +222,7 @@ fn context_member(model: &Model, member: &Member) -> String {
             let class = listed(if has_record(model, ty) { ty } else { "str" });
             (annotation, format!("self._read({class}, \"{name}\")"))
         }
+        Type::Number => ("int".into(), format!("int(self._event.member(\"{name}\"))")),
         _ => ("Any".to_owned(), format!("self._event.member(\"{name}\")")),
     };
     property("cached_property", name, &annotation, &member.doc, &value)

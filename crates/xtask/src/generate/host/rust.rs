@@ -162,20 +162,21 @@ fn dispatch(table: &Table) -> Result<TokenStream> {
         let wires = Vec::from_iter(events.filter_map(|event| event.wire.as_ref()));
         match member.name.as_str() {
             "decision" => quote!(#name => json(payload.tool_decision()),),
+            _ if member.of_turn && member.list => quote!(#name => json(&context.#field[..]),),
+            _ if member.of_turn => quote!(#name => json(context.#field),),
             _ if member.optional || member.contexts.is_empty() => quote!(#name => json(&payload.#field),),
             _ => quote!(#name => subject(&payload.#field, matches!(payload.event.as_str(), #(#wires)|*)),),
         }
     }));
     let eager = table.context.iter().filter(|member| !member.lazy).map(|member| &member.name);
     Ok(quote! {
-        use novu_agents_protocol::delivery::BridgePayload;
         use serde_json::Value;
 
         use super::arguments::{Arguments, json, subject, unknown};
         use super::pages::{Pages, pages};
         use super::turn::Started;
         use crate::turn::calls;
-        use crate::{Client, Result, Turn};
+        use crate::{Client, Context, Result, Turn};
 
         /// The members of a context that are short enough to convert before they are read.
         pub const EAGER_MEMBERS: &[&str] = &[#(#eager),*];
@@ -184,7 +185,8 @@ fn dispatch(table: &Table) -> Result<TokenStream> {
             match name { #(#verbs)* _ => Err(unknown(name)) }
         }
 
-        pub fn context_member(payload: &BridgePayload, name: &str) -> Value {
+        pub fn context_member(context: &Context, name: &str) -> Value {
+            let payload = &context.payload;
             match name { #(#members)* _ => Value::Null }
         }
 

@@ -162,6 +162,8 @@ pub struct Member {
     pub list: bool,
     #[serde(default)]
     pub lazy: bool,
+    #[serde(default, rename = "ofTurn")]
+    pub of_turn: bool,
     pub doc: String,
 }
 

@@ -114,6 +114,7 @@ fn member(member: &Member) -> Result<TokenStream> {
         Type::Schema(name) => data_type(name),
         Type::Text => quote!(String),
         Type::Flag => quote!(bool),
+        Type::Number => quote!(i32),
         _ => bail!("a context's member cannot have the type of `{name}` in UniFFI yet"),
     };
     let ty = if member.list { quote!(Vec<#ty>) } else { ty };

@@ -41,6 +41,14 @@ open class HandlerContext internal constructor(private val invocation: Invocatio
 
     /** An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key. */
     suspend fun download(attachment: Attachment): ByteArray = invocation.download(attachment)
+
+    /**
+     * Runs [function] at most once for this delivery, and gives its result, which is remembered.
+     *
+     * If it has thrown, or a crash came inside it, this fails with the outcome `unknown`. Only a database
+     * store remembers it from one attempt to the next.
+     */
+    suspend fun once(key: String, function: suspend () -> JsonElement): JsonElement = invocation.once(key, function)
 ";
 
 pub fn generate(table: &Table) -> Result<Vec<Output>> {
@@ -87,6 +95,7 @@ fn property(member: &Member) -> Result<String> {
         Type::Schema(ty) => (ty.as_str(), "read"),
         Type::Text => ("String", "read"),
         Type::Flag => ("Boolean", "read"),
+        Type::Number => ("Int", "read"),
         Type::Object | Type::Json if member.optional => ("JsonElement", "json"),
         _ => bail!("a context's member cannot have the type of `{name}` in Kotlin yet"),
     };

@@ -6,7 +6,7 @@ use super::syntax::{Property, check, comment, interface, method, type_name};
 use crate::generate::host::table::{Member, Table, Type};
 
 const FIXED_MEMBERS: &str = r#"
-  /** Aborts when the user's Stop, the deadline or a forced close cuts the turn off. Pass it to slow calls. */
+  /** Aborts when the user's Stop, a newer message, the deadline or a forced close cuts the turn off. Pass it to slow calls. */
   get signal(): AbortSignal {
     return this.#event.signal;
   }
@@ -14,6 +14,16 @@ const FIXED_MEMBERS: &str = r#"
   /** The history's messages as a language model takes them. The one being delivered is there once, last. */
   llmMessages(): LlmMessage[] {
     return this.#event.llmMessages();
+  }
+
+  /**
+   * Runs `run` at most once for this delivery, and gives its result as JSON keeps it.
+   *
+   * If it has thrown, or a crash came inside it, this rejects with the outcome `unknown`. Only a database
+   * store remembers it from one attempt to the next.
+   */
+  once<T>(key: string, run: () => T | PromiseLike<T>): Promise<T> {
+    return this.#event.once(key, run);
   }
 "#;
 
@@ -36,10 +46,12 @@ pub fn handlers(table: &Table) -> String {
 pub fn contexts(table: &Table) -> String {
     let (mut fields, mut assignments, mut getters) = (String::new(), String::new(), String::new());
     for member in &table.context {
-        let (name, may_be_absent) = (&member.name, member.optional || !member.contexts.is_empty());
+        let (name, may_be_absent) =
+            (&member.name, member.optional || !(member.contexts.is_empty() || member.list));
         let ty = member_type(member) + if may_be_absent { " | undefined" } else { "" };
         if member.lazy {
-            let body = format!("    return this.#event.lazy({name:?});\n");
+            let read = if type_name(&member.ty) == "Message" { "messages" } else { "lazy" };
+            let body = format!("    return this.#event.{read}({name:?});\n");
             getters += &method(&member.doc, &format!("get {name}"), &[], &ty, &body);
         } else {
             fields += &format!("{}  readonly {name}: {ty};\n", comment("  ", &member.doc));
@@ -90,7 +102,10 @@ fn narrowed_contexts(table: &Table) -> String {
         if sorts.iter().any(|(earlier, _)| *earlier == sort) {
             continue;
         }
-        let sure = table.context.iter().filter(|member| !member.optional && member.contexts.contains(sort));
+        let sure = table
+            .context
+            .iter()
+            .filter(|member| !member.optional && !member.list && member.contexts.contains(sort));
         let members = Vec::from_iter(sure.map(|member| Property {
             is_required: true,
             ..Property::optional(&format!("readonly {}", member.name), &member_type(member), &member.doc)

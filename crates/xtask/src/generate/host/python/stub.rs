@@ -16,11 +16,6 @@ pub fn generate() -> Result<Output> {
     for path in shell.read_dir(crate::root().join(SOURCE))?.iter().filter(|path| path.is_file()) {
         for item in syn::parse_file(&shell.read_file(path)?)?.items {
             match item {
-                Item::Struct(item) if item.ident == "Request" => {
-                    let parts = item.fields.iter().map(|field| annotation(&field.ty, ""));
-                    let parts = parts.collect::<Result<Vec<_>>>()?.join(", ");
-                    aliases += &format!("_Request: TypeAlias = tuple[{parts}]\n");
-                }
                 Item::Type(item)
                     if ["Response", "Received", "Handlers", "PerCall"]
                         .iter()
@@ -111,7 +106,7 @@ fn annotation(ty: &Type, class: &str) -> Result<String> {
         "PyAny" | "Json" | "Verb" => "Any".into(),
         "Keywords" => "dict[str, Any]".into(),
         "Self" => class.into(),
-        alias @ ("Request" | "Response" | "Received" | "Handlers" | "PerCall") => format!("_{alias}"),
+        alias @ ("Response" | "Received" | "Handlers" | "PerCall") => format!("_{alias}"),
         name => name.into(),
     })
 }

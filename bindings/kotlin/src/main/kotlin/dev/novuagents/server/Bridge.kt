@@ -1,12 +1,12 @@
 package dev.novuagents
 
-import dev.novuagents.ffi.NativeAgent
 import dev.novuagents.ffi.NativeBridge
 import dev.novuagents.ffi.NativeReceived
 import dev.novuagents.ffi.logHookFailure
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
+import kotlinx.coroutines.runBlocking
 import kotlin.time.Duration
 import kotlin.time.DurationUnit
 
@@ -20,26 +20,49 @@ import kotlin.time.DurationUnit
 class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOptions()) {
     private val agentsById = agents.associateBy(Agent::id)
     private val native = options.client.connect().use { client ->
-        val described = agents.map { NativeAgent(it.id, it.handlers.keys.toList()) }
+        val described = agents.map(Agent::toNative)
         callNative { NativeBridge(described, client, checkingOptions { arguments(add = options::addTo) }) }
     }
     private val link = HandlerLink(native, agentsById, options.handlerContext)
+
+    // Only on request: without a timeout, it would race the program's own hook, or hold the JVM for a whole turn.
+    private val shutdownHook = options.shutdownTimeout?.let {
+        Thread { runBlocking { close() } }.also(Runtime.getRuntime()::addShutdownHook)
+    }
 
     /** Answers a request. An event's turn goes on after the response, and after the caller is cancelled. */
     suspend fun handle(request: BridgeRequest): BridgeResponse {
         lateinit var received: NativeReceived
         val work = link.open(currentCoroutineContext()) { ticket ->
-            received = native.receive(request.toNative(options.maxDeliveryBytes), ticket)
+            received =
+                native.receive(request.toNative(options.maxDeliveryBytes), ticket, options.waitUntil != null)
             received.hasTurn
         }
         if (received.mustPull) link.pull()
         if (work != null) {
             runCatching { options.waitUntil?.invoke(work.end) }
                 .onFailure { logHookFailure("waitUntil", traceOf(it)) }
-            if (received.waitsForTurn) work.end.join()
         }
-        return BridgeResponse(received.response)
+        return BridgeResponse(received.response ?: checkNotNull(work).response.await())
     }
+
+    /**
+     * Opens a database store, and runs its turns until the bridge is closed. A first request does the same, so
+     * only a worker with no web server needs this.
+     *
+     * After an error of the kind [ErrorKind.UNAVAILABLE] the bridge goes on trying. After any other it is closed.
+     */
+    suspend fun start() {
+        val work = link.open(currentCoroutineContext()) { ticket ->
+            if (native.start(ticket)) link.pull()
+            true
+        }
+        work?.end?.await()?.let { throw it }
+    }
+
+    /** Erases what the store has of a conversation, also its waiting deliveries and its running turn. */
+    suspend fun forget(conversationId: String): Unit =
+        awaitNative { native.forget(conversationId.checked("conversationId")) }
 
     /** Verifies a request, and neither runs nor remembers it. Put its delivery on a queue, for [run]. */
     fun accept(request: BridgeRequest): Accepted {
@@ -72,11 +95,16 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
     /**
      * Refuses new deliveries, and waits for the accepted ones.
      *
-     * @return The turns that outlasted [timeout]. They are cancelled, and their users get Novu's notice.
+     * @return The turns that outlasted [timeout], or else the option `shutdownTimeout`. They are cancelled, and
+     *   their users get Novu's notice. With a database store, those and the waiting ones stay for another
+     *   process, with no notice.
      */
-    suspend fun close(timeout: Duration? = null): List<CutOff> =
-        awaitNative { native.drain(timeout?.toDouble(DurationUnit.SECONDS)) }
-            .map { CutOff(it.agentId, it.conversationId, it.deliveryId) }
+    suspend fun close(timeout: Duration? = null): List<CutOff> {
+        val cutOff = awaitNative { native.drain(timeout?.toDouble(DurationUnit.SECONDS)) }
+        // That fails once the JVM is stopping, when it no longer matters.
+        runCatching { shutdownHook?.let(Runtime.getRuntime()::removeShutdownHook) }
+        return cutOff.map { CutOff(it.agentId, it.conversationId, it.deliveryId) }
+    }
 
     override fun toString(): String = "Bridge(agents=${agentsById.keys})"
 }

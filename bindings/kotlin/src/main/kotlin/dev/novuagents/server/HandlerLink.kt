@@ -1,5 +1,6 @@
 package dev.novuagents
 
+import dev.novuagents.ffi.HttpResponse
 import dev.novuagents.ffi.NativeBridge
 import dev.novuagents.ffi.NativeStep
 import kotlinx.coroutines.CompletableDeferred
@@ -30,6 +31,9 @@ internal class HandlerLink(
     class Work(val ticket: ULong, val caller: CoroutineContext) {
         val thrown = ThrownErrors()
 
+        /** A response that was not known at once. */
+        val response = CompletableDeferred<HttpResponse>()
+
         /** What its turn failed with, if anything. */
         val end = CompletableDeferred<Throwable?>()
     }
@@ -59,6 +63,8 @@ internal class HandlerLink(
 
     private fun take(step: NativeStep) {
         when (step) {
+            is NativeStep.Begin -> open[step.ticket] = Work(step.ticket, EmptyCoroutineContext)
+            is NativeStep.Respond -> open[step.ticket]?.response?.complete(step.response)
             is NativeStep.Invoke -> invoke(step)
             is NativeStep.Cancel -> running[step.id]?.cancel()
             is NativeStep.End -> end(step)

@@ -3,8 +3,10 @@ package dev.novuagents
 import dev.novuagents.ffi.NativeDecision
 import dev.novuagents.ffi.NativeInvocation
 import dev.novuagents.ffi.NativeReturned
+import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.asFlow
+import kotlinx.coroutines.withContext
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
 
@@ -32,6 +34,13 @@ internal class Invocation(
     suspend fun download(attachment: Attachment): ByteArray {
         Walk().visit(attachment)
         return awaitNative { native.download(attachment.url) }
+    }
+
+    suspend fun once(key: String, function: suspend () -> JsonElement): JsonElement {
+        awaitNative { native.beginOnce(key.checked("key")) }?.let { return Json.parseToJsonElement(it) }
+        val result = function()
+        withContext(NonCancellable) { awaitNative { native.finishOnce(key, result.toCheckedText()) } }
+        return result
     }
 
     /** A handler's last value, as the core takes it. */

@@ -1,10 +1,10 @@
 use std::collections::{HashSet, VecDeque};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use uuid::Uuid;
 
-/// Novu retries for about 90 seconds, and a signature is good for five minutes either way.
-const WINDOW: Duration = Duration::from_secs(10 * 60);
+use super::REPEAT_WINDOW;
+
 const MOST_KEYS: usize = 100_000;
 
 /// The deliveries that finished a short while ago.
@@ -21,8 +21,9 @@ impl Recent {
 
     pub fn insert(&mut self, key: Uuid) {
         let now = Instant::now();
-        while let Some((_, old)) =
-            self.oldest_first.pop_front_if(|(at, _)| self.keys.len() >= MOST_KEYS || now - *at > WINDOW)
+        while let Some((_, old)) = self
+            .oldest_first
+            .pop_front_if(|(at, _)| self.keys.len() >= MOST_KEYS || now - *at > REPEAT_WINDOW)
         {
             self.keys.remove(&old);
         }

@@ -1,0 +1,89 @@
+//! Leasing the turns that are ready. The cost depends on how many are taken, and not on how many wait.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::connection::{Sql, take_text, text};
+use super::journal_rows::{select_steps, step};
+use super::round::{Round, read_memory};
+use crate::Result;
+use crate::store::{Among, Claim, Claimed, Lease, Signed, Wanted};
+
+/// Other processes get their share of a backlog.
+const MOST_AT_ONCE: usize = 64;
+
+impl Round<'_> {
+    pub async fn claim(&mut self, wanted: &Wanted) -> Result<Claimed> {
+        let (column, names) = match &wanted.among {
+            Among::Agents(ids) => (" AND agent_id IN ", &ids[..]),
+            Among::Conversations(ids) => (" AND id IN ", &ids[..]),
+        };
+        if names.is_empty() {
+            return Ok(Claimed::default());
+        }
+        let most = wanted.turns.min(MOST_AT_ONCE);
+        let select = Sql::new("SELECT id, lane, memory FROM novu_agents_conversations WHERE ready_at <= ")
+            .value(self.now)
+            .then(column)
+            .list(names.iter().map(String::as_str))
+            .then(&format!(" ORDER BY ready_at LIMIT {most}"))
+            .then(self.connection.row_locks()[1]);
+        let rows = self.query(select).await?;
+        let next_in = (rows.len() == most).then_some(Duration::ZERO);
+
+        let (mut claims, mut held_bytes, expiry) = (Vec::new(), 0, self.expiry());
+        for mut row in rows {
+            let id = take_text(&mut row[0]);
+            if held_bytes >= wanted.held_bytes {
+                break;
+            }
+            self.read_lane(id.clone(), &row[1]).await?;
+            self.changed.entry(id.clone()).or_default();
+            if let Some(lane) = self.lanes.get_mut(&id).filter(|lane| lane.first().is_some()) {
+                let lease = Lease::new(id, Some(self.held_until));
+                let attempt = lane.claim(lease.token, expiry);
+                held_bytes += attempt.last().held_bytes;
+                let (bodies, steps) = Default::default();
+                claims.push(Claim { lease, attempt, bodies, memory: read_memory(&row[2]), steps });
+            }
+        }
+        self.write_lanes().await?;
+        self.read_bodies(&mut claims).await?;
+        self.read_steps(&mut claims).await?;
+        Ok(Claimed { claims, next_in })
+    }
+
+    /// A body that is missing is empty, and the turn sets it aside.
+    async fn read_bodies(&mut self, claims: &mut [Claim]) -> Result<()> {
+        let places = claims.iter().flat_map(|claim| &claim.attempt.places);
+        let ids = Vec::from_iter(places.map(|place| place.id.to_string()));
+        let mut bodies = HashMap::new();
+        for ids in ids.chunks(1000) {
+            let select = Sql::new("SELECT id, signature, body FROM novu_agents_deliveries WHERE id IN ");
+            for mut row in self.query(select.list(ids.iter().map(String::as_str))).await? {
+                let signed = Signed { signature: take_text(&mut row[1]), body: take_text(&mut row[2]) };
+                bodies.insert(take_text(&mut row[0]), signed);
+            }
+        }
+        for Claim { attempt, bodies: own, .. } in claims {
+            own.extend(
+                attempt.places.iter().map(|place| bodies.remove(&place.id.to_string()).unwrap_or_default()),
+            );
+        }
+        Ok(())
+    }
+
+    async fn read_steps(&mut self, claims: &mut [Claim]) -> Result<()> {
+        let reruns = claims.iter_mut().filter(|claim| claim.attempt.number > 1);
+        let mut reruns: HashMap<_, _> =
+            reruns.map(|claim| (claim.attempt.last().id.to_string(), claim)).collect();
+        if !reruns.is_empty() {
+            for row in self.query(select_steps(reruns.keys().cloned())).await? {
+                if let Some(claim) = reruns.get_mut(text(&row[0])) {
+                    claim.steps.extend([step(&row)]);
+                }
+            }
+        }
+        Ok(())
+    }
+}
