@@ -10,6 +10,7 @@ mod manage;
 mod output;
 mod payload;
 mod reply;
+mod store;
 mod transcript;
 mod validate;
 
@@ -47,6 +48,8 @@ enum Command {
     Chat(chat::Options),
     /// Check that an agent could answer a user, and change nothing
     Doctor(doctor::Options),
+    /// Look into a bridge's database store, and retry or erase what is in it
+    Store(store::Options),
     #[command(flatten)]
     Manage(manage::Command),
 }
@@ -83,6 +86,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         Command::Reply(options) => runtime.block_on(reply::run(options)),
         Command::Chat(options) => runtime.block_on(chat::run(options)),
         Command::Doctor(options) => runtime.block_on(doctor::run(options)),
+        Command::Store(options) => runtime.block_on(store::run(options)),
         Command::Manage(command) => runtime.block_on(manage::run(command)),
         Command::Dev(options) => runtime.block_on(dev::run(options)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),

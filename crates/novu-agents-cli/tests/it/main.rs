@@ -7,6 +7,7 @@ mod doctor;
 mod emulate;
 mod manage;
 mod reply;
+mod store;
 mod support;
 mod usage;
 mod validate;

@@ -21,6 +21,7 @@ impl Finished {
 pub fn novu_agents(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_novu-agents"));
     command.args(args).env_remove("NOVU_SECRET_KEY").env_remove("NOVU_API_URL").env("NO_PROXY", "127.0.0.1");
+    command.env_remove("NOVU_AGENTS_STORE");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     command
 }
