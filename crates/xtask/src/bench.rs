@@ -59,6 +59,10 @@ fn ending_in<'a>(files: &'a [PathBuf], end: &str) -> Result<&'a Path> {
 fn python(shell: &Shell, wheels: &[PathBuf]) -> Result<()> {
     let wheel = ending_in(wheels, &format!("{}.whl", Platform::host()?.wheel))?;
     shell.copy_file(source("python/client.py"), ".")?;
+    shell.copy_file(source("python/worker.py"), ".")?;
+    for example in ["support_agent.py", "serve_celery.py", "serve_flask.py"] {
+        shell.copy_file(crate::root().join("examples/python").join(example), ".")?;
+    }
     cmd!(shell, "python3 -m venv venv").run()?;
     let pip = shell.current_dir().join("venv/bin/pip");
     let install = || cmd!(shell, "{pip} install --quiet --disable-pip-version-check");
@@ -71,6 +75,7 @@ fn node(shell: &Shell, tarballs: &[PathBuf]) -> Result<()> {
     let main = ending_in(tarballs, &format!("novu-agents-{version}.tgz"))?;
     let addon = ending_in(tarballs, &format!("{}-{version}.tgz", Platform::host()?.node))?;
     shell.copy_file(source("node/client.mjs"), ".")?;
+    shell.copy_file(source("node/worker.mjs"), ".")?;
     shell.copy_file(source("node/package.json"), ".")?;
     let install = || cmd!(shell, "npm install --silent --no-save --no-package-lock --ignore-scripts");
     install().run()?;

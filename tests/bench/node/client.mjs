@@ -65,15 +65,8 @@ async function bridgeHandler() {
     const client = new Client({ secretKey: key, strictAuthentication: true });
     return express().use(express.json(), serve({ agents: [echo], client }));
   }
-  const { appendFile } = await import("node:fs/promises");
-  const { agent, Bridge, SUPPRESS } = await import("novu-agents");
-  const echo = agent("helpdesk", {
-    onMessage: async (ctx) => `You said: ${ctx.message.text}`,
-    onError: async (_, ctx) => {
-      await appendFile(process.env.BENCH_REPORTS, `${ctx.message.text}\n`);
-      return SUPPRESS;
-    },
-  });
+  const { agent, Bridge } = await import("novu-agents");
+  const echo = agent("helpdesk", { onMessage: async (ctx) => `You said: ${ctx.message.text}` });
   return new Bridge({ agents: [echo] }).nodeHandler;
 }
 

@@ -97,19 +97,13 @@ def bridge():
 
     import uvicorn
 
-    from novu_agents import SUPPRESS, Agent, Bridge
+    from novu_agents import Agent, Bridge
 
     echo = Agent("helpdesk")
 
     @echo.on_message
     async def answer(ctx):
         return f"You said: {ctx.message.text}"
-
-    @echo.on_error
-    def report(error, ctx):
-        with open(os.environ["BENCH_REPORTS"], "a") as reports:
-            print(ctx.message.text, file=reports)
-        return SUPPRESS
 
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)

@@ -6,13 +6,12 @@ use anyhow::Result;
 use bytes::Bytes;
 use novu_agents_protocol::signature;
 use reqwest::StatusCode;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// A user's `number`th message overall, in one of Slack's conversations.
-pub fn message(api_url: &str, conversation_id: &str, number: usize) -> String {
+pub fn message(api_url: &str, conversation_id: &str, number: usize, text: &str) -> Value {
     let (at, id) = ("2026-03-02T08:15:00.000Z", format!("1772439300.{number:06}"));
-    let text = format!("Message {number}");
-    let delivery = json!({
+    json!({
         "version": 1,
         "timestamp": at,
         "deliveryId": format!("{conversation_id}:{id}"),
@@ -37,26 +36,26 @@ pub fn message(api_url: &str, conversation_id: &str, number: usize) -> String {
         "platformContext": { "threadId": "slack:C1:1772439300.000000", "channelId": "slack:C1", "isDM": false },
         "action": null,
         "reaction": null,
-    });
-    delivery.to_string()
+    })
 }
 
 /// A body and its signature. Clones share the body.
 #[derive(Clone)]
 pub struct Signed {
-    header: String,
-    body: Bytes,
+    pub header: String,
+    pub body: Bytes,
 }
 
 impl Signed {
-    pub fn new(secret_key: &str, body: String) -> Self {
+    pub fn new(secret_key: &str, body: impl ToString) -> Self {
+        let body = body.to_string();
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         Self { header: signature::sign(secret_key, now, body.as_bytes()), body: body.into() }
     }
 
     pub async fn post(self, http: &reqwest::Client, bridge_url: &str) -> Result<StatusCode> {
         let request = http
-            .post(format!("{bridge_url}/?action=agent-event&agentId=helpdesk&event=onMessage"))
+            .post(format!("{bridge_url}/api/novu?action=agent-event&agentId=helpdesk&event=onMessage"))
             .header("content-type", "application/json")
             .header(signature::HEADER, self.header);
         let response = request.body(self.body).send().await?;

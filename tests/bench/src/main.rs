@@ -4,11 +4,14 @@
 mod deliveries;
 mod measure;
 mod plan;
+#[path = "../../postgres/server.rs"]
+mod postgres;
 mod process;
 mod report;
 mod rust_client;
 mod sink;
 mod soak;
+mod stores;
 
 use clap::Parser;
 

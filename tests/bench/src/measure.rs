@@ -1,16 +1,17 @@
 //! Runs each comparison's contenders in turn, round after round, so that a busy spell hits them all.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::process::Command;
 
-use crate::plan::{Comparison, Contender, Language, OURS, Work, comparisons};
+use crate::plan::{Comparison, Contender, Language, OURS, OURS_ON_SQLITE, Work, comparisons};
 use crate::process::Process;
-use crate::{deliveries, report};
+use crate::{deliveries, report, stores};
 
-const SECRET_KEY: &str = "0123456789abcdef0123456789abcdef";
+pub const SECRET_KEY: &str = "0123456789abcdef0123456789abcdef";
 const SYSTEM_ROOTS: &str = "/etc/ssl/certs/ca-certificates.crt";
 const DELIVERIES_IN_FLIGHT: usize = 16;
 
@@ -35,8 +36,22 @@ pub struct Sample {
     pub memory_mib: f64,
 }
 
-/// The command for a contender's program, with nothing in its environment that could redirect it.
-pub fn program(folder: &Path, language: Language) -> Result<Command> {
+/// A command with nothing in its environment that could redirect it.
+pub fn command(folder: &Path, program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(folder);
+    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    command
+}
+
+/// The URL of an SQLite store that is empty.
+pub fn new_sqlite_store(folder: &Path) -> Result<String> {
+    let _ = std::fs::remove_dir_all(folder.join("store"));
+    std::fs::create_dir(folder.join("store"))?;
+    Ok(format!("sqlite:{}", folder.join("store/agent.db").display()))
+}
+
+fn program(folder: &Path, language: Language) -> Command {
     let (program, arguments): (_, &[&str]) = match language {
         Language::Rust => (folder.join("../release/novu-agents-bench"), &["client"]),
         Language::Python => (folder.join("venv/bin/python"), &["client.py"]),
@@ -49,17 +64,14 @@ pub fn program(folder: &Path, language: Language) -> Result<Command> {
             &["run", "--skip-build", "--configuration=release", "--package-path=swift", "client"],
         ),
     };
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(folder);
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-    Ok(command)
+    command(folder, program, arguments)
 }
 
-struct Stage {
-    folder: PathBuf,
-    plain_url: String,
+pub struct Stage {
+    pub folder: PathBuf,
+    pub plain_url: String,
     secure_url: String,
-    http: reqwest::Client,
+    pub http: reqwest::Client,
 }
 
 pub async fn run(Options { folder, only, rounds, baseline }: Options) -> Result<()> {
@@ -91,7 +103,8 @@ pub async fn run(Options { folder, only, rounds, baseline }: Options) -> Result<
         results.push((comparison, samples));
     }
     println!("{}", report::table(&results));
-    Ok(std::fs::write(stage.folder.join("performance.svg"), report::chart(&results))?)
+    std::fs::write(stage.folder.join("performance.svg"), report::chart(&results))?;
+    if "Stores".contains(&only) { stores::run(&stage, rounds).await } else { Ok(()) }
 }
 
 impl Stage {
@@ -119,12 +132,15 @@ impl Stage {
     /// A contender warms up and prints a line, waits for one, does its work and prints another.
     async fn sample(&self, folder: &Path, contender: &Contender, work: Work) -> Result<Sample> {
         let (name, in_flight) = work.arguments();
-        let mut command = program(folder, contender.language)?;
+        let mut command = program(folder, contender.language);
         command
             .args([contender.library, name, &contender.count.to_string(), &in_flight.to_string()])
             .env("NOVU_SECRET_KEY", SECRET_KEY)
             .env("NOVU_API_URL", if work == Work::Start { &self.secure_url } else { &self.plain_url })
             .env("NOVU_BENCH_REQUEST", work.request().to_string());
+        if contender.library == OURS_ON_SQLITE {
+            command.env("NOVU_AGENTS_STORE", new_sqlite_store(folder)?);
+        }
         if work == Work::Start {
             command.env("SSL_CERT_FILE", self.folder.join("roots.pem"));
             // Only Node's own TLS needs this, and it makes Node load its roots at start.
@@ -155,10 +171,10 @@ impl Stage {
     }
 
     /// Each delivery is for a conversation of its own. Returns when all their runs have finished.
-    async fn deliver(&self, bridge_url: &str, numbers: std::ops::Range<usize>) -> Result<()> {
+    pub async fn deliver(&self, bridge_url: &str, numbers: std::ops::Range<usize>) -> Result<()> {
         let count = numbers.len();
         let deliver = async |number: usize| {
-            let body = deliveries::message(&self.plain_url, &format!("{number:024x}"), number);
+            let body = deliveries::message(&self.plain_url, &format!("{number:024x}"), number, "Hello");
             let status = deliveries::Signed::new(SECRET_KEY, body).post(&self.http, bridge_url).await?;
             ensure!(status.is_success(), "the bridge answered {status}");
             Ok(())

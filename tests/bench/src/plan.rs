@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 pub const OURS: &str = "novu-agents";
+pub const OURS_ON_SQLITE: &str = "on SQLite";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -72,8 +73,14 @@ pub fn comparisons() -> Vec<Comparison> {
     }
     add("Python, start to first reply".into(), Work::Start, &[(Python, OURS, 1), (Python, "novu-py", 1)]);
     add("Node, start to first reply".into(), Work::Start, &[(Node, OURS, 1), (Node, "@novu/api", 1)]);
-    let bridges =
-        [(Rust, OURS, 5000), (Python, OURS, 3000), (Node, OURS, 5000), (Node, "@novu/framework", 1500)];
+    let bridges = [
+        (Rust, OURS, 5000),
+        (Python, OURS, 3000),
+        (Node, OURS, 5000),
+        (Python, OURS_ON_SQLITE, 3000),
+        (Node, OURS_ON_SQLITE, 3000),
+        (Node, "@novu/framework", 1500),
+    ];
     add("A signed echo turn".into(), Work::EchoTurns, &bridges);
     add("A reply with a 5 MiB file".into(), Work::File, &[(Python, OURS, 1), (Node, OURS, 1)]);
     all

@@ -3,6 +3,8 @@
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
@@ -29,10 +31,22 @@ impl Process {
         Ok(self.child.stdin.as_mut().context("no input")?.write_all(b"\n").await?)
     }
 
+    pub fn id(&self) -> Result<Pid> {
+        Ok(Pid::from_raw(self.child.id().context("it has ended")?.try_into()?))
+    }
+
+    pub fn signal(&self, signal: Signal) -> Result<()> {
+        Ok(kill(self.id()?, signal)?)
+    }
+
+    pub async fn end(mut self, signal: Signal) -> Result<()> {
+        self.signal(signal)?;
+        Ok(self.child.wait().await.map(drop)?)
+    }
+
     /// User and system time of all its threads, those that have ended included.
     pub fn cpu_micros(&self) -> Result<f64> {
-        let process = nix::unistd::Pid::from_raw(self.child.id().context("it has ended")?.try_into()?);
-        Ok(std::time::Duration::from(nix::time::clock_getcpuclockid(process)?.now()?).as_secs_f64() * 1e6)
+        Ok(std::time::Duration::from(nix::time::clock_getcpuclockid(self.id()?)?.now()?).as_secs_f64() * 1e6)
     }
 
     pub fn peak_mib(&self) -> Result<f64> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::measure::Sample;
-use crate::plan::{Comparison, Contender, OURS, Work};
+use crate::plan::{Comparison, Contender, OURS, OURS_ON_SQLITE, Work};
 
 type Results = [(Comparison, Vec<Vec<Sample>>)];
 
@@ -17,6 +17,9 @@ fn spread(samples: &[Sample], figure: fn(&Sample) -> f64) -> [f64; 3] {
 fn name(contender: &Contender, work: Work) -> String {
     if contender.library == OURS && matches!(work, Work::EchoTurns | Work::File) {
         return format!("{OURS}, {:?}", contender.language);
+    }
+    if contender.library == OURS_ON_SQLITE {
+        return format!("{:?} {OURS_ON_SQLITE}", contender.language);
     }
     contender.library.into()
 }
@@ -65,8 +68,10 @@ pub fn chart(results: &Results) -> String {
         let _ = writeln!(shapes, r#"<text x="12" y="{y}" font-weight="600">{}</text>"#, comparison.title);
         for (contender, samples) in comparison.contenders.iter().zip(samples) {
             y += 20;
-            let (micros, colour) =
-                (median(samples), if contender.library == OURS { "#1a7f64" } else { "#9aa4af" });
+            let (micros, colour) = (
+                median(samples),
+                if [OURS, OURS_ON_SQLITE].contains(&contender.library) { "#1a7f64" } else { "#9aa4af" },
+            );
             let width = micros / longest * 440.0;
             let _ = writeln!(
                 shapes,
