@@ -42,7 +42,7 @@ pub use closing::CutOff;
 pub use context::Context;
 pub use queueing::{Accepted, Delivery};
 pub use response::ResponseBody;
-#[cfg(any(feature = "bindings", feature = "testing"))]
+#[cfg(feature = "testing")]
 pub(crate) use waiter::Done;
 pub(crate) use waiter::Worker;
 #[cfg(feature = "bindings")]

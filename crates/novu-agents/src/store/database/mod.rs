@@ -65,6 +65,10 @@ impl Database {
     }
 
     /// The worker has a thread of its own, so a blocked runtime loses no lease and a slow disk blocks no turn.
+    #[cfg_attr(
+        not(any(feature = "sqlite", feature = "postgres")),
+        allow(unreachable_code, unused_variables, reason = "there is then no location")
+    )]
     fn send(&self, operation: Operation) {
         let operations = self.0.operations.get_or_init(|| {
             let (sender, operations) = mpsc::unbounded_channel();
