@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+
+use super::outline::indent;
+use super::parse;
 
 pub(super) enum Unclosed {
     Fence(Fence),
@@ -21,9 +24,7 @@ pub(super) fn unclosed(text: &str) -> Unclosed {
     let mut fence = None;
     let mut plain: Vec<Range<usize>> = Vec::new();
     let (mut is_code, mut has_code_ended) = (false, false);
-    for (event, range) in
-        Parser::new_ext(text, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES).into_offset_iter()
-    {
+    for (event, range) in parse(text) {
         // In a tight list, text follows a code block with no paragraph's start between them.
         if has_code_ended && !matches!(event, Event::End(_)) {
             plain.clear();
@@ -62,10 +63,8 @@ fn open_fence(text: &str, block: Range<usize>, last_code: Option<&Range<usize>>)
     if text[last_code.map_or(line_end, |code| code.end)..].contains(marker) {
         return None;
     }
-    // The closing line stays inside the same quotes and list items.
-    let indent =
-        text[line_start..marker_start].chars().map(|c| if matches!(c, '>' | '\t') { c } else { ' ' });
-    let closing = indent.chain(text[marker_start..].chars().take_while(|c| *c == marker)).collect();
+    let mut closing = indent(text, marker_start);
+    closing.extend(text[marker_start..].chars().take_while(|c| *c == marker));
     Some(Fence { opening: line_start..line_end, closing })
 }
 
@@ -82,7 +81,7 @@ fn open_markers(text: &str, plain: &[Range<usize>]) -> Vec<Range<usize>> {
             _ => {}
         }
     }
-    runs.retain(|run| can_open(text, run));
+    let mut runs = openers(text, runs);
     runs.extend(brackets);
     runs.sort_by_key(|run| run.start);
     // Whatever follows an open backtick is code.
@@ -91,12 +90,28 @@ fn open_markers(text: &str, plain: &[Range<usize>]) -> Vec<Range<usize>> {
     runs
 }
 
-/// Spares `2*3`, `snake_case`, `a * b` and `~5 km`.
+/// The parser does not pair the markers of `**注意：**请`, but their writer has closed that span.
+fn openers(text: &str, runs: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let mut open: Vec<Range<usize>> = Vec::new();
+    for run in runs {
+        let can_close = !text[..run.start].ends_with(char::is_whitespace)
+            && text[run.end..].starts_with(char::is_alphanumeric);
+        let closed = open.pop_if(|opener| can_close && text[opener.clone()] == text[run.clone()]);
+        if closed.is_none() && can_open(text, &run) {
+            open.push(run);
+        }
+    }
+    open
+}
+
+/// Spares `2*3`, `snake_case`, `a * b`, `*.log`, `**/*.rs` and `~5 km`.
 fn can_open(text: &str, run: &Range<usize>) -> bool {
     let (before, after) = (text[..run.start].chars().next_back(), text[run.end..].chars().next());
     match &text[run.clone()] {
         marker if marker.starts_with('`') => true,
         _ if after.is_some_and(char::is_whitespace) => false,
+        "*" | "_" if after.is_some_and(|c| ".,;/)]}".contains(c)) => false,
+        "**" if text[run.end..].starts_with("/*") => false,
         marker if marker.starts_with('_') => !before.is_some_and(char::is_alphanumeric),
         "*" => after.is_none() || !before.is_some_and(|c| c.is_ascii_alphanumeric()),
         "~" => after.is_none(),

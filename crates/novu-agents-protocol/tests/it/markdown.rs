@@ -114,6 +114,10 @@ fn a_preview_closes_spans_and_holds_back_links() {
         ("See [the guide](https://exa", Some("See")),
         ("```rust\nlet a", Some("```rust\nlet a\n```")),
         ("2*3 and snake_case and a * b, ~5 km [1] on", Some("2*3 and snake_case and a * b, ~5 km [1] on")),
+        ("Delete the *.log files", Some("Delete the *.log files")),
+        ("Search **/*.rs and count(*) them", Some("Search **/*.rs and count(*) them")),
+        ("**注意：**请先备份", Some("**注意：**请先备份")),
+        ("**注意：**请先 *备份", Some("**注意：**请先 *备份*")),
         ("```rust\n", None),
         (" \n**", None),
         ("", None),
@@ -138,6 +142,103 @@ fn a_code_block_longer_than_a_page_is_reopened_on_each() {
     assert!(pages[1..].iter().all(|page| page.starts_with("```rust\n")), "{pages:?}");
     let (prose, shown): (String, String) = pages.iter().map(|page| render(page)).unzip();
     assert_eq!((prose.as_str(), shown), ("Here:Done.", code));
+}
+
+/// Each character that is rendered, but for spaces, with the blocks that it is in.
+fn placed(markdown: &str) -> Vec<(char, String)> {
+    let (mut blocks, mut placed) = (Vec::new(), Vec::new());
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+        match event {
+            // A list is tight or loose as a whole, so a cut may add or remove its items' paragraphs.
+            Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => {}
+            Event::Start(Tag::CodeBlock(kind)) => blocks.push(format!("{kind:?}")),
+            Event::Start(tag) => blocks.push(format!("{:?}", tag.to_end())),
+            Event::End(_) => drop(blocks.pop()),
+            Event::Text(text) => {
+                placed.extend(text.chars().filter(|c| !c.is_whitespace()).map(|c| (c, blocks.join(" "))));
+            }
+            _ => {}
+        }
+    }
+    placed
+}
+
+fn table(rows: usize) -> String {
+    let body: String = (0..rows).map(|row| format!("| {row} | A parcel for the depot | 12.50 |\n")).collect();
+    format!("| Order | Item | Price |\n|---|---|--:|\n{body}")
+}
+
+#[test]
+fn a_table_longer_than_a_page_repeats_its_header() {
+    let (text, header) = (format!("## Orders\n\n{}", table(120)), table(0));
+    let pages = pages(&text, 1000, 7);
+    assert!(pages.len() > 4 && pages[0].starts_with(&format!("## Orders\n\n{header}")));
+    let rest = pages[1..].iter().map(|page| page.strip_prefix(&header).unwrap());
+    assert!(pages.iter().all(|page| page.ends_with("12.50 |\n")));
+    assert_eq!(String::from_iter([pages[0].as_str()].into_iter().chain(rest)), text);
+}
+
+#[test]
+fn a_table_that_fits_a_page_is_not_cut() {
+    let section = format!("## Orders\n\n{}", table(20));
+    for words in 30..180 {
+        let before = format!("{}\n\n", "word ".repeat(words));
+        assert_eq!(pages(&format!("{before}{section}"), 1000, 7), [before.as_str(), &section]);
+    }
+}
+
+#[test]
+fn the_rest_of_a_long_cell_stays_in_its_column() {
+    let pages = pages(&format!("{}| 1 | {}| 12.50 |\n", table(0), "word ".repeat(250)), 1000, 7);
+    assert!(pages[1].starts_with(&format!("{}| | word ", table(0))), "{pages:?}");
+}
+
+#[test]
+fn a_block_that_is_cut_stays_that_block() {
+    let lines = |line: &str| line.repeat(90);
+    for text in [
+        format!("- Fruit\n{}", lines("    - an apple\n")),
+        format!("- Fruit\n{}", lines("\t- an apple\n")),
+        format!("1. Food\n    - Fruit\n{}", lines("        1. an apple\n")),
+        format!("1. Step\n\n{}", lines("    A further paragraph.\n\n")),
+        format!("- Fruit\n    - {}", lines("an apple ")),
+        format!("> {}", lines("quoted words ")),
+        format!("> - Fruit\n{}", lines(">     - an apple\n")),
+        format!("- Build\n    - Run it:\n      ```sh\n{}      ```", lines("      cargo test\n")),
+        format!("- ```sh\n{}  ```", lines("  cargo test\n")),
+        format!("> ```\n> {}\n> ```", lines("one_long_line")),
+        format!("Code:\n\n{}", lines("    let a = 1;\n")),
+    ] {
+        for limit in 512..540 {
+            let pages = pages(&text, limit, 7);
+            assert!(pages.len() > 1);
+            assert!(pages.iter().flat_map(|page| placed(page)).eq(placed(&text)), "{pages:#?}");
+        }
+    }
+}
+
+#[test]
+fn a_paragraph_is_cut_after_a_sentence() {
+    for (sentence, end) in [
+        ("我们已经收到您的退款申请，请耐心等待。", "。"),
+        ("他说：“退款已经到账了。”", "。”"),
+        ("See example.com/a?b=1 for the 2.5 kg parcel. ", "parcel. "),
+    ] {
+        let text = sentence.repeat(400);
+        let pages = pages(&text, 3896, 7);
+        assert!(pages.len() > 1 && pages.iter().all(|page| page.ends_with(end)), "{pages:?}");
+        assert_eq!(pages.concat(), text);
+    }
+}
+
+#[test]
+fn a_heading_stays_with_what_follows_it() {
+    let section =
+        |words| format!("# Part\n\n## Topic\n\n{}\n\n### Steps\n\n- One\n- Two\n\n", "word ".repeat(words));
+    let text: String = (1..150).map(section).collect();
+    for page in pages(&text, 512, 7) {
+        assert!(!page.trim_end().lines().last().unwrap().starts_with('#'), "{page:?}");
+    }
 }
 
 #[test]
@@ -189,7 +290,7 @@ proptest! {
     fn pages_of_any_text_fit_and_lose_nothing(text in hostile(1000..2000)) {
         let cut = pages(&text, 512, 13);
         prop_assert!(cut.iter().all(|page| units(page) <= 512));
-        // Only fence lines are ever added.
+        // Only what closes or reopens a block is ever added.
         let mut shown = cut.iter().flat_map(|page| page.chars());
         prop_assert!(text.chars().all(|written| shown.any(|character| character == written)));
     }
