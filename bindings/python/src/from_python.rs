@@ -8,8 +8,8 @@ use novu_agents::{NovuError, Violation};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{
-    PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyMemoryView, PySequence,
-    PyString, PyTuple,
+    IntoPyDict, PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyMemoryView,
+    PySequence, PyString, PyTuple,
 };
 use serde_json::{Map, Number, Value, json};
 
@@ -113,6 +113,11 @@ impl<'py> Reader<'py> {
             self.elements(object)
         } else if let Some(layout) = object.get_type().getattr_opt(intern!(object.py(), "_WIRE"))? {
             self.record(object, &layout)
+        } else if let Some(pydantic) =
+            object.get_type().getattr_opt(intern!(object.py(), "__pydantic_serializer__"))?
+        {
+            let options = [("mode", "json")].into_py_dict(object.py())?;
+            self.value(&pydantic.call_method("to_python", (object,), Some(&options))?)
         } else if let Ok(mapping) = object.cast::<PyMapping>() {
             self.members(object, mapping.items()?.into_iter().map(|item| item.extract()))
         } else if object.is_instance_of::<PyBytes>()

@@ -7,6 +7,7 @@ import enum
 import random
 import types
 
+import pydantic
 import pytest
 
 from novu_agents import ToolResult, ValidationError, validate_reply
@@ -70,6 +71,16 @@ def test_other_mappings_sequences_and_enums_arrive_as_their_json(client, novu):
     arrived = arrival_of(given, client, novu)
     assert arrived == [{"b": 2, "a": 1}, {"c": [1, 2]}, ["red", 3], [[1], [1]]]
     assert list(arrived[0]) == ["b", "a"]
+
+
+def test_a_pydantic_model_arrives_as_its_json(client, novu):
+    class Refund(pydantic.BaseModel):
+        euros: decimal.Decimal
+        due: datetime.date
+        note: str | None = None
+
+    given = [Refund(euros="12.50", due="2026-10-01"), pydantic.RootModel[set[int]]({7})]
+    assert arrival_of(given, client, novu) == [{"euros": "12.50", "due": "2026-10-01", "note": None}, [7]]
 
 
 REFUSED = {
