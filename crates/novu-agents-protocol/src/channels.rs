@@ -6,6 +6,7 @@ use crate::types::{ConversationRef, Platform};
 
 /// Room for the footer that Novu adds to markdown.
 const FOOTER_UNITS: usize = 200;
+const TELEGRAM_UNITS: usize = 4096 - FOOTER_UNITS;
 /// Where a platform has no limit: this much text fits in a request however it is escaped.
 const UNLIMITED_UNITS: usize = 1_000_000;
 /// The longest draft that is sent at the full pace.
@@ -45,7 +46,7 @@ impl Streaming {
         let is_group = conversation.thread_id.as_deref().is_some_and(|thread| thread.contains(":-"));
         let (pace_millis, message_units) = match conversation.platform.as_ref().map(Platform::as_str) {
             Some("slack") => (Some(1000), 12_000 - FOOTER_UNITS),
-            Some("telegram") => (Some(if is_group { 3100 } else { 1100 }), 4096 - FOOTER_UNITS),
+            Some("telegram") => (Some(if is_group { 3100 } else { 1100 }), TELEGRAM_UNITS),
             Some("teams" | "web_chat") => (Some(1000), UNLIMITED_UNITS),
             _ => (None, UNLIMITED_UNITS),
         };
@@ -67,6 +68,11 @@ impl Streaming {
         let seconds = if self.edits_are_rows { SLOWING.powf(rows.into()) } else { 0.0 };
         for_length.max(Duration::from_secs_f64(seconds.min(SLOWEST_PACE.as_secs_f64())))
     }
+}
+
+/// The longest markdown, in UTF-16 code units, where Novu would drop the rest of a longer message.
+pub fn truncates_after(platform: Option<&Platform>) -> Option<usize> {
+    (platform == Some(&Platform::TELEGRAM)).then_some(TELEGRAM_UNITS)
 }
 
 /// Whether a message can be edited.

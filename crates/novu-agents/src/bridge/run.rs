@@ -45,13 +45,13 @@ enum RunState {
     /// The event's handler runs, and then the streams that it left open.
     Handling,
     /// Its answer, what it queued and the run's end are sent.
-    Answering(Option<Effect>),
+    Answering(Vec<Effect>),
     /// The handler or one of its effects failed, and `on_error` runs.
     Recovering(HandlerError),
     /// What `on_error` answered is sent.
     Explaining {
         error: HandlerError,
-        message: Option<Effect>,
+        messages: Vec<Effect>,
         closing: Vec<Effect>,
     },
     /// Novu is asked for its notice.
@@ -158,10 +158,10 @@ impl Run {
     async fn step(&self, state: RunState) -> RunState {
         match state {
             RunState::Handling => match self.handle().await {
-                Ok(message) => RunState::Answering(message),
+                Ok(messages) => RunState::Answering(messages),
                 Err(error) => RunState::Recovering(error.into()),
             },
-            RunState::Answering(message) => match self.close_with(message, vec![FINISH]).await {
+            RunState::Answering(messages) => match self.close_with(messages, vec![FINISH]).await {
                 Ok(()) => {
                     self.has_answered.store(true, Ordering::Relaxed);
                     match self.ctx.outbox().take_report() {
@@ -172,21 +172,22 @@ impl Run {
                 Err(error) => RunState::Recovering(error.into()),
             },
             RunState::Recovering(error) => self.recover(error).await,
-            RunState::Explaining { error, message, closing } => match self.close_with(message, closing).await
-            {
-                Ok(()) => RunState::Done(Err(error)),
-                Err(second) => self.give_up(error, second).await,
-            },
+            RunState::Explaining { error, messages, closing } => {
+                match self.close_with(messages, closing).await {
+                    Ok(()) => RunState::Done(Err(error)),
+                    Err(second) => self.give_up(error, second).await,
+                }
+            }
             RunState::Notifying(error) => {
                 let closing = if self.has_answered() { Vec::new() } else { self.notice() };
-                let _ = self.close_with(None, closing).await;
+                let _ = self.close_with(Vec::new(), closing).await;
                 RunState::Done(Err(error))
             }
             RunState::Done(_) => state,
         }
     }
 
-    async fn handle(&self) -> Result<Option<Effect>, BoxError> {
+    async fn handle(&self) -> Result<Vec<Effect>, BoxError> {
         match (self.refusal, self.agent.handlers.get(&self.ctx.event)) {
             (Some(refusal), _) => {
                 tracing::warn!("a click on a tool approval runs nothing, because {refusal}")
@@ -194,27 +195,27 @@ impl Run {
             (None, None) => tracing::debug!("this agent has no handler for {}", self.ctx.payload.event),
             (None, Some(handler)) => return Ok(self.call(|| handler(self.ctx.clone())).await?.0),
         }
-        Ok(None)
+        Ok(Vec::new())
     }
 
-    /// Runs a handler and its streams. Gives the message that it returned, and whether it asked for silence.
-    async fn call(&self, handler: impl FnOnce() -> Handled) -> Result<(Option<Effect>, bool), BoxError> {
+    /// Runs a handler and its streams. Gives the posts of what it returned, and whether it asked for silence.
+    async fn call(&self, handler: impl FnOnce() -> Handled) -> Result<(Vec<Effect>, bool), BoxError> {
         let answer = AssertUnwindSafe(async { handler().await }).catch_unwind().await;
         let answer = answer.map_err(|panic| format!("the handler panicked: {}", panic_text(&*panic)))??;
         let result = match answer.0 {
             AnswerKind::Reply(message) => (self.ctx.verb(|turn| calls::answer(turn, message))?, false),
-            AnswerKind::Nothing => (None, false),
-            AnswerKind::Suppress => (None, true),
+            AnswerKind::Nothing => (Vec::new(), false),
+            AnswerKind::Suppress => (Vec::new(), true),
         };
         self.ctx.finish_streams().await?;
         self.ctx.outbox().check_open()?;
         Ok(result)
     }
 
-    /// Sends `message`, what is queued and `closing`, in as few requests as may be.
-    async fn close_with(&self, message: Option<Effect>, closing: Vec<Effect>) -> Result<(), BoxError> {
+    /// Sends `messages`, what is queued and `closing`, in as few requests as may be.
+    async fn close_with(&self, messages: Vec<Effect>, closing: Vec<Effect>) -> Result<(), BoxError> {
         let outbox = self.ctx.outbox();
-        let result = match outbox.close(message, closing) {
+        let result = match outbox.close(messages, closing) {
             Some(receipt) => receipt.settled().await,
             None => Ok(()),
         };
@@ -231,15 +232,15 @@ impl Run {
         self.ctx
             .reopen_after_error(self.ctx.conversation().metadata.as_object().cloned().unwrap_or_default());
         match self.call(|| on_error(error.clone(), self.ctx.clone())).await {
-            Ok((message, is_silent)) => {
+            Ok((messages, is_silent)) => {
                 let closing = if self.has_answered() {
                     self.ctx.outbox().cleanup(false)
-                } else if message.is_some() || is_silent {
+                } else if !messages.is_empty() || is_silent {
                     vec![FINISH]
                 } else {
                     self.notice()
                 };
-                RunState::Explaining { error, message, closing }
+                RunState::Explaining { error, messages, closing }
             }
             Err(second) => self.give_up(error, second).await,
         }
@@ -278,7 +279,7 @@ impl Run {
     }
 
     async fn close_in_time(&self, closing: Vec<Effect>) {
-        if timeout(NOTICE_LIMIT, self.close_with(None, closing)).await.is_err() {
+        if timeout(NOTICE_LIMIT, self.close_with(Vec::new(), closing)).await.is_err() {
             tracing::error!(
                 "Novu did not take the end of the turn in time, so its user may not have been told"
             );

@@ -1,15 +1,18 @@
 //! The verbs over untyped arguments, in which null counts as absent. The typed verbs and every binding
 //! go through these. Each has the name and arguments that `bindings/api.yaml` gives it.
 
+use novu_agents_protocol::channels::truncates_after;
 use novu_agents_protocol::effect::{self, Draft, Effect, apply_to_metadata, object, text_argument};
+use novu_agents_protocol::markdown::Pager;
 use novu_agents_protocol::text::is_blank;
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::ids::page_id;
 use super::outbox::{Failed, Receipt};
 use super::{OutgoingMessage, Turn};
 use crate::sync::lock;
-use crate::{HumanKind, Result, Typing};
+use crate::{Content, HumanKind, Result, Typing};
 
 /// A verb that is on its way.
 pub(crate) struct Sent {
@@ -44,33 +47,57 @@ fn draft(turn: &Turn, content: Value, files: Value) -> Result<Draft> {
     Ok(Draft::check(content, files, turn.conversation_ref().platform.as_ref())?)
 }
 
-fn post(turn: &Turn, content: Value, files: Value, quote: Value, key: Value) -> Result<Effect> {
+/// The markdown and the channel's limit, if Novu would drop its end.
+fn too_long<'a>(turn: &Turn, message: &'a Draft) -> Option<(&'a str, usize)> {
+    let Content::Markdown(text) = &message.content else { return None };
+    let limit = truncates_after(turn.conversation_ref().platform.as_ref())?;
+    (text.encode_utf16().count() > limit).then_some((text, limit))
+}
+
+/// One post, or one for each page of markdown that is too long for the channel.
+fn posts(turn: &Turn, content: Value, files: Value, quote: Value, key: Value) -> Result<Vec<Effect>> {
     let message = draft(turn, content, files)?;
-    let (quote, key) = (optional_text("quote", quote)?, optional_text("key", key)?);
-    Ok(Effect::Post { id: lock(&turn.0.ids).next(key.as_deref()), message, quote })
+    let (mut quote, key) = (optional_text("quote", quote)?, optional_text("key", key)?);
+    let id = lock(&turn.0.ids).next(key.as_deref());
+    let Some((text, limit)) = too_long(turn, &message) else {
+        return Ok(vec![Effect::Post { id, message, quote }]);
+    };
+    let (mut pager, mut files) = (Pager::new(limit), message.files.clone());
+    let pages = pager.push(text).into_iter().chain([pager.page().into()]).filter(|page| !is_blank(page));
+    let post = |(earlier, page)| Effect::Post {
+        id: page_id(&id, earlier),
+        message: Draft { content: Content::Markdown(page), files: std::mem::take(&mut files) },
+        quote: quote.take(),
+    };
+    Ok(pages.enumerate().map(post).collect())
 }
 
 /// What a handler's returned message posts. Blank text posts nothing, and nor
 /// does the id that a last `ask` gave.
-pub(crate) fn answer(turn: &Turn, answer: OutgoingMessage) -> Result<Option<Effect>> {
+pub(crate) fn answer(turn: &Turn, answer: OutgoingMessage) -> Result<Vec<Effect>> {
     let [content, files, quote, key] = answer.into_parts();
     let has_files = files.as_array().is_some_and(|files| !files.is_empty());
     let is_request_id = |text: &str| lock(&turn.0.request_ids).iter().any(|id| id == text);
     match content.as_str() {
-        Some(text) if !has_files && (is_blank(text) || is_request_id(text)) => Ok(None),
-        _ => post(turn, content, files, quote, key).map(Some),
+        Some(text) if !has_files && (is_blank(text) || is_request_id(text)) => Ok(Vec::new()),
+        _ => posts(turn, content, files, quote, key),
     }
 }
 
 pub(crate) fn reply(turn: &Turn, content: Value, files: Value, quote: Value, key: Value) -> Result<Sent> {
-    let post = post(turn, content, files, quote, key)?;
-    let message_id = Some(post.subject().into());
-    Ok(Sent { message_id, ..Sent::new(turn, vec![post])? })
+    let posts = posts(turn, content, files, quote, key)?;
+    let message_id = posts.last().map(|post| post.subject().into());
+    Ok(Sent { message_id, ..Sent::new(turn, posts)? })
 }
 
 pub(crate) fn edit(turn: &Turn, message_id: Value, content: Value, files: Value) -> Result<Sent> {
-    let id = text_argument("messageId", message_id)?;
-    Sent::new(turn, vec![Effect::Edit { id, message: draft(turn, content, files)? }])
+    let (id, message) = (text_argument("messageId", message_id)?, draft(turn, content, files)?);
+    if let Some((_, limit)) = too_long(turn, &message) {
+        tracing::warn!(
+            "this channel may drop what an edit has past {limit} characters; send that by `reply`"
+        );
+    }
+    Sent::new(turn, vec![Effect::Edit { id, message }])
 }
 
 pub(crate) fn delete(turn: &Turn, message_id: Value) -> Result<Sent> {

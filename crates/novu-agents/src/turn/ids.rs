@@ -15,6 +15,11 @@ fn derive(parent: &Uuid, label: &str, part: &str) -> Uuid {
     Uuid::new_v5(parent, format!("{label}:{part}").as_bytes())
 }
 
+/// The id of a message that a long text fills, when `earlier` messages hold its start.
+pub(super) fn page_id(first_id: &str, earlier: usize) -> String {
+    if earlier == 0 { first_id.into() } else { format!("{first_id}_{}", earlier + 1) }
+}
+
 impl MessageIds {
     pub fn new(conversation_id: &str, turn_key: &str) -> Self {
         let conversation = derive(&NAMESPACE, "conversation", &conversation_id.to_ascii_lowercase());

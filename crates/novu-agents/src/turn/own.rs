@@ -90,7 +90,7 @@ impl OwnTurn {
     async fn end(mut self, was_cut_short: bool) {
         self.turn.interrupt_streams().await;
         let outbox = self.turn.outbox();
-        outbox.close(None, outbox.cleanup(was_cut_short));
+        outbox.close(Vec::new(), outbox.cleanup(was_cut_short));
         outbox.idle().wait().await;
         self.has_ended = true;
     }
@@ -101,7 +101,7 @@ impl Drop for OwnTurn {
         let outbox = self.turn.outbox();
         if !self.has_ended && outbox.check_process().is_ok() {
             self.turn.cancel();
-            outbox.close(None, outbox.cleanup(true));
+            outbox.close(Vec::new(), outbox.cleanup(true));
         }
     }
 }

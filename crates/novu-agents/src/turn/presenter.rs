@@ -9,6 +9,7 @@ use novu_agents_protocol::text::is_blank;
 use tokio::time::{Instant, sleep_until};
 
 use super::feed::{End, Feed, Streamed};
+use super::ids::page_id;
 use super::outbox::{Failed, Outbox, Receipt, Settled};
 use crate::{ErrorKind, Outcome, Typing};
 
@@ -146,10 +147,7 @@ impl Presenter {
     }
 
     fn id(&self) -> String {
-        match self.completed.0 {
-            0 => self.first_id.clone(),
-            earlier => format!("{}_{}", self.first_id, earlier + 1),
-        }
+        page_id(&self.first_id, self.completed.0)
     }
 
     async fn show(&mut self, text: String) -> Settled {

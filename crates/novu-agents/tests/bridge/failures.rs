@@ -208,3 +208,22 @@ async fn a_turn_that_has_or_may_have_triggered_never_ends_with_not_applied() {
     };
     assert_eq!((tokio::join!(outcome("in flight"), release).0, kit.triggers().len()), (Outcome::Partial, 3));
 }
+
+#[tokio::test]
+async fn a_long_answer_arrives_whole_on_telegram_or_ends_at_the_page_that_failed() {
+    let answer = || ["a", "b", "c"].map(|letter| letter.repeat(3000) + "\n\n");
+    let start = |ingest| {
+        let agent = agent().on_message(move |_| async move { Ok(answer().concat()) });
+        TestKit::builder([agent]).platform("telegram").ingest(ingest).start()
+    };
+    for ingest in [true, false] {
+        assert_eq!(texts(&start(ingest).await.unwrap().say("hi").await.unwrap()), answer());
+    }
+    let kit = start(false).await.unwrap();
+    // The first page's request uses up a fault that cannot strike it.
+    kit.emulator().inject(Fault::ProviderFailure { status: 400 });
+    kit.emulator().inject(Fault::PlatformFailure { status: 400 });
+    assert_eq!(kind(kit.say("hi").await.unwrap_err()), ErrorKind::Delivery);
+    let notice = "Something went wrong while processing your message. Please try again in a moment.";
+    assert_eq!(texts(&kit.messages()), ["hi", &answer()[0], notice]);
+}

@@ -9,6 +9,7 @@ mod failures;
 mod faults;
 mod in_flight;
 mod keys;
+mod long_text;
 mod model;
 mod no_ingest;
 mod people;

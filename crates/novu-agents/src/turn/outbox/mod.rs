@@ -201,10 +201,10 @@ impl Outbox {
         self.report(error.into())
     }
 
-    /// Takes no more verbs, and sends all that is queued: `last_message`, `resolve`, then `closing`.
-    /// If the message fails, what follows it is not sent.
-    pub fn close(self: &Arc<Self>, last_message: Option<Effect>, closing: Vec<Effect>) -> Option<Receipt> {
-        self.change(|state| state.close(&self.route, last_message, closing))
+    /// Takes no more verbs, and sends all that is queued: the messages of `answer`, `resolve`, then `closing`.
+    /// If one of those messages fails, what follows it is not sent.
+    pub fn close(self: &Arc<Self>, answer: Vec<Effect>, closing: Vec<Effect>) -> Option<Receipt> {
+        self.change(|state| state.close(&self.route, answer, closing))
     }
 
     /// Whether what [`close`](Self::close) was to show the user is on its way, or has arrived.

@@ -107,36 +107,30 @@ impl State {
         Some(self.queue.push(effect).set_step(step))
     }
 
-    /// Adds effects of which each needs the first, and makes them due. Gives the first one's ticket,
+    /// Adds effects of which each needs those before it, and makes them due. Gives their tickets,
     /// and the last one's receipt.
-    pub fn push_awaited(&mut self, route: &Route, effects: Vec<Effect>) -> (Option<u64>, Receipt) {
+    pub fn push_awaited(&mut self, route: &Route, effects: Vec<Effect>) -> (Vec<u64>, Receipt) {
         let (waiter, receipt) = Receipt::new();
-        let (mut first, mut waiter, count) = (None, Some(waiter), effects.len());
+        let (mut tickets, mut waiter, count) = (Vec::new(), Some(waiter), effects.len());
         for (index, effect) in effects.into_iter().enumerate() {
             if let Some(entry) = self.push(route, effect) {
-                first.get_or_insert(entry.ticket);
+                tickets.push(entry.ticket);
                 entry.waiters.extend(waiter.take_if(|_| index + 1 == count));
             }
         }
         if let Some(unused) = waiter {
             let _ = unused.send(Ok(()));
         }
-        if let Some(first) = first {
-            self.queue.gate(first);
-        }
+        tickets.iter().for_each(|ticket| self.queue.gate(*ticket));
         self.queue.release();
-        (first, receipt)
+        (tickets, receipt)
     }
 
-    pub fn close(
-        &mut self,
-        route: &Route,
-        last_message: Option<Effect>,
-        closing: Vec<Effect>,
-    ) -> Option<Receipt> {
+    pub fn close(&mut self, route: &Route, answer: Vec<Effect>, closing: Vec<Effect>) -> Option<Receipt> {
         self.ended.get_or_insert(Ended::Returned);
-        let (message, receipt) = last_message.map(|message| self.push_awaited(route, vec![message])).unzip();
-        self.final_effect = message.flatten();
+        let (tickets, receipt) = (!answer.is_empty()).then(|| self.push_awaited(route, answer)).unzip();
+        let tickets = tickets.unwrap_or_default();
+        self.final_effect = tickets.last().copied();
         for edit in self.card_edits.clone() {
             self.queue.push_card_edit(edit);
         }
@@ -146,9 +140,7 @@ impl State {
             let ticket = self.push(route, effect).map(|entry| entry.ticket);
             self.final_effect = self.final_effect.or(ticket);
         }
-        if let Some(message) = message.flatten() {
-            self.queue.gate(message);
-        }
+        tickets.into_iter().for_each(|ticket| self.queue.gate(ticket));
         self.queue.release_all();
         receipt
     }
