@@ -64,6 +64,14 @@ impl RunState {
     fn is_sending(&self) -> bool {
         matches!(self, Self::Answering(_) | Self::Explaining { .. } | Self::Notifying(_))
     }
+
+    /// What the turn has failed with, once all that is left is to tell the user.
+    fn failure(&self) -> Option<HandlerError> {
+        match self {
+            Self::Explaining { error, .. } | Self::Notifying(error) => Some(error.clone()),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Run {
@@ -93,6 +101,7 @@ impl Run {
                 return Ok(if outbox.ended() == Some(Ended::Stopped) { self.stop().await } else { result });
             }
             let (is_sending, is_handling) = (state.is_sending(), matches!(state, RunState::Handling));
+            let failure = state.failure();
             // A handler's code also runs as it is dropped, and a panic there must not block the conversation.
             let mut step = CatchPanicOnDrop(Some(Box::pin(self.step(state))));
             let mut next = None;
@@ -124,7 +133,7 @@ impl Run {
                     }
                     drop(step);
                     return if why == Halt::TimeIsUp {
-                        Ok(self.cut_off(has_left).await)
+                        Ok(self.cut_off(has_left).await.map_err(|late| failure.unwrap_or(late)))
                     } else {
                         Err(self.leave(why).await)
                     };

@@ -72,6 +72,19 @@ async fn retries_that_were_limited_stay_limited_and_the_deadline_ends_the_rest()
 }
 
 #[tokio::test]
+async fn a_failure_stays_the_turns_result_when_its_notice_runs_into_the_deadline() {
+    pause_time();
+    let server = Server::start(vec![Step::error(503, "down"); 100]).await;
+    let failing =
+        Agent::new("helpdesk").on_message(|_| async { Err::<(), _>("the ledger is closed".into()) });
+    let client = builder(&server.url).max_retries(50).build().unwrap();
+    let bridge = Bridge::builder([failing]).client(client).turn_deadline(Duration::from_secs(5));
+    let bridge = bridge.build().unwrap();
+    let delivery = bridge.accept(&signed(message("hi"))).delivery.unwrap();
+    assert_mentions(bridge.run(&delivery, true).await.unwrap_err(), "the ledger is closed");
+}
+
+#[tokio::test]
 async fn a_long_retry_after_also_holds_the_turns_closing_requests_back() {
     pause_time();
     let rig = Rig::with(echo(), |builder| builder.turn_deadline(Duration::from_secs(60))).await;
