@@ -1,10 +1,33 @@
 //! Decoding that outlives a change in what Novu sends.
 
+use std::cell::Cell;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::rules::{Violation, parse_json};
+
+/// Serde passes no state down to a member, so its thread holds it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    /// Each member is first read as a JSON tree, so that a wrong one can be passed over.
+    Lenient,
+    Direct,
+    /// A member was wrong in a direct reading, even if a union around it went on.
+    Failed,
+}
+
+thread_local! {
+    static READING: Cell<Reading> = const { Cell::new(Reading::Lenient) };
+}
+
+/// Reads a text that needs no leniency, and builds no tree for its members. `None` if it does need some.
+pub(crate) fn directly<T: DeserializeOwned>(text: &str) -> Option<T> {
+    READING.set(Reading::Direct);
+    let read = serde_json::from_str(text).ok();
+    if READING.replace(Reading::Lenient) == Reading::Direct { read } else { None }
+}
 
 /// Reads a member that the caller can do without: null or a changed type counts as absent.
 pub(crate) fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
@@ -12,13 +35,21 @@ where
     D: Deserializer<'de>,
     T: DeserializeOwned + Default,
 {
-    Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default())
+    if READING.get() == Reading::Lenient {
+        return Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default());
+    }
+    Option::deserialize(deserializer)
+        .map(Option::unwrap_or_default)
+        .inspect_err(|_| READING.set(Reading::Failed))
 }
 
 /// Reads a list, without any element that cannot be read.
 pub(crate) fn list<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
+    if READING.get() != Reading::Lenient {
+        return or_default(deserializer);
+    }
     let elements: Vec<Value> = or_default(deserializer)?;
     Ok(elements.into_iter().filter_map(|element| T::deserialize(element).ok()).collect())
 }

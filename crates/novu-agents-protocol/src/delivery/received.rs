@@ -1,5 +1,7 @@
 //! Reading the body of a delivery.
 
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::BridgePayload;
@@ -21,12 +23,10 @@ pub struct Received {
 impl Received {
     /// Reads a body whose signature has been verified. The error says what is wrong with it.
     pub fn parse(body: &str) -> Result<Self, String> {
-        let mut json = parse_object(body)?;
-        let inline_bytes = drop_inline_files(&mut json);
-        // The server that began to apply edits to the history also began to send this member, if only as null.
-        let is_later = json.get("previousMessage").is_some();
-        let mut payload: BridgePayload =
-            serde_json::from_value(json).map_err(|error| format!("is not an event: {error}"))?;
+        let (mut payload, Marks { is_later }) =
+            read_directly(body).map_or_else(|| read_leniently(body), Ok)?;
+        let contents = payload.history.iter_mut().filter_map(|entry| entry.rich_content.as_mut());
+        let inline_bytes = drop_inline_files(contents);
         if payload.conversation.metadata.is_null() {
             payload.conversation.metadata = lenient::empty_object();
         }
@@ -34,6 +34,30 @@ impl Received {
         let held_bytes = body.len().saturating_sub(inline_bytes) + overhead(&payload);
         Ok(Self { payload, generation, inline_bytes, held_bytes })
     }
+}
+
+/// What tells the servers apart.
+#[derive(Default, Deserialize)]
+struct Marks {
+    /// The server that began to apply edits to the history also began to send this member, if only as null.
+    #[serde(default, rename = "previousMessage", deserialize_with = "is_present")]
+    is_later: bool,
+}
+
+fn is_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    IgnoredAny::deserialize(deserializer).map(|_| true)
+}
+
+fn read_directly(body: &str) -> Option<(BridgePayload, Marks)> {
+    // Serde would also take an array for a struct.
+    let object = Some(body).filter(|body| body.starts_with('{'))?;
+    Some((lenient::directly(object)?, serde_json::from_str(object).ok()?))
+}
+
+fn read_leniently(body: &str) -> Result<(BridgePayload, Marks), String> {
+    let json = parse_object(body)?;
+    let marks = Marks::deserialize(&json).unwrap_or_default();
+    Ok((serde_json::from_value(json).map_err(|error| format!("is not an event: {error}"))?, marks))
 }
 
 /// What a payload takes beside its text.
@@ -66,7 +90,8 @@ fn tree_overhead(value: &Value) -> usize {
 /// The same body without the data of the inline files in its history.
 pub fn without_inline_files(body: &str) -> Result<String, String> {
     let mut json = parse_object(body)?;
-    drop_inline_files(&mut json);
+    let rows = json.get_mut("history").and_then(Value::as_array_mut).into_iter().flatten();
+    drop_inline_files(rows.filter_map(|row| row.get_mut("richContent")));
     Ok(json.to_string())
 }
 
@@ -78,9 +103,8 @@ fn parse_object(body: &str) -> Result<Value, String> {
 }
 
 /// Novu 3.19.0 repeats each file that the agent sent inline, in every delivery. Returns their size.
-fn drop_inline_files(json: &mut Value) -> usize {
-    let rows = json.get_mut("history").and_then(Value::as_array_mut).into_iter().flatten();
-    let files = rows.filter_map(|row| row.pointer_mut("/richContent/files")?.as_array_mut()).flatten();
+fn drop_inline_files<'a>(contents: impl Iterator<Item = &'a mut Value>) -> usize {
+    let files = contents.filter_map(|content| content.get_mut("files")?.as_array_mut()).flatten();
     let data = files.filter_map(|file| file.as_object_mut()?.shift_remove("data"));
     data.map(|data| data.as_str().map_or(0, str::len)).sum()
 }

@@ -166,8 +166,8 @@ impl Setup {
 
     /// The signature and body as they came. A body that loses its inline files is signed again.
     fn to_store(&self, job: &Job, body: &[u8], header: Option<&str>) -> Signed {
-        let body = String::from_utf8_lossy(body);
-        match job.had_inline_files.then(|| without_inline_files(&body)) {
+        let body = str::from_utf8(body).expect("it has been parsed");
+        match job.had_inline_files.then(|| without_inline_files(body)) {
             Some(Ok(body)) => Signed {
                 signature: signature::sign(self.secret_key.expose(), now_millis(), body.as_bytes()),
                 body,

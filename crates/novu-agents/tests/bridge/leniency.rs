@@ -55,7 +55,11 @@ fn pointers(json: &Value, above: &str) -> Vec<String> {
 }
 
 fn parse(payload: &Value) -> Result<Value, String> {
-    Received::parse(&payload.to_string()).map(|received| json!(received.payload))
+    let read = |text: String| Received::parse(&text).map(|received| json!(received.payload));
+    // A leading space keeps a body from the direct reading, which must change nothing.
+    let result = read(payload.to_string());
+    assert_eq!(result, read(format!(" {payload}")));
+    result
 }
 
 #[test]
