@@ -11,6 +11,8 @@ import { CALL_OPTIONS, type CallOptions, readOptions } from "./options.js";
 import { runOwnTurn } from "./own-turn.js";
 import type { ReplyRequest } from "./request.js";
 
+const orUndefined = <T>(value: T | null): T | undefined => value ?? undefined;
+
 /** A client of one Novu environment. Make one and share it: it pools connections and needs no closing. */
 export class Client {
   /** The API URL that the client settled on. */
@@ -88,10 +90,10 @@ export class Client {
     const id = toText("agentId", agentId);
     const longStrings: LongStrings = [];
     const body = toJsonText(request, longStrings);
-    const sent = await this.#link.perform<SentMessage | null>(signal, (work) =>
+    const sent = this.#link.perform<SentMessage | null>(signal, (work) =>
       this.#core.sendReply(work, id, body, longStrings, [idempotencyKey, timeoutMs]),
     );
-    return sent ?? undefined;
+    return sent.then(orUndefined);
   }
 
   /**

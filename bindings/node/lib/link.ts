@@ -44,9 +44,9 @@ export class Link {
   }
 
   /** Starts a call, and gives its result. */
-  async perform<T>(signal: AbortSignal | undefined, start: (work: CoreWork) => MustPull): Promise<T> {
+  perform<T>(signal: AbortSignal | undefined, start: (work: CoreWork) => MustPull): Promise<T> {
     const work = this.work();
-    return JSON.parse(await work.wait(signal, () => this.follow(work, start(work.core))));
+    return work.wait(signal, () => this.follow(work, start(work.core))).then(JSON.parse);
   }
 
   /** The end of work that has just started, as a promise of the addon's. */

@@ -15,7 +15,8 @@ export class Work {
   respond: ((response: CoreResponse) => void) | undefined;
   /** While it is open, the async context of the code that started it, for its handlers and log lines. */
   #context: AsyncResource | undefined;
-  #settle: ((value?: string, failure?: string) => void) | undefined;
+  /** Not one closure: V8 takes one that is assigned to a member to be long-lived, and would keep the whole turn. */
+  #settle: { resolve(value: string): void; reject(reason: unknown): void } | undefined;
 
   constructor(
     readonly ticket: number,
@@ -27,7 +28,7 @@ export class Work {
   open(): Promise<string> {
     this.#context = new AsyncResource("novu-agents", { requireManualDestroy: true });
     return new Promise((resolve, reject) => {
-      this.#settle = (value, message) => (value ? resolve(value) : reject({ message }));
+      this.#settle = { resolve, reject };
     });
   }
 
@@ -40,7 +41,8 @@ export class Work {
   end(value?: string, failure?: string): void {
     for (const atEnd of this.atEnd) atEnd();
     this.#context?.emitDestroy();
-    this.#settle?.(value, failure);
+    if (value) this.#settle?.resolve(value);
+    else this.#settle?.reject({ message: failure });
   }
 
   inContext(run: () => void): void {
@@ -58,12 +60,17 @@ export class Work {
    * Waits for a promise of the addon's. An abort cancels the work, and rejects with the signal's reason
    * once the core has stopped, or else `atOnce`. A call that had succeeded by then keeps its result.
    */
-  async wait<T>(signal: AbortSignal | undefined, start: () => Promise<T>, atOnce = false): Promise<T> {
-    signal?.throwIfAborted();
+  wait<T>(signal: AbortSignal | undefined, start: () => Promise<T>, atOnce = false): Promise<T> {
+    if (signal?.aborted) return Promise.reject(signal.reason);
+    return this.#waitFor(new Promise<T>((resolve) => resolve(start())), signal, atOnce);
+  }
+
+  /** Apart from `wait`, since `start` holds a request's body, which the core has copied by now. */
+  async #waitFor<T>(started: Promise<T>, signal: AbortSignal | undefined, atOnce: boolean): Promise<T> {
     let unwatch: (() => void) | undefined;
     try {
       return await new Promise<T>((resolve, reject) => {
-        start().then(resolve, reject);
+        started.then(resolve, reject);
         unwatch = watch(signal, () => {
           this.core.cancel();
           if (atOnce) reject();

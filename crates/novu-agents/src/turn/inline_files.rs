@@ -18,20 +18,25 @@ const CONVERSATIONS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
 const MIB: usize = 1024 * 1024;
 
 /// A client's estimate of how large each conversation's next delivery will be.
-pub(crate) struct InlineFiles(PerProcess<Mutex<LruCache<String, Estimate>>>);
+pub(crate) struct InlineFiles(PerProcess<Mutex<State>>);
+
+struct State {
+    estimates: LruCache<String, Estimate>,
+    /// Those of the first delivery. They stand for every conversation that has no estimate.
+    usual: Option<Terms>,
+}
 
 struct Estimate {
     /// The last delivery's size, and then each message's inline data, for as long as a history holds them.
     parts: VecDeque<usize>,
+    terms: Terms,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Terms {
     limit: usize,
     /// Whether the server is known to repeat the files. Otherwise they are only warned of.
     is_certain: bool,
-}
-
-impl Default for Estimate {
-    fn default() -> Self {
-        Self { parts: VecDeque::new(), limit: DELIVERY_BYTES, is_certain: false }
-    }
 }
 
 impl Default for InlineFiles {
@@ -40,19 +45,24 @@ impl Default for InlineFiles {
     }
 }
 
-fn empty() -> Mutex<LruCache<String, Estimate>> {
-    Mutex::new(LruCache::sparse(CONVERSATIONS))
+fn empty() -> Mutex<State> {
+    Mutex::new(State { estimates: LruCache::sparse(CONVERSATIONS), usual: None })
 }
 
 impl InlineFiles {
-    fn estimates(&self) -> std::sync::MutexGuard<'_, LruCache<String, Estimate>> {
+    fn state(&self) -> std::sync::MutexGuard<'_, State> {
         lock(self.0.get_or_make(empty))
     }
 
     /// Starts again from a delivery's true size, and the limit of the bridge that got it.
     pub fn delivered(&self, conversation_id: &str, body_bytes: usize, limit: usize, is_certain: bool) {
-        self.estimates()
-            .put(conversation_id.into(), Estimate { parts: [body_bytes].into(), limit, is_certain });
+        let (mut state, terms) = (self.state(), Terms { limit, is_certain });
+        // Most deliveries are too small to count beside the room that `check` leaves.
+        if *state.usual.get_or_insert(terms) == terms && body_bytes < limit / 256 {
+            state.estimates.pop(conversation_id);
+        } else {
+            state.estimates.put(conversation_id.into(), Estimate { parts: [body_bytes].into(), terms });
+        }
     }
 
     /// Checks a message with this much base64. `is_certain` says that the server is known to repeat it.
@@ -61,9 +71,11 @@ impl InlineFiles {
             return Ok(());
         }
         let (size, limit, is_certain) = {
-            let mut estimates = self.estimates();
-            let estimate = estimates.get_or_insert(conversation_id.into(), Estimate::default);
-            (bytes + estimate.parts.iter().sum::<usize>(), estimate.limit, is_certain || estimate.is_certain)
+            let mut state = self.state();
+            let terms = state.usual.unwrap_or(Terms { limit: DELIVERY_BYTES, is_certain: false });
+            let new = || Estimate { parts: VecDeque::new(), terms };
+            let Estimate { parts, terms } = state.estimates.get_or_insert(conversation_id.into(), new);
+            (bytes + parts.iter().sum::<usize>(), terms.limit, is_certain || terms.is_certain)
         };
         if size <= limit / 2 {
             return Ok(());
@@ -84,7 +96,7 @@ impl InlineFiles {
 
     /// Counts a message that Novu has stored.
     pub fn sent(&self, conversation_id: &str, bytes: usize) {
-        if let Some(Estimate { parts, .. }) = self.estimates().get_mut(conversation_id) {
+        if let Some(Estimate { parts, .. }) = self.state().estimates.get_mut(conversation_id) {
             parts.push_back(bytes);
             parts.drain(..parts.len().saturating_sub(HISTORY_ROWS));
         }

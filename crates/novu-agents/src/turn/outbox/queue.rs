@@ -62,7 +62,8 @@ enum Subject {
 
 #[derive(Default)]
 pub(super) struct Queue {
-    entries: BTreeMap<u64, Entry>,
+    /// Boxed, as a node has room for eleven and would take kilobytes for as long as anybody holds the turn.
+    entries: BTreeMap<u64, Box<Entry>>,
     newest: HashMap<Subject, u64>,
     last_ticket: u64,
     /// Entries up to this ticket may be sent. Later ones wait for something to ride with.
@@ -90,10 +91,10 @@ impl Queue {
         let has_files = |entry: &Entry| matches!(&entry.effect, Effect::Edit { message, .. } if !message.files.is_empty());
         let superseded = subject
             .and_then(|subject| self.newest.insert(subject, ticket))
-            .filter(|older| !self.entries.get(older).is_some_and(has_files));
+            .filter(|older| !self.entries.get(older).is_some_and(|entry| has_files(entry)));
         let waiters = superseded.and_then(|older| self.entries.remove(&older)).map(|older| older.waiters);
         let entry = Entry { waiters: waiters.unwrap_or_default(), ..Entry::new(ticket, effect) };
-        self.entries.entry(ticket).or_insert(entry)
+        self.entries.entry(ticket).or_insert(entry.into())
     }
 
     /// Adds an edit that supersedes nothing, and waits until all before it has settled.
@@ -150,7 +151,7 @@ impl Queue {
             && (self.places.range(place..).next().is_some()
                 || self.entries.range(place..).any(|(_, entry)| entry.effect.posts()));
         if is_awaited {
-            self.entries.entry(place).or_insert(Entry::new(place, message))
+            self.entries.entry(place).or_insert(Entry::new(place, message).into())
         } else {
             self.push(message)
         }
@@ -192,7 +193,7 @@ impl Queue {
             if !batch.first().is_none_or(fits) {
                 break;
             }
-            let mut entry = next.remove();
+            let mut entry = *next.remove();
             entry.sequence.get_or_insert_with(|| {
                 self.last_sequence += 1;
                 self.last_sequence
@@ -203,16 +204,16 @@ impl Queue {
     }
 
     pub fn put_back(&mut self, entry: Entry) {
-        self.entries.insert(entry.ticket, entry);
+        self.entries.insert(entry.ticket, entry.into());
     }
 
     /// Takes the entries that `is_unwanted` picks, wherever they are.
     pub fn take_if(&mut self, is_unwanted: impl Fn(&Effect) -> bool) -> Vec<Entry> {
-        self.entries.extract_if(.., |_, entry| is_unwanted(&entry.effect)).map(|(_, entry)| entry).collect()
+        self.entries.extract_if(.., |_, entry| is_unwanted(&entry.effect)).map(|(_, entry)| *entry).collect()
     }
 
     pub fn take(&mut self, ticket: u64) -> Option<Entry> {
-        self.entries.remove(&ticket)
+        self.entries.remove(&ticket).map(|entry| *entry)
     }
 
     /// Takes everything but a run's start, which whatever closes the run still needs.
@@ -228,6 +229,6 @@ impl Queue {
     fn take_after(&mut self, ticket: u64) -> Vec<Entry> {
         let taken =
             self.entries.extract_if(ticket + 1.., |_, entry| !matches!(entry.effect, Effect::RunStart));
-        taken.map(|(_, entry)| entry).collect()
+        taken.map(|(_, entry)| *entry).collect()
     }
 }
