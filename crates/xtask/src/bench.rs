@@ -37,6 +37,10 @@ pub fn run(role: &str, Options { packaged, arguments }: &Options) -> Result<()> 
     let shell = Shell::new()?;
     shell.change_dir(crate::root());
     cmd!(shell, "cargo build --release --package novu-agents-bench").run()?;
+    if role != "soak" {
+        // In a command of its own, so that it gets none of the harness's features.
+        cmd!(shell, "cargo build --release --package novu-agents-bench-client").run()?;
+    }
 
     let folder = shell.create_dir(target_folder().join("bench"))?;
     shell.change_dir(&folder);

@@ -8,7 +8,6 @@ mod plan;
 mod postgres;
 mod process;
 mod report;
-mod rust_client;
 mod sink;
 mod soak;
 mod stores;
@@ -23,8 +22,6 @@ enum Role {
     Soak(soak::Options),
     /// The server that the contenders call
     Sink { certificate: std::path::PathBuf },
-    /// The Rust contenders
-    Client { library: String, work: String, count: usize, in_flight: usize },
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -33,8 +30,5 @@ async fn main() -> anyhow::Result<()> {
         Role::Measure(options) => measure::run(options).await,
         Role::Soak(options) => soak::run(options).await,
         Role::Sink { certificate } => sink::serve(&certificate).await,
-        Role::Client { library, work, count, in_flight } => {
-            rust_client::run(&library, &work, count, in_flight).await
-        }
     }
 }

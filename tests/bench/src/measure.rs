@@ -53,7 +53,7 @@ pub fn new_sqlite_store(folder: &Path) -> Result<String> {
 
 fn program(folder: &Path, language: Language) -> Command {
     let (program, arguments): (_, &[&str]) = match language {
-        Language::Rust => (folder.join("../release/novu-agents-bench"), &["client"]),
+        Language::Rust => (folder.join("../release/novu-agents-bench-client"), &[]),
         Language::Python => (folder.join("venv/bin/python"), &["client.py"]),
         Language::Node => ("node".into(), &["client.mjs"]),
         Language::Kotlin => {

@@ -1,19 +1,22 @@
-//! The Rust contenders.
+//! The Rust contenders. They are a program of their own, so that their memory holds none of the harness.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bytes::Bytes;
 use futures_util::future::try_join_all;
 use novu_agents::{Agent, Bridge, Client, Content, Reply, ReplyRequest};
 use serde_json::Value;
 
-use crate::plan::OURS;
-
-pub async fn run(library: &str, work: &str, count: usize, in_flight: usize) -> Result<()> {
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let [_, library, work, count, in_flight] = &Vec::from_iter(std::env::args())[..] else {
+        bail!("give a library, the work, a count and the calls in flight");
+    };
+    let (count, in_flight) = (count.parse()?, in_flight.parse()?);
     if work == "bridge" {
         return serve_bridge().await;
     }
     let text = std::env::var("NOVU_BENCH_REQUEST")?;
-    if library == OURS {
+    if library == "novu-agents" {
         let json: Value = serde_json::from_str(&text)?;
         let content: Content = serde_json::from_value(json["reply"].clone())?;
         let id = |name: &str| json[name].as_str().unwrap_or_default();
