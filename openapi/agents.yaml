@@ -85,7 +85,7 @@ paths:
                   conversationId: 6710f3a2c4b5d6e7f8091a2b
                   integrationIdentifier: slack-helpdesk
                   toolApprovalRequest: { approvalId: ap-1, toolCallId: call-1, name: refund, input: { euros: 12 } }
-                  reply: { toolApprovalCard: { type: tool-approval-card, title: Refund the postage? } }
+                  reply: { toolApprovalCard: { type: tool-approval-card, title: "Refund the postage?" } }
               signals:
                 value:
                   conversationId: 6710f3a2c4b5d6e7f8091a2b
