@@ -70,6 +70,12 @@ test("a context has the event's data, and undefined for what is absent", async (
   }
 });
 
+test("a model is told of a file with no caption", async (t) => {
+  const kit = await kitOf(t, { onMessage: (ctx) => ctx.llmMessages().at(-1).content });
+  const sent = { type: "say", attachments: [{ name: "a.pdf", data: "AA==" }] };
+  assert.deepEqual(texts(await kit.act(sent)), ['[Sent a file: "a.pdf"]']);
+});
+
 test("an attachment downloads, stays plain data, and says when its link has expired", async (t) => {
   const kit = await kitOf(t, {
     async onMessage(ctx) {

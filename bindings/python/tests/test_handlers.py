@@ -50,6 +50,13 @@ def test_a_context_has_the_events_data(agent):
     ]
 
 
+def test_a_model_is_told_of_a_file_with_no_caption(agent):
+    agent.on_message(lambda ctx: ctx.llm_messages()[-1]["content"])
+    with TestKit(agent) as kit:
+        sent = {"type": "say", "attachments": [{"name": "a.pdf", "data": "AA=="}]}
+        assert texts(kit.act(sent)) == ['[Sent a file: "a.pdf"]']
+
+
 def test_each_event_reaches_its_handler(agent):
     agent.on_message(lambda ctx: ctx.reply("A handle posts nothing more"))
     agent.on_reaction(lambda ctx: f"{ctx.reaction.emoji.name} {ctx.reaction.added}")

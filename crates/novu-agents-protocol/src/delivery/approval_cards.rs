@@ -42,7 +42,7 @@ pub(super) fn card(entry: &HistoryEntry) -> &Value {
     entry.rich_content.as_ref().map_or(&Value::Null, |content| &content["card"])
 }
 
-fn children(element: &Value) -> &[Value] {
+pub(super) fn children(element: &Value) -> &[Value] {
     element["children"].as_array().map_or(&[], Vec::as_slice)
 }
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::approval_cards::is_outcome;
-use super::{BridgePayload, edits};
+use super::approval_cards::{approval_id, is_outcome};
+use super::{BridgePayload, edits, narration};
 use crate::text::is_blank;
 use crate::types::{HistoryEntry, HistoryEntryType, HistoryRole};
 
@@ -29,18 +30,30 @@ pub(super) fn speaker(entry: &HistoryEntry) -> Option<&'static str> {
 }
 
 impl BridgePayload {
-    /// What people and the agent wrote, oldest first. The message being delivered is there once, last.
+    /// What people and the agent wrote, oldest first. The message, click or reaction being delivered is there
+    /// once, last.
     pub fn llm_messages(&self) -> Vec<LlmMessage> {
         let history = edits::applied(&self.history);
         let current = current_entries(self, &history);
+        let is_approval_card = |entry| approval_id(entry).is_some() || is_outcome(entry);
         let earlier = history.iter().enumerate();
-        let earlier = earlier.filter(|(index, entry)| !current.contains(index) && !is_outcome(entry));
-        let earlier = earlier.filter_map(|(_, entry)| Some((speaker(entry)?, &entry.content)));
-        let delivered =
-            self.message.iter().filter(|_| self.event == "onMessage").map(|message| ("user", &message.text));
-        let messages = earlier.chain(delivered).filter(|(_, content)| !is_blank(content));
-        messages.map(|(role, content)| LlmMessage { role, content: content.clone() }).collect()
+        let earlier = earlier.filter(|(index, entry)| !current.contains(index) && !is_approval_card(entry));
+        let earlier = earlier.filter_map(|(_, entry)| {
+            let files = entry.rich_content.as_ref().map_or(&Value::Null, |content| &content["attachments"]);
+            Some((speaker(entry)?, text_or_files(&entry.content, files)))
+        });
+        let delivered = match self.message.as_ref().filter(|_| self.event == "onMessage") {
+            Some(message) => Some(text_or_files(&message.text, &json!(message.attachments))),
+            None => narration::gesture(self, &history),
+        };
+        let messages = earlier.chain(delivered.map(|content| ("user", content)));
+        let messages = messages.filter(|(_, content)| !is_blank(content));
+        messages.map(|(role, content)| LlmMessage { role, content }).collect()
     }
+}
+
+fn text_or_files(text: &str, attachments: &Value) -> String {
+    if is_blank(text) { narration::sent_files(attachments) } else { text.into() }
 }
 
 /// Where the history holds the message being delivered, or else an empty range at its end.

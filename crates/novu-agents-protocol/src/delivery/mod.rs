@@ -6,6 +6,7 @@ mod edits;
 mod entries;
 mod llm;
 mod metadata_changes;
+mod narration;
 mod received;
 mod recent_changes;
 

@@ -56,6 +56,90 @@ fn entries_that_are_blank_or_no_messages_are_left_out() {
     assert_eq!(contents(click, history), ["user: a", "assistant: b"]);
 }
 
+#[test]
+fn files_with_no_caption_are_named() {
+    let files = json!([{ "type": "image" }, { "type": "file", "name": "a\"]\n.pdf" }]);
+    let told = "user: [Sent a picture]\n[Sent a file: \"a\\\"]\\n.pdf\"]";
+    let sent = changed(user(""), json!({ "richContent": { "attachments": files } }));
+    let mut payload = message("");
+    payload["message"]["attachments"] = files;
+    assert_eq!(contents(payload, json!([sent])), [told]);
+    assert_eq!(before_hi(json!([sent, said("A box")])), [told, "assistant: A box"]);
+}
+
+/// What a model is told last, when `members` are delivered after a card.
+fn after_a_card(event: &str, members: Value) -> String {
+    let button =
+        |label: &str, value: &str| json!({ "type": "button", "id": "day", "label": label, "value": value });
+    let controls = [
+        button("Thursday", "thu"),
+        button("Friday", "fri"),
+        json!({ "type": "select", "id": "slot", "label": "Time" }),
+    ];
+    let card = json!({ "card": { "children": [{ "type": "actions", "children": controls }] } });
+    let payload = changed(message(""), json!({ "event": event, "message": null }));
+    let history = json!([changed(said("When?"), json!({ "richContent": card }))]);
+    let [question, told] = contents(changed(payload, members), history).try_into().unwrap();
+    assert_eq!(question, "assistant: When?");
+    told
+}
+
+#[test]
+fn a_click_or_a_reaction_is_the_users_last_message() {
+    let click = |action: Value| after_a_card("onAction", json!({ "action": action }));
+    assert_eq!(
+        click(json!({ "id": "day", "value": "fri" })),
+        r#"user: [Clicked "Friday", with the value "fri"]"#
+    );
+    assert_eq!(click(json!({ "id": "slot", "value": "9" })), r#"user: [Clicked "Time", with the value "9"]"#);
+    assert_eq!(click(json!({ "id": "gone" })), r#"user: [Clicked "gone"]"#);
+    assert_eq!(click(json!({ "id": "tool-approval:deny:old" })), r#"user: [Denied the tool call "old"]"#);
+    for (added, told) in
+        [(true, r#"user: [Added the reaction "eyes"]"#), (false, r#"user: [Removed the reaction "eyes"]"#)]
+    {
+        let reaction = json!({ "messageId": "1", "emoji": { "name": "eyes" }, "added": added });
+        assert_eq!(after_a_card("onReaction", json!({ "reaction": reaction })), told);
+    }
+}
+
+#[test]
+fn a_click_on_a_request_that_is_over_is_not_told_as_consent() {
+    for status in ["expired", "canceled"] {
+        let members =
+            json!({ "action": { "id": "human:hi_1:approve" }, "humanResponse": { "status": status } });
+        assert_eq!(
+            after_a_card("onAction", members),
+            r#"user: [Clicked "human:hi_1:approve", too late to count]"#
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_approval_is_the_users_last_message_and_its_card_is_not_the_agents() {
+    for (release, ingest) in [(Release::V3_19, false), (Release::V3_19, true), (Release::Later, true)] {
+        let seen = Notes::<Value>::new();
+        let agent = agent()
+            .on_message(|ctx| async move {
+                let call = serde_json::from_value(
+                    json!({ "id": "call", "name": "refund", "input": { "order": 88 } }),
+                )?;
+                Ok(ctx.request_tool_approval(call, None).await?)
+            })
+            .on_tool_approval(with!(seen => |ctx| {
+                seen.add(json!(ctx.llm_messages()));
+                Ok(())
+            }));
+        let kit = TestKit::builder([agent]).release(release).ingest(ingest).start().await.unwrap();
+        kit.say("Refund it").await.unwrap();
+        kit.approve().await.unwrap();
+        let approved = r#"[Approved the tool call "refund", with the input {"order":88}]"#;
+        assert_eq!(
+            seen.all(),
+            [json!([{ "role": "user", "content": "Refund it" }, { "role": "user", "content": approved }])]
+        );
+    }
+}
+
 fn said(text: &str) -> Value {
     entry("agent", text)
 }

@@ -67,6 +67,15 @@ class HandlerTest {
     }
 
     @Test
+    fun `a model is told of a file with no caption`() = withEmulator { novu ->
+        val bridge = novu.bridge { onMessage { ctx -> ctx.llmMessages().last().content } }
+        novu.serving(bridge::handle) {
+            novu.act("""{"type": "say", "attachments": [{"name": "a.pdf", "data": "AA=="}]}""")
+        }
+        assertEquals(listOf("[Sent a file: \"a.pdf\"]"), novu.texts())
+    }
+
+    @Test
     fun `a last expression that is not content posts nothing`() = withEmulator { novu ->
         val bridge = novu.bridge {
             onMessage { ctx ->
