@@ -7,8 +7,8 @@ import inspect
 import itertools
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from contextvars import Context, copy_context
+from functools import partial
 from typing import Any, TypeAlias, TypeVar, cast
 
 from . import _native
@@ -24,6 +24,7 @@ Give: TypeAlias = Callable[[_native.Link, int], bool | None]
 """Hands work to a link under a ticket. Says whether to start pulling, or `None` if there was no work."""
 
 _ENDS_A_TASK = (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
+_PRODUCERS = (Iterator, AsyncIterable)
 _STOPPED = (503, [("content-type", "application/json")], b'{"message":"Its event loop stopped."}')
 _tickets = itertools.count()
 _T = TypeVar("_T")
@@ -43,7 +44,12 @@ class Work:
         self.ticket, self.context, self.keeper = next(_tickets), copy_context(), Keeper()
         self.outcome: object = None
         self.end: Future[None] = _running()
-        self.response: Future[_native._Response] = _running()
+        self._response: dict[None, Future[_native._Response]] = {}
+
+    @property
+    def response(self) -> Future[_native._Response]:
+        """Only a database makes a request wait, so the first thread to ask for this makes it."""
+        return self._response.setdefault(None, _running())
 
 
 class Dispatcher:
@@ -85,7 +91,7 @@ class Dispatcher:
     def _end(self, ticket: int, outcome: object) -> None:
         if work := self.open.pop(ticket, None):
             work.outcome = outcome
-            if not work.response.done():
+            if isinstance(outcome, BaseException) and not work.response.done():
                 work.response.set_result(_STOPPED)
             work.end.set_result(None)
 
@@ -124,9 +130,8 @@ class Dispatcher:
 
     def _invoke(self, invocation: _native.Invocation, keeper: Keeper) -> None:
         id, agent_id, name, event = invocation.names()
-        agent = self._agents[agent_id]
-        call = _HandlerCall(invocation, agent._handlers[name], agent._describe(name), keeper)
-        with call.reporting():
+        call = _HandlerCall(invocation, self._agents[agent_id], name, keeper)
+        try:
             is_async = _is_async(call.handler)
             ctx = CONTEXTS[event][is_async](invocation, keeper)
             if is_async:
@@ -135,30 +140,41 @@ class Dispatcher:
             else:
                 # A thread cannot be cancelled, so the core counts it as running until it answers.
                 self._threads.run(lambda: call.run(ctx))
+        except _ENDS_A_TASK:
+            raise
+        except BaseException as error:
+            call.report(error)
 
 
 class _HandlerCall:
-    def __init__(self, invocation: _native.Invocation, handler: Any, name: str, keeper: Keeper) -> None:
-        self._invocation, self.handler, self._name, self._keeper = invocation, handler, name, keeper
+    def __init__(self, invocation: _native.Invocation, agent: Agent, name: str, keeper: Keeper) -> None:
+        self._invocation, self.handler, self._keeper = invocation, agent._handlers[name], keeper
+        self._describe = partial(agent._describe, name)
         self._arguments = [] if (error := invocation.error()) is None else [error]
 
     def run(self, ctx: Any) -> None:
-        with self.reporting(passing=()):
+        try:
             if self._invocation.is_cancelled():
                 raise TurnEndedError("The turn was cut off while it waited for a thread.")
             answer = self.handler(*self._arguments, ctx)
             if inspect.iscoroutine(answer):
                 answer.close()
                 raise TypeError("A plain function returned a coroutine. Make the handler an `async def`.")
-            self._answer(ctx.stream(answer) if isinstance(answer, Iterator | AsyncIterable) else answer)
+            self._answer(ctx.stream(answer) if isinstance(answer, _PRODUCERS) else answer)
+        except BaseException as error:
+            self.report(error)
 
     async def run_async(self, ctx: Any) -> None:
-        with self.reporting():
+        try:
             answer = self.handler(*self._arguments, ctx)
             # Twice for `return ctx.reply(...)`.
             while inspect.isawaitable(answer):
                 answer = await answer
-            self._answer(await ctx.stream(answer) if isinstance(answer, Iterator | AsyncIterable) else answer)
+            self._answer(await ctx.stream(answer) if isinstance(answer, _PRODUCERS) else answer)
+        except _ENDS_A_TASK:
+            raise
+        except BaseException as error:
+            self.report(error)
 
     def _answer(self, answer: object) -> None:
         if answer is SUPPRESS:
@@ -172,20 +188,16 @@ class _HandlerCall:
             task.get_loop().call_soon(self._fail, TurnEndedError("The handler was cancelled."))
 
     def _fail(self, error: BaseException) -> None:
-        self._invocation.fail(self._keeper.keep(error), f"{self._name} raised {type(error).__name__}")
+        self._invocation.fail(self._keeper.keep(error), f"{self._describe()} raised {type(error).__name__}")
 
-    @contextmanager
-    def reporting(self, passing: tuple[type[BaseException], ...] = _ENDS_A_TASK) -> Iterator[None]:
-        try:
-            yield
-        except passing:
-            raise
-        except BaseException as error:
-            if not (self._invocation.is_cancelled() and isinstance(error, TurnEndedError)):
-                _native.log("error", f"{self._name} raised", error)
-            self._fail(error)
+    def report(self, error: BaseException) -> None:
+        if not (self._invocation.is_cancelled() and isinstance(error, TurnEndedError)):
+            _native.log("error", f"{self._describe()} raised", error)
+        self._fail(error)
 
 
 def _is_async(handler: Callable[..., Any]) -> bool:
+    if inspect.iscoroutinefunction(handler):
+        return True
     forms = (handler, inspect.unwrap(handler), type(handler).__call__)
     return any(inspect.iscoroutinefunction(form) or inspect.isasyncgenfunction(form) for form in forms)
