@@ -62,13 +62,18 @@ export class Work {
    */
   wait<T>(signal: AbortSignal | undefined, start: () => Promise<T>, atOnce = false): Promise<T> {
     if (signal?.aborted) return Promise.reject(signal.reason);
-    return this.#waitFor(new Promise<T>((resolve) => resolve(start())), signal, atOnce);
+    try {
+      return this.#waitFor(start(), signal, atOnce);
+    } catch (thrown) {
+      return this.#waitFor(Promise.reject(thrown), signal, atOnce);
+    }
   }
 
   /** Apart from `wait`, since `start` holds a request's body, which the core has copied by now. */
   async #waitFor<T>(started: Promise<T>, signal: AbortSignal | undefined, atOnce: boolean): Promise<T> {
     let unwatch: (() => void) | undefined;
     try {
+      if (!signal) return await started;
       return await new Promise<T>((resolve, reject) => {
         started.then(resolve, reject);
         unwatch = watch(signal, () => {

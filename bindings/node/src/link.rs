@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::bridge::Response;
-use crate::convert::{encode, promise};
+use crate::convert::encode;
 use crate::invocation::Invocation;
 
 /// The lines that belong to no work, such as the bridge's refusal of a request.
@@ -55,9 +55,8 @@ impl From<host::Step> for Step {
     }
 }
 
-/// The next steps, and whether to pull again.
-pub(crate) async fn next(link: &host::Link) -> (Vec<Step>, bool) {
-    let (steps, has_more) = link.next().await;
+/// A pull's result, as JavaScript takes it.
+pub(crate) fn with_loose_lines((steps, has_more): (Vec<host::Step>, bool)) -> (Vec<Step>, bool) {
     let loose = loose_lines().into_iter().map(|(level, line)| host::Step::Log { ticket: None, level, line });
     (loose.chain(steps).map(Step::from).collect(), has_more)
 }
@@ -91,8 +90,10 @@ impl Link {
     /// Resolves to the next steps, and whether to pull again.
     #[napi(catch_unwind)]
     pub fn next<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
-        let link = self.0.clone();
-        promise(env, async move { next(&link).await }, Ok)
+        let (link, (deferred, promise)) = (self.0.clone(), env.create_deferred()?);
+        // A task that waited for them would wake the core's thread a second time for each lone call.
+        self.0.when_ready(move || deferred.resolve(move |_| Ok(with_loose_lines(link.take_steps()))));
+        Ok(promise)
     }
 
     /// A piece of work that has not started.

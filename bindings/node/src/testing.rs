@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 
 use crate::convert::{in_core, promise, raise};
 use crate::invocation::agents;
-use crate::link::{Step, Work, next};
+use crate::link::{Step, Work, with_loose_lines};
 
 /// Resolves to a kit. `work` lasts as long as the kit, since the emulator may deliver an event at any time.
 /// So its steps are pushed to `on_steps`, which unlike a pull does not keep the process alive.
@@ -37,7 +37,7 @@ pub fn start_test_kit<'env>(
     runtime().spawn(async move {
         while has_more {
             let steps;
-            (steps, has_more) = next(&link).await;
+            (steps, has_more) = with_loose_lines(link.next().await);
             on_steps.call(steps, ThreadsafeFunctionCallMode::NonBlocking);
         }
     });

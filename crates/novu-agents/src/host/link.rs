@@ -6,12 +6,12 @@
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use futures_util::FutureExt;
 use http::Extensions;
 use serde_json::Value;
-use tokio::sync::Notify;
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::invocation::{Invocation, Running};
@@ -59,7 +59,6 @@ pub struct Link(pub(super) Arc<Shared>);
 #[derive(Default)]
 pub(super) struct Shared {
     state: Mutex<State>,
-    has_steps: Notify,
     pub stopped: CancellationToken,
 }
 
@@ -75,6 +74,7 @@ struct State {
     /// By ticket, with what abandons the turn of a `run`.
     open: HashMap<u64, Option<CancellationToken>>,
     has_puller: bool,
+    wakes: Vec<Box<dyn FnOnce() + Send>>,
     is_closed: bool,
     last_invocation: u64,
     own_tickets: u64,
@@ -82,6 +82,13 @@ struct State {
     is_standing: bool,
     /// Handlers that were cancelled, and may not have stopped.
     cancelled: Vec<Weak<Running>>,
+}
+
+/// Outside the lock, since a wake may come back to the link.
+fn wake_pullers(mut state: MutexGuard<'_, State>) {
+    let wakes = std::mem::take(&mut state.wakes);
+    drop(state);
+    wakes.into_iter().for_each(|wake| wake());
 }
 
 impl State {
@@ -109,7 +116,7 @@ impl Origin {
                 state.open.remove(ticket);
             }
             state.steps.push(step);
-            link.has_steps.notify_one();
+            wake_pullers(state);
         }
     }
 }
@@ -215,20 +222,30 @@ impl Link {
         Opened { must_pull }
     }
 
-    /// Waits for steps, and says whether to pull again after them. So an idle bridge has nobody waiting.
+    /// Calls `wake` once there are steps or no work is open, on whichever thread brings that about.
+    pub fn when_ready(&self, wake: impl FnOnce() + Send + 'static) {
+        let mut state = lock(&self.0.state);
+        state.wakes.push(Box::new(wake));
+        if !state.steps.is_empty() || state.open.is_empty() {
+            wake_pullers(state);
+        }
+    }
+
+    /// The steps so far, and whether to pull again after them. So an idle bridge has nobody waiting.
+    pub fn take_steps(&self) -> (Vec<Step>, bool) {
+        let mut state = lock(&self.0.state);
+        state.has_puller = !state.open.is_empty();
+        (std::mem::take(&mut state.steps), state.has_puller)
+    }
+
+    /// [`take_steps`](Self::take_steps), once the link is ready.
     pub fn next(&self) -> impl Future<Output = (Vec<Step>, bool)> + use<> {
-        let link = self.0.clone();
+        let link = self.clone();
         async move {
-            loop {
-                {
-                    let mut state = lock(&link.state);
-                    if !state.steps.is_empty() || state.open.is_empty() {
-                        state.has_puller = !state.open.is_empty();
-                        return (std::mem::take(&mut state.steps), state.has_puller);
-                    }
-                }
-                link.has_steps.notified().await;
-            }
+            let (wake, ready) = oneshot::channel();
+            link.when_ready(move || _ = wake.send(()));
+            let _ = ready.await;
+            link.take_steps()
         }
     }
 
@@ -242,6 +259,6 @@ impl Link {
         drop(state);
         drop(steps);
         open.values().flatten().for_each(CancellationToken::cancel);
-        self.0.has_steps.notify_one();
+        wake_pullers(lock(&self.0.state));
     }
 }
