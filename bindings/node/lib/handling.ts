@@ -12,6 +12,7 @@ import { toJsonText } from "./json.js";
 import { type HandlerHost, Link } from "./link.js";
 import type { Logger } from "./logs.js";
 import { forCore } from "./options.js";
+import { Table } from "./table.js";
 import { Verbs } from "./verbs.js";
 import type { Work } from "./work.js";
 
@@ -21,7 +22,7 @@ export class Handling implements HandlerHost {
   readonly outlines: string;
   readonly #agents: readonly Agent[];
   /** Also keeps a hung handler from the collector, as the core would take its thread to have ended. */
-  readonly #running = new Map<number, () => void>();
+  readonly #running = new Table<() => void>();
 
   constructor(agents: readonly Agent[] | undefined, logger: Logger | undefined) {
     if (!Array.isArray(agents) || agents.some((given) => typeof given?.id !== "string" || !given.handlers)) {

@@ -4,6 +4,7 @@ import { AsyncResource } from "node:async_hooks";
 import { call } from "./addon.js";
 import type { Addon, CoreWork, Invocation, MustPull, Step } from "./addon-types.js";
 import { type Log, type Logger, logTo } from "./logs.js";
+import { Table } from "./table.js";
 import { Work } from "./work.js";
 
 /** What runs a link's handlers. Neither method throws. */
@@ -18,7 +19,7 @@ export class Link {
   owner: object | undefined;
   readonly #core = call((core) => new core.Link());
   readonly #host: HandlerHost | undefined;
-  readonly #open = new Map<number | undefined, Work>();
+  readonly #open = new Table<Work>();
   /** A turn from the store must not run in the context of whichever request started the pulling. */
   readonly #outside = new AsyncResource("novu-agents", { requireManualDestroy: true }).emitDestroy();
   #lastTicket = 0;
