@@ -34,7 +34,7 @@ import kotlinx.coroutines.Job
 class BridgeOptions(
     internal val client: ClientOptions = ClientOptions(),
     private val turnDeadline: Duration? = null,
-    private val finishBeforeResponse: Boolean = false,
+    internal val finishBeforeResponse: Boolean = false,
     internal val waitUntil: ((turn: Job) -> Unit)? = null,
     internal val handlerContext: CoroutineContext = EmptyCoroutineContext,
     internal val maxDeliveryBytes: Int = BridgeRequest.READ_LIMIT - 1,

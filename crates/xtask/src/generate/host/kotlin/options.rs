@@ -39,7 +39,8 @@ fn class(name: &str, doc: &str, order: &str, mut parameters: Vec<Parameter>) -> 
     // The JVM sees an internal property's getter, so a serialiser would print a secret through it.
     let property = |parameter: &Parameter| {
         let is_read_outside = parameter.passed.is_empty()
-            || ["maxDeliveryBytes", "shutdownTimeout"].contains(&parameter.name.as_str());
+            || ["finishBeforeResponse", "maxDeliveryBytes", "shutdownTimeout"]
+                .contains(&parameter.name.as_str());
         let visibility = if is_read_outside { "internal" } else { "private" };
         Parameter { name: format!("{visibility} val {}", parameter.name), ..parameter.clone() }
     };

@@ -7,6 +7,7 @@ import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
 import kotlinx.coroutines.runBlocking
+import java.net.HttpURLConnection.HTTP_OK
 import kotlin.time.Duration
 import kotlin.time.DurationUnit
 
@@ -43,7 +44,10 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
             runCatching { options.waitUntil?.invoke(work.end) }
                 .onFailure { logHookFailure("waitUntil", traceOf(it)) }
         }
-        return BridgeResponse(received.response ?: checkNotNull(work).response.await())
+        val response = BridgeResponse(received.response ?: checkNotNull(work).response.await())
+        // The turn is over by now, but its end is a step of its own, which the hook's job waits for.
+        if (options.finishBeforeResponse && response.status == HTTP_OK) work?.end?.join()
+        return response
     }
 
     /**
