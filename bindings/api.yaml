@@ -181,13 +181,21 @@ events:
     doc: A user approved or denied a tool call. It runs once for each approval. Without this handler the click goes to `onAction`.
   - { name: onMessageUpdated, wire: onMessageUpdated, context: message, needsHandler: true, doc: A user edited a message. }
   - { name: onMessageDeleted, wire: onMessageDeleted, context: message, needsHandler: true, doc: A user deleted a message. }
+  - name: onRun
+    context: run
+    needsHandler: true
+    doc: >-
+      The model should speak, because a user wrote or clicked, or the last approval that a run waits for was decided. The AG-UI events
+      that it returns or yields are relayed. `onMessage`, `onAction` and `onToolApproval` take precedence.
 
 # What a handler's context holds. A member is `in` some sorts of context, or else in all. It may be `optional`, or a
-# `list`. One that is `lazy` is long, or seldom read, and is converted only then. One `ofTurn` is not in the delivery.
+# `list`, and has a second entry where that differs by sort. One that is `lazy` is long, or seldom read, and is converted only then. One `ofTurn` is not in the delivery.
 context:
   - { name: message, type: Message, in: [message], doc: "The message that was written, edited or deleted." }
   - { name: previousMessage, type: Message, in: [message], optional: true, doc: "An edited message as it was, if the platform tells." }
   - { name: action, type: Action, in: [action, toolApproval], doc: The click. }
+  - { name: message, type: Message, in: [run], optional: true, doc: "The message, if a user wrote." }
+  - { name: action, type: Action, in: [run], optional: true, doc: "The click, if a user clicked." }
   - { name: reaction, type: Reaction, in: [reaction], doc: The reaction. }
   - { name: decision, type: ToolDecision, in: [toolApproval], doc: The user's decision on a tool call. }
   - { name: humanResponse, type: HumanResponse, optional: true, doc: "The answer to a human request, if this event carries one." }
@@ -479,4 +487,5 @@ errors:
   - { name: timeout, doc: No answer in time. }
   - { name: turnEnded, doc: "The turn is over, so it can say no more." }
   - { name: unavailable, doc: "The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery later, or in another process." }
+  - { name: run, doc: "A model's run failed: it reported an error, its events were broken, or its endpoint was out of reach." }
   - { name: internal, doc: "A fault in novu-agents itself, or its runtime has stopped." }

@@ -91,6 +91,16 @@ pub fn may_show_plan_card(conversation: &ConversationRef) -> bool {
     !matches!(platform, Some("whatsapp" | "email" | "web_chat" | "sendblue" | "photon_imessage"))
 }
 
+/// False where a typing indicator is known to show nothing.
+pub fn may_show_typing(conversation: &ConversationRef) -> bool {
+    conversation.platform != Some(Platform::EMAIL)
+}
+
+/// Whether the user has a Stop button. Only the answer to a request tells that it was pressed.
+pub fn can_be_stopped(conversation: &ConversationRef, generation: Generation) -> bool {
+    generation == Generation::Later && conversation.platform == Some(Platform::WEB_CHAT)
+}
+
 /// What Novu does with a message's files.
 pub(crate) enum Files {
     /// They are sent, or we cannot tell.

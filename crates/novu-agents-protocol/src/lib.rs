@@ -18,6 +18,7 @@ pub mod markdown;
 pub mod probe;
 pub mod replay;
 pub mod rules;
+pub mod run;
 pub mod signature;
 mod string_set;
 pub mod text;

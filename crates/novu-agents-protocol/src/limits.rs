@@ -32,6 +32,10 @@ pub const JSON_TEXT_BYTES: usize = 8 * BODY_BYTES;
 pub const HISTORY_ROWS: usize = 50;
 /// A delivery, unless the bridge says otherwise. Ours: it leaves room for the inline files in a history.
 pub const DELIVERY_BYTES: usize = 64 * 1024 * 1024;
+/// The text, arguments and results of one run of a model. Ours: it stops an endless one.
+pub const RUN_BYTES: usize = 64 * 1024 * 1024;
+/// The tool calls of one run. Ours, for the same reason.
+pub const RUN_TOOL_CALLS: usize = 10_000;
 /// An agent's name, in UTF-16 code units as are those below.
 pub const AGENT_NAME_UNITS: usize = 60;
 /// The description that a draft starts from.

@@ -38,8 +38,8 @@ mod transport;
 mod turn;
 
 pub use bridge::{
-    Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, HandlerError, Overlap,
-    ResponseBody, SUPPRESS,
+    Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, FileMode, HandlerError,
+    MessageOptions, ModelRun, Overlap, ResponseBody, SUPPRESS, remote_runner,
 };
 #[cfg(feature = "chat")]
 pub use chat::{Chat, ChatBuilder};
@@ -47,12 +47,13 @@ pub use client::{Client, validate_reply};
 pub use error::{BoxError, ErrorKind, FailedEffect, NovuError, Result};
 pub use manage::{Agents, ConnectorOptions, Conversations, Paged, Skills};
 pub use novu_agents_protocol::replay::Outcome;
+pub use novu_agents_protocol::run::MessageFormat;
 pub use novu_agents_protocol::types::*;
 pub use options::{ClientBuilder, Region};
 pub use transport::CallOptions;
 pub use turn::{
-    ApprovalCard, MessageHandle, Metadata, OutgoingMessage, Pending, Question, StreamWriter, Turn,
-    TurnOptions,
+    ApprovalCard, MessageHandle, Metadata, OutgoingMessage, Pending, Question, RelayWriter, Relayed,
+    StreamWriter, Turn, TurnOptions,
 };
 
 #[cfg(doctest)]

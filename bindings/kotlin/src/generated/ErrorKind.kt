@@ -58,6 +58,12 @@ value class ErrorKind(val value: String) {
          */
         val UNAVAILABLE: ErrorKind = ErrorKind("unavailable")
 
+        /**
+         * A model's run failed: it reported an error, its events were broken, or its endpoint was out of
+         * reach.
+         */
+        val RUN: ErrorKind = ErrorKind("run")
+
         /** A fault in novu-agents itself, or its runtime has stopped. */
         val INTERNAL: ErrorKind = ErrorKind("internal")
     }

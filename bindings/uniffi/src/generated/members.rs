@@ -7,10 +7,16 @@ impl NativeInvocation {
     fn read_message(&self) -> Result<novu_agents::Message> {
         self.member("message")
     }
-    fn read_previous_message(&self) -> Result<Option<novu_agents::Message>> {
+    fn read_previous_message_if_any(&self) -> Result<Option<novu_agents::Message>> {
         self.member("previousMessage")
     }
     fn read_action(&self) -> Result<novu_agents::Action> {
+        self.member("action")
+    }
+    fn read_message_if_any(&self) -> Result<Option<novu_agents::Message>> {
+        self.member("message")
+    }
+    fn read_action_if_any(&self) -> Result<Option<novu_agents::Action>> {
         self.member("action")
     }
     fn read_reaction(&self) -> Result<novu_agents::Reaction> {

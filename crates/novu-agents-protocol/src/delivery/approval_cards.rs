@@ -47,7 +47,7 @@ pub(super) fn children(element: &Value) -> &[Value] {
 }
 
 /// The approval whose buttons this entry shows.
-pub(super) fn approval_id(entry: &HistoryEntry) -> Option<&str> {
+pub(crate) fn approval_id(entry: &HistoryEntry) -> Option<&str> {
     fn within(element: &Value) -> Option<&str> {
         let own = element["id"].as_str().and_then(read_button);
         own.map(|(_, id)| id).or_else(|| children(element).iter().find_map(within))
@@ -55,7 +55,7 @@ pub(super) fn approval_id(entry: &HistoryEntry) -> Option<&str> {
     within(card(entry))
 }
 
-pub(super) fn is_outcome(entry: &HistoryEntry) -> bool {
+pub(crate) fn is_outcome(entry: &HistoryEntry) -> bool {
     let verdicts = [Verdict::Approved, Verdict::Denied, Verdict::Expired, Verdict::Void];
     let last = children(card(entry)).last();
     last.is_some_and(|last| verdicts.iter().any(|verdict| last["content"] == verdict.text()))

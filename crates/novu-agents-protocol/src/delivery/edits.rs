@@ -11,7 +11,7 @@ use crate::types::{HistoryEntry, HistoryEntryType, HistoryRole};
 const DELETE: &str = "delete";
 
 /// The history as the later servers send it: each message with its last content, and no deleted one.
-pub(super) fn applied(history: &[HistoryEntry]) -> Cow<'_, [HistoryEntry]> {
+pub(crate) fn applied(history: &[HistoryEntry]) -> Cow<'_, [HistoryEntry]> {
     if !history.iter().any(|row| row.type_ == HistoryEntryType::EDIT || row.type_.as_str() == DELETE) {
         return history.into();
     }
@@ -27,7 +27,7 @@ pub(super) fn applied(history: &[HistoryEntry]) -> Cow<'_, [HistoryEntry]> {
 }
 
 /// A draft without the markers that were added to close it.
-pub(super) fn written(draft: &str) -> &str {
+pub(crate) fn written(draft: &str) -> &str {
     draft.trim_end_matches(['*', '_', '~', '`', '\n', ' '])
 }
 

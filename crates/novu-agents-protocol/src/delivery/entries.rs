@@ -6,10 +6,12 @@ use super::BridgePayload;
 use super::llm::{current_entries, speaker};
 use crate::effect::{Applied, Effect};
 use crate::limits::HISTORY_ROWS;
-use crate::types::{Content, HistoryEntry, HistoryEntryType, HistoryRole, Message, ToolCall, ToolData};
+use crate::types::{
+    Attachment, Content, HistoryEntry, HistoryEntryType, HistoryRole, Message, ToolCall, ToolData,
+};
 
 /// The type of a tool call's entry. Novu has none of its own.
-const TOOL_CALL: &str = "tool_call";
+pub(crate) const TOOL_CALL: &str = "tool_call";
 
 impl BridgePayload {
     /// What the user wrote, and what the turn then applied, with each message's last text.
@@ -21,6 +23,9 @@ impl BridgePayload {
             let mut entry =
                 HistoryEntry::new(HistoryRole::SUBSCRIBER, HistoryEntryType::MESSAGE, &message.text, at);
             entry.sender_name = Some(message.author.full_name.clone()).filter(|name| !name.is_empty());
+            // A link would have expired by the time that it is read.
+            let files = message.attachments.iter().map(|file| Attachment { url: None, ..file.clone() });
+            entry.rich_content = (files.len() > 0).then(|| json!({ "attachments": Vec::from_iter(files) }));
             ("", entry)
         }));
         for Applied { effect, .. } in applied {
@@ -52,7 +57,7 @@ impl BridgePayload {
     }
 
     /// When the user wrote or clicked what this delivers.
-    pub(super) fn prompted_at(&self) -> &str {
+    pub fn prompted_at(&self) -> &str {
         let message = self.history[current_entries(self, &self.history)].last();
         message.map_or(&self.timestamp, |message| &message.created_at)
     }

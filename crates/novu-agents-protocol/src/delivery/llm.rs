@@ -21,12 +21,27 @@ pub struct LlmMessage {
 }
 
 /// `user` or `assistant` for a message, and nothing for any other entry.
-pub(super) fn speaker(entry: &HistoryEntry) -> Option<&'static str> {
+pub(crate) fn speaker(entry: &HistoryEntry) -> Option<&'static str> {
     match entry.role.as_str() {
         _ if entry.type_ != HistoryEntryType::MESSAGE || entry.role == HistoryRole::SYSTEM => None,
         "agent" | "assistant" => Some("assistant"),
         _ => Some("user"),
     }
+}
+
+/// Whether Novu posted this in the agent's name. A model would take it for its own words, and repeat it.
+pub(crate) fn is_notice(entry: &HistoryEntry) -> bool {
+    const OPENINGS: [&str; 6] = [
+        "Something went wrong while processing your message.",
+        "The agent is currently offline.",
+        "The agent is temporarily unavailable.",
+        // The emulator's.
+        "The agent could not finish that.",
+        "The agent is offline right now.",
+        "This agent answers only users that it knows.",
+    ];
+    let text = entry.content.trim_start_matches('*');
+    speaker(entry) == Some("assistant") && OPENINGS.iter().any(|opening| text.starts_with(opening))
 }
 
 impl BridgePayload {
@@ -59,7 +74,7 @@ fn text_or_files(text: &str, attachments: &Value) -> String {
 /// Where the history holds the message being delivered, or else an empty range at its end.
 ///
 /// Entries have no ids, and a burst of messages is delivered as one, joined by blank lines.
-pub(super) fn current_entries(payload: &BridgePayload, history: &[HistoryEntry]) -> Range<usize> {
+pub(crate) fn current_entries(payload: &BridgePayload, history: &[HistoryEntry]) -> Range<usize> {
     let absent = history.len()..history.len();
     let Some(message) = payload.message.as_ref().filter(|_| payload.event == "onMessage") else {
         return absent;

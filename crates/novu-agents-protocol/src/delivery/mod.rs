@@ -1,18 +1,19 @@
 //! What Novu posts to a bridge, and what a handler makes of it.
 
-mod approval_cards;
+pub(crate) mod approval_cards;
 mod approvals;
-mod edits;
+pub(crate) mod edits;
 mod entries;
-mod llm;
+pub(crate) mod llm;
 mod metadata_changes;
-mod narration;
+pub(crate) mod narration;
 mod received;
 mod recent_changes;
 
 use serde::Serialize;
 
 pub use approvals::{Approvals, Ruling};
+pub(crate) use entries::TOOL_CALL;
 pub use llm::LlmMessage;
 pub use received::{Received, without_inline_files};
 pub use recent_changes::RecentChanges;

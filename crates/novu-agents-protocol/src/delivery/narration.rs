@@ -6,27 +6,39 @@ use serde_json::{Value, json};
 
 use super::BridgePayload;
 use super::approval_cards::{card, children};
-use crate::types::{Action, HistoryEntry};
+use crate::types::{Action, HistoryEntry, WorkflowNotification};
 
 /// A line for each of a message's `attachments`, as Novu writes them.
 pub(super) fn sent_files(attachments: &Value) -> String {
-    let lines = attachments.as_array().into_iter().flatten().map(|attachment| {
-        let kind = match attachment["type"].as_str() {
-            Some("image") => "a picture",
-            Some("video") => "a video",
-            Some("audio") => "a recording",
-            _ => "a file",
-        };
-        match &attachment["name"] {
-            name @ Value::String(_) => format!("[Sent {kind}: {name}]"),
-            _ => format!("[Sent {kind}]"),
-        }
-    });
+    let lines = attachments.as_array().into_iter().flatten().map(|attachment| sent_file(attachment, ""));
     Vec::from_iter(lines).join("\n")
 }
 
+pub(crate) fn sent_file(attachment: &Value, remark: &str) -> String {
+    let kind = match attachment["type"].as_str() {
+        Some("image") => "a picture",
+        Some("video") => "a video",
+        Some("audio") => "a recording",
+        _ => "a file",
+    };
+    match &attachment["name"] {
+        name @ Value::String(_) => format!("[Sent {kind}: {name}{remark}]"),
+        _ => format!("[Sent {kind}{remark}]"),
+    }
+}
+
+pub(crate) fn notification(sent: &WorkflowNotification) -> String {
+    let has_data = sent.payload.as_object().is_some_and(|data| !data.is_empty());
+    let data = if has_data { format!(", with the data {}", sent.payload) } else { String::new() };
+    format!(
+        "[Was sent the notification {} by the workflow {}{data}]",
+        json!(sent.body),
+        json!(sent.workflow_id)
+    )
+}
+
 /// The decision, click or reaction that is being delivered.
-pub(super) fn gesture(payload: &BridgePayload, history: &[HistoryEntry]) -> Option<String> {
+pub(crate) fn gesture(payload: &BridgePayload, history: &[HistoryEntry]) -> Option<String> {
     if let Some(decision) = payload.tool_decision() {
         let (verb, call) = (if decision.approved { "Approved" } else { "Denied" }, decision.tool_call);
         let name = if call.name.is_empty() { call.id } else { call.name };

@@ -82,7 +82,7 @@ fn event(effect: &Effect) -> AgentEvent {
         Effect::Typing(Typing::Stop) => typing(TypingState::OFF, None),
         Effect::Signal(signal) => AgentEvent::Signal(SignalEvent { signal }),
         Effect::Resolve(resolve) => AgentEvent::Resolve(ResolveEvent { summary: resolve.summary }),
-        Effect::ToolStarted(call) => AgentEvent::ToolUseStart(ToolUseStartEvent {
+        Effect::ToolStarted(call) | Effect::RunStep(call) => AgentEvent::ToolUseStart(ToolUseStartEvent {
             tool_use_id: call.id,
             tool_name: call.name,
             source: None,

@@ -25,9 +25,18 @@ use crate::types::{AddReaction, Platform, Resolve, Signal, ToolCall, ToolResult,
 #[expect(missing_docs, reason = "each is named after its verb")]
 #[allow(clippy::large_enum_variant, reason = "few are alive at once")]
 pub enum Effect {
-    Post { id: String, message: Draft, quote: Option<String> },
-    Edit { id: String, message: Draft },
-    Delete { id: String },
+    Post {
+        id: String,
+        message: Draft,
+        quote: Option<String>,
+    },
+    Edit {
+        id: String,
+        message: Draft,
+    },
+    Delete {
+        id: String,
+    },
     AddReaction(AddReaction),
     RemoveReaction(AddReaction),
     Typing(Typing),
@@ -35,11 +44,21 @@ pub enum Effect {
     Resolve(Resolve),
     ToolStarted(ToolCall),
     ToolInput(ToolCall),
+    /// Shows as a tool's start does. It is a relayed run's, which keeps its calls in a record of its own.
+    RunStep(ToolCall),
     ToolResult(ToolResult),
-    ApprovalRequest { call: ToolCall, posts_default_card: bool },
-    Custom { name: String, data: Value },
+    ApprovalRequest {
+        call: ToolCall,
+        posts_default_card: bool,
+    },
+    Custom {
+        name: String,
+        data: Value,
+    },
     RunStart,
-    RunFinish { was_cut_short: bool },
+    RunFinish {
+        was_cut_short: bool,
+    },
     RunError,
 }
 
@@ -79,7 +98,7 @@ impl Effect {
             Self::Signal(Signal::Trigger(_)) => Verb::Trigger,
             Self::Signal(Signal::Human(request)) => human::verb(&request.kind),
             Self::Resolve(_) => Verb::Resolve,
-            Self::ToolStarted(_) | Self::ToolInput(_) => Verb::ToolStarted,
+            Self::ToolStarted(_) | Self::ToolInput(_) | Self::RunStep(_) => Verb::ToolStarted,
             Self::ToolResult(_) => Verb::ToolResult,
             Self::ApprovalRequest { .. } => Verb::RequestToolApproval,
             Self::Custom { .. } => Verb::Emit,

@@ -23,7 +23,10 @@ impl<'a> ReplyBuilder<'a> {
     /// Whether the route has any form for `effect`.
     pub fn can_carry(effect: &Effect) -> bool {
         use Effect::*;
-        !matches!(effect, RemoveReaction(_) | ToolStarted(_) | ToolInput(_) | Custom { .. } | RunStart)
+        !matches!(
+            effect,
+            RemoveReaction(_) | ToolStarted(_) | ToolInput(_) | RunStep(_) | Custom { .. } | RunStart
+        )
     }
 
     /// Whether `effect` may join a request that so far ends with `previous`.
@@ -79,6 +82,7 @@ impl<'a> ReplyBuilder<'a> {
             Effect::RemoveReaction(_)
             | Effect::ToolStarted(_)
             | Effect::ToolInput(_)
+            | Effect::RunStep(_)
             | Effect::Custom { .. }
             | Effect::RunStart => {}
         }

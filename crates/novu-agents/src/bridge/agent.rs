@@ -12,17 +12,18 @@ use novu_agents_protocol::delivery::BridgePayload;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Context;
 use super::event::Event;
+use super::{Context, ModelRun};
+use crate::turn::relay::Prompt;
 use crate::{
-    Action, BoxError, Card, Content, Message, MessageHandle, OutgoingMessage, Reaction, ToolDecision,
+    Action, BoxError, Card, Content, Message, MessageHandle, OutgoingMessage, Reaction, Relayed, ToolDecision,
 };
 
 /// What a handler failed with. It may be a [`NovuError`](crate::NovuError): try `downcast_ref`.
 pub type HandlerError = Arc<dyn Error + Send + Sync>;
 
-/// What a handler returns. Content becomes the turn's last reply; `()`, blank text, a message's handle
-/// and a human request's id post nothing.
+/// What a handler returns. Content becomes the turn's last reply; `()`, blank text, a message's handle,
+/// a relayed run and a human request's id post nothing.
 #[derive(Debug)]
 pub struct Answer(pub(super) AnswerKind);
 
@@ -46,7 +47,7 @@ macro_rules! answers {
     };
 }
 
-answers!((), MessageHandle => |_| AnswerKind::Nothing);
+answers!((), MessageHandle, Relayed => |_| AnswerKind::Nothing);
 answers!(&str, String, Card, Content, Value => |content| AnswerKind::Reply(content.into()));
 answers!(OutgoingMessage => |message| AnswerKind::Reply(message));
 
@@ -167,6 +168,10 @@ impl Agent {
         on_message_updated: MessageUpdated with Message = message;
         /// A user deleted a message.
         on_message_deleted: MessageDeleted with Message = message;
+        /// The model should speak: a user wrote or clicked, or the last approval that a run waits for was decided.
+        /// Give it [`Context::run_input`], and [`relay`](crate::Turn::relay) its events. `on_message`,
+        /// `on_action` and `on_tool_approval` take precedence.
+        on_run: Run with ModelRun = |_| ModelRun;
     }
 
     /// Another handler failed, or an effect that it queued did. Return content to show in place of
@@ -193,6 +198,27 @@ impl Agent {
                 Some(Event::ToolApproval)
             }
             event => Some(event),
+        }
+    }
+
+    /// The handler that a turn for `event` runs. There is none for a decision that leaves a run waiting, or comes late.
+    pub(super) fn handler_for(
+        &self,
+        event: Event,
+        payload: &BridgePayload,
+        prompt: &Prompt,
+    ) -> Option<Event> {
+        let is_prompt = event == Event::Action || (event == Event::Message && payload.message.is_some());
+        if !is_prompt || !self.handlers.contains_key(&Event::Run) {
+            return Some(event);
+        }
+        let has_own = self.handlers.contains_key(&event);
+        match prompt.paused.as_ref().zip(payload.tool_decision()) {
+            Some((paused, decision)) if paused.calls_to_approve().any(|id| id == decision.tool_call.id) => {
+                (!prompt.resume.is_empty()).then_some(Event::Run)
+            }
+            Some(_) => has_own.then_some(event),
+            None => Some(if has_own { event } else { Event::Run }),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use futures_util::FutureExt;
+use novu_agents_protocol::run::Record;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -13,6 +14,7 @@ use tracing::Instrument;
 use uuid::Uuid;
 
 use super::job::Job;
+use super::model_input::Earlier;
 use super::run::{Halt, Run, TurnResult};
 use super::scheduler::Scheduler;
 use super::waiter::{Caller, Done};
@@ -138,28 +140,40 @@ impl Running {
         // A click is judged by what Novu knew when it was made.
         let ruling = memory.approvals.judge(&mut job.payload);
         let (last, joined) = (attempt.last(), messages.len().saturating_sub(1));
-        let is_full = job.payload.has_full_history();
+        let earlier = Earlier {
+            turns: self.scheduler.turns.clone(),
+            history_was_full: job.payload.has_full_history(),
+            interrupted: (!memory.interrupted.is_empty()).then(|| memory.interrupted[..].into()),
+        };
         memory.changes.apply(last.first_awaited, last.arrived, joined, &mut job.payload);
-        if let Some(database) = self.scheduler.database.as_ref().filter(|_| is_full) {
-            match database.older_entries(&job.payload.conversation_id).await {
-                Ok(older) => job.payload.extend_history(older),
+        let is_stored = self.scheduler.database.is_some();
+        let prompt = job.prompt(&memory.approvals, is_stored);
+        let handler = job.agent.handler_for(job.event, &job.payload, &prompt);
+        if is_stored && earlier.history_was_full {
+            match earlier.turns.entries(&job.payload.conversation_id).await {
+                Ok(mut older) => {
+                    Record::take_from(&mut older);
+                    job.payload.extend_history(older);
+                }
                 Err(error) => tracing::warn!("this turn's history lacks its older entries. {error}"),
             }
         }
 
         let deadline = Instant::now() + setup.options.turn_deadline;
         let turn = job.open_turn(&setup.client, journal.clone(), number, deadline);
+        turn.runs().prompt = prompt;
         let outbox = turn.outbox().clone();
         outbox.end_with_card_edits(ruling.outcomes);
         let halted = self.halted(&caller, deadline);
         let ctx = Context {
             turn,
-            event: job.event,
+            event: handler.unwrap_or(job.event),
             payload: job.payload.into(),
             held_bytes: job.held_bytes,
             attempt: number,
             messages: messages.into(),
             journal,
+            earlier,
             extensions: caller.extensions,
             subject: (),
         };
@@ -167,6 +181,7 @@ impl Running {
             agent: job.agent,
             ctx,
             refusal: ruling.refusal,
+            has_handler: handler.is_some(),
             given_up: attempt
                 .gives_up
                 .then(|| NovuError::new(ErrorKind::TurnEnded, GIVEN_UP).with_outcome(Outcome::Unknown)),
@@ -175,7 +190,14 @@ impl Running {
         };
         let result = run.run_to_end(halted, &self.lease.overtaken).instrument(outbox.span.clone()).await;
 
-        let (Context { payload, messages, journal, .. }, applied) = (run.ctx, outbox.take_applied());
+        let Context { turn, payload, messages, journal, .. } = run.ctx;
+        let uses_model = turn.runs().is_used;
+        if uses_model {
+            let applied = outbox.with_applied(<[_]>::to_vec);
+            let record = turn.runs().record(payload.prompted_at(), &applied);
+            memory.interrupted.extend(record.map(Record::fit_to_store));
+        }
+        let applied = outbox.take_applied();
         memory.approvals.record(&payload, &applied);
         let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         memory.changes.record(attempt.turn_number, &payload, &applied, &now);
@@ -183,12 +205,13 @@ impl Running {
             Ok(result) => {
                 failed.extend(attempt.gives_up.then(|| (last.id, GIVEN_UP.into())));
                 let written = if payload.event == "onMessage" { &messages[..] } else { &[] };
-                let entries =
-                    self.scheduler.database.as_ref().map(|_| payload.turn_entries(written, &applied));
-                (
-                    Some(Ending::Finished { memory, entries: entries.unwrap_or_default(), failed }),
-                    Some(result),
-                )
+                let mut entries = Vec::new();
+                if is_stored || uses_model {
+                    entries = payload.turn_entries(written, &applied);
+                    entries.extend(memory.interrupted.drain(..).map(Record::into_entry));
+                    self.scheduler.turns.keep_in_memory(&payload.conversation_id, &entries);
+                }
+                (Some(Ending::Finished { memory, entries, failed }), Some(result))
             }
             Err(Halt::Interrupted) => {
                 (Some(Ending::Interrupted(Memory { carried: journal.take_carried(), ..memory })), None)

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::event::Event;
+use super::model_input::Earlier;
 use crate::turn::journal::Journal;
 use crate::{
     Action, Attachment, BoxError, Conversation, HistoryEntry, HumanResponse, LlmMessage, Message,
@@ -29,9 +30,15 @@ pub struct Context<Subject = ()> {
     /// The messages that its turn answers, oldest first.
     pub(crate) messages: Arc<[Message]>,
     pub(crate) journal: Arc<Journal>,
+    pub(super) earlier: Earlier,
     pub(super) extensions: Extensions,
     pub(super) subject: Subject,
 }
+
+/// What the context of [`on_run`](crate::Agent::on_run) is about: a message or a click.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ModelRun;
 
 impl Context {
     pub(super) fn about<Subject>(self, take: fn(&BridgePayload) -> Subject) -> Context<Subject> {
@@ -44,6 +51,7 @@ impl Context {
             attempt: self.attempt,
             messages: self.messages,
             journal: self.journal,
+            earlier: self.earlier,
             extensions: self.extensions,
         }
     }
@@ -172,6 +180,18 @@ impl Context<Message> {
     /// An edited message as it was, if the platform tells.
     pub fn previous_message(&self) -> Option<&Message> {
         self.payload.previous_message.as_ref()
+    }
+}
+
+impl Context<ModelRun> {
+    /// The message, if a user wrote.
+    pub fn message(&self) -> Option<&Message> {
+        self.payload.message.as_ref()
+    }
+
+    /// The click, if a user clicked.
+    pub fn action(&self) -> Option<&Action> {
+        self.payload.action.as_ref()
     }
 }
 

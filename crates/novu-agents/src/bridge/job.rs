@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use novu_agents_protocol::channels::Generation;
-use novu_agents_protocol::delivery::BridgePayload;
+use novu_agents_protocol::delivery::{Approvals, BridgePayload};
+use novu_agents_protocol::run::Paused;
 use tokio::time::Instant;
 
 use super::event::Event;
 use super::{Agent, Overlap};
 use crate::turn::journal::Journal;
 use crate::turn::outbox::{Outbox, Route};
+use crate::turn::relay::Prompt;
 use crate::{Client, Turn};
 
 /// More than a turn sends.
@@ -41,6 +43,19 @@ impl Job {
     pub fn overlap(&self) -> (Overlap, Duration) {
         let is_message = self.event == Event::Message && self.payload.human_response.is_none();
         if is_message { (self.agent.overlap, self.agent.quiet) } else { Default::default() }
+    }
+
+    /// What its turn's runs answer. Call it once the delivery has been judged and brought up to date.
+    pub fn prompt(&self, approvals: &Approvals, is_stored: bool) -> Prompt {
+        let (payload, paused) = (&self.payload, Paused::of(&self.payload));
+        Prompt {
+            at: Some(payload.prompted_at().into()),
+            is_message: self.event == Event::Message,
+            click: payload.click_as_message(),
+            resume: paused.iter().flat_map(|paused| paused.resume(payload, approvals)).collect(),
+            paused,
+            is_stored,
+        }
     }
 
     pub fn open_turn(&self, client: &Client, journal: Arc<Journal>, attempt: u32, deadline: Instant) -> Turn {

@@ -10,9 +10,11 @@ mod context;
 mod event;
 mod intake;
 mod job;
+mod model_input;
 mod polling;
 mod queueing;
 mod receiving;
+mod remote;
 mod response;
 mod run;
 mod scheduler;
@@ -39,14 +41,16 @@ use http_body_util::BodyExt;
 pub use agent::{Agent, Answer, HandlerError, Overlap, SUPPRESS};
 pub use builder::BridgeBuilder;
 pub use closing::CutOff;
-pub use context::Context;
+pub use context::{Context, ModelRun};
+pub use model_input::{FileMode, MessageOptions};
 pub use queueing::{Accepted, Delivery};
+pub use remote::remote_runner;
 pub use response::ResponseBody;
 #[cfg(feature = "testing")]
 pub(crate) use waiter::Done;
 pub(crate) use waiter::Worker;
 #[cfg(feature = "bindings")]
-pub(crate) use {event::Event, upload::Upload};
+pub(crate) use {event::Event, remote::Endpoint, upload::Upload};
 
 use crate::error::panic_text;
 use crate::store::InMemory;

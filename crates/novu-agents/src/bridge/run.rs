@@ -79,6 +79,8 @@ pub(super) struct Run {
     pub ctx: Context,
     /// Why the handler must not run. The run still ends, which stops Novu's typing indicator.
     pub refusal: Option<&'static str>,
+    /// False for a decision that resumes no run.
+    pub has_handler: bool,
     /// Why none of the agent's code may run, and the user only gets the notice.
     pub given_up: Option<NovuError>,
     /// An earlier attempt leaves the user no notice, since another will follow.
@@ -197,7 +199,7 @@ impl Run {
     }
 
     async fn handle(&self) -> Result<Vec<Effect>, BoxError> {
-        match (self.refusal, self.agent.handlers.get(&self.ctx.event)) {
+        match (self.refusal, self.agent.handlers.get(&self.ctx.event).filter(|_| self.has_handler)) {
             (Some(refusal), _) => {
                 tracing::warn!("a click on a tool approval runs nothing, because {refusal}")
             }

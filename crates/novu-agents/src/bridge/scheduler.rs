@@ -17,7 +17,9 @@ use super::job::Job;
 use super::run::TurnResult;
 use super::waiter::{Caller, Done, Waiter, Worker};
 use crate::log::Log;
-use crate::store::{Added, Among, Claimed, Database, NewDelivery, Place, Reply, Signed, Store, Wanted};
+use crate::store::{
+    Added, Among, Claimed, Database, NewDelivery, Place, Reply, Signed, Store, Turns, Wanted,
+};
 use crate::sync::lock;
 use crate::{ErrorKind, NovuError, Result};
 
@@ -33,6 +35,7 @@ pub(super) struct Scheduler {
     pub store: Box<dyn Store>,
     /// The store, if other processes share it.
     pub database: Option<Database>,
+    pub turns: Turns,
     pub closed: CancellationToken,
     pub cutting_off: CancellationToken,
     pub drained: CancellationToken,
@@ -80,7 +83,8 @@ impl Drop for Claiming {
 impl Scheduler {
     pub fn new(setup: Arc<Setup>, store: Box<dyn Store>, database: Option<Database>) -> Arc<Self> {
         let (closed, cutting_off, drained, progress, state) = Default::default();
-        Arc::new(Self { setup, store, database, closed, cutting_off, drained, progress, state })
+        let turns = Turns::new(database.clone());
+        Arc::new(Self { setup, store, database, turns, closed, cutting_off, drained, progress, state })
     }
 
     /// Gives the store's word that it has the delivery, and the end of its turn. A repeat gets the original's.
@@ -233,6 +237,7 @@ impl Scheduler {
     }
 
     pub async fn forget(&self, conversation_id: &str) -> Result<()> {
+        self.turns.forget_in_memory(conversation_id);
         let erased = self.store.forget(conversation_id).get().await?;
         let message = "The conversation was erased before this delivery's turn ended.";
         let error = Arc::new(NovuError::new(ErrorKind::TurnEnded, message));

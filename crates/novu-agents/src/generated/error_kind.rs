@@ -32,6 +32,8 @@ pub enum ErrorKind {
     TurnEnded,
     /// The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery later, or in another process.
     Unavailable,
+    /// A model's run failed: it reported an error, its events were broken, or its endpoint was out of reach.
+    Run,
     /// A fault in novu-agents itself, or its runtime has stopped.
     Internal,
 }
@@ -53,6 +55,7 @@ impl ErrorKind {
             Self::Timeout => "timeout",
             Self::TurnEnded => "turn_ended",
             Self::Unavailable => "unavailable",
+            Self::Run => "run",
             Self::Internal => "internal",
         }
     }

@@ -17,6 +17,8 @@ pub enum Event {
     MessageUpdated,
     /// A user deleted a message.
     MessageDeleted,
+    /// The model should speak, because a user wrote or clicked, or the last approval that a run waits for was decided. The AG-UI events that it returns or yields are relayed. `on_message`, `on_action` and `on_tool_approval` take precedence.
+    Run,
 }
 impl Event {
     /// Every event.
@@ -29,6 +31,7 @@ impl Event {
         Self::ToolApproval,
         Self::MessageUpdated,
         Self::MessageDeleted,
+        Self::Run,
     ];
     /// The event with this name in a delivery.
     pub fn from_wire(name: &str) -> Option<Self> {
@@ -52,6 +55,7 @@ impl Event {
             Self::ToolApproval => "onToolApproval",
             Self::MessageUpdated => "onMessageUpdated",
             Self::MessageDeleted => "onMessageDeleted",
+            Self::Run => "onRun",
         }
     }
     /// Whether it starts no turn unless the agent has its handler.
@@ -64,6 +68,7 @@ impl Event {
             Self::ToolApproval => true,
             Self::MessageUpdated => true,
             Self::MessageDeleted => true,
+            Self::Run => true,
         }
     }
 }

@@ -8,9 +8,12 @@ use tokio::sync::oneshot;
 
 use super::link::{Origin, Step};
 use super::{Failure, Thrown, dispatch};
-use crate::bridge::Event;
+use crate::bridge::{Endpoint, Event};
 use crate::sync::lock;
-use crate::{Agent, Answer, Attachment, BoxError, Context, ErrorKind, NovuError, Result, SUPPRESS};
+use crate::{
+    Agent, Answer, Attachment, BoxError, Context, ErrorKind, MessageOptions, NovuError, Result, SUPPRESS,
+    Violation,
+};
 
 const ON_ERROR: &str = "onError";
 
@@ -44,6 +47,25 @@ pub fn agent(AgentOutline { id, handlers, overlap, quiet }: AgentOutline) -> Res
         };
     }
     Ok(agent)
+}
+
+/// An AG-UI endpoint, for [`Invocation::run_remote`].
+#[derive(Clone)]
+pub struct RemoteRunner(Arc<Endpoint>);
+
+impl RemoteRunner {
+    /// Checks its arguments. `timeout` is in seconds.
+    pub fn new(url: &str, headers: &[(String, String)], timeout: Option<f64>) -> Result<Self> {
+        let timeout = timeout.map(super::duration);
+        let headers = headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        Ok(Self(Arc::new(Endpoint::new(url, headers, timeout)?)))
+    }
+}
+
+/// `options` is null, or has `files` and `maxBytes`.
+fn message_options(options: Value) -> Result<Option<MessageOptions>> {
+    let message = "must have `files` as inline, url or none, and the most bytes as a whole number";
+    serde_json::from_value(options).map_err(|_| Violation::new("wrong-type", "options", message).into())
 }
 
 /// How a handler ended.
@@ -115,6 +137,34 @@ impl Invocation {
     /// The history for a language model.
     pub fn llm_messages(&self) -> Value {
         json!(self.context.llm_messages())
+    }
+
+    /// AG-UI's `RunAgentInput`.
+    pub fn run_input(&self, options: Value) -> impl Future<Output = Result<Value>> + use<> {
+        let (context, log) = (self.context.clone(), self.context.outbox().log.clone());
+        log.scope(async move { context.run_input(message_options(options)?).await })
+    }
+
+    /// The conversation as a list of `ag-ui`, `openai` or `anthropic` messages.
+    pub fn model_messages(
+        &self,
+        format: &str,
+        options: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        let (context, log) = (self.context.clone(), self.context.outbox().log.clone());
+        let format = serde_json::from_value(format.into())
+            .map_err(|_| Violation::new("wrong-type", "format", "must be ag-ui, openai or anthropic"));
+        log.scope(async move { Ok(context.model_messages(format?, message_options(options)?).await?.into()) })
+    }
+
+    /// Relays one run of the endpoint. It stops when the turn is cut off, whether or not anybody still waits.
+    pub fn run_remote(&self, runner: &RemoteRunner) -> impl Future<Output = Result<()>> + use<> {
+        let (context, endpoint, outbox) =
+            (self.context.clone(), runner.0.clone(), self.context.outbox().clone());
+        outbox.log.clone().scope(async move {
+            let result = outbox.cut_off.run_until_cancelled(endpoint.run(&context)).await;
+            result.map_or_else(|| outbox.check_open(), |result| result.map(drop))
+        })
     }
 
     /// Downloads the attachment at `url`.

@@ -30,7 +30,7 @@ pub use crate::log::Log;
 pub use crate::runtime::runtime;
 pub use client::{call_options, chat_credentials, duration, list, manage, read_skill};
 pub use failure::{Failure, Thrown, error_json, panicked};
-pub use invocation::{AgentOutline, Invocation, Returned, agent};
+pub use invocation::{AgentOutline, Invocation, RemoteRunner, Returned, agent};
 pub use link::{Link, Opened, Step};
 pub use logs::{LogBuffer, hook_failed, install_logs};
 pub use options::{BridgeOptions, ConnectionOptions, DashboardOptions, TurnOptions};

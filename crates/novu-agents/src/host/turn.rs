@@ -12,6 +12,7 @@ use crate::sync::lock;
 use crate::turn::calls::Sent;
 use crate::turn::feed::Feed;
 use crate::turn::outbox::{Failed, Outbox};
+use crate::turn::relay::Relay;
 use crate::{Client, NovuError, Result, Turn, Violation};
 
 /// The wait for a verb that is on its way. It gives the id of the message that the verb posted, if
@@ -74,6 +75,8 @@ pub fn refused(turn: &Turn, error: NovuError) -> NovuError {
 pub struct Stream {
     outbox: Arc<Outbox>,
     feed: Arc<Feed>,
+    /// If it is a model's run.
+    relay: Option<Relay>,
     /// A producer that counts UTF-16 units may end a chunk in the middle of a character.
     first_half: Mutex<Option<u16>>,
 }
@@ -81,7 +84,30 @@ pub struct Stream {
 impl Stream {
     /// Takes its place in the order.
     pub fn open(turn: &Turn) -> Result<Self> {
-        Ok(Self { outbox: turn.outbox().clone(), feed: turn.open_feed(true)?, first_half: Mutex::default() })
+        Ok(Self::over(turn, turn.open_feed(true)?, None))
+    }
+
+    /// A stream for `relay`, which also takes events.
+    pub fn open_run(turn: &Turn) -> Result<Self> {
+        let relay = Relay::open(turn, true)?;
+        Ok(Self::over(turn, relay.feed.clone(), Some(relay)))
+    }
+
+    fn over(turn: &Turn, feed: Arc<Feed>, relay: Option<Relay>) -> Self {
+        Self { outbox: turn.outbox().clone(), feed, relay, first_half: Mutex::default() }
+    }
+
+    /// Adds an AG-UI event, in camelCase, as [`push`](Self::push) adds text. Only a run takes events.
+    pub fn push_event(&self, event: Value) -> Result<()> {
+        let refusal =
+            || Violation::new("wrong-type", "chunks", "must be text; give a model's events to `relay`");
+        let result = self.relay.as_ref().ok_or_else(refusal)?.push(event);
+        result.map_err(|failed| self.outbox.with_turn_outcome(failed.error))
+    }
+
+    /// All the text of a run so far.
+    pub fn text(&self) -> String {
+        self.relay.as_ref().map(Relay::text).unwrap_or_default()
     }
 
     /// Adds a chunk, without waiting. `None`, which model SDKs yield between texts, adds nothing.
@@ -90,6 +116,9 @@ impl Stream {
         let Some(text) = chunk.filter(|text| !text.is_empty()) else { return Ok(()) };
         if lock(&self.first_half).is_some() {
             return Err(lone_half().into());
+        }
+        if self.relay.is_some() {
+            return self.push_event(text.into());
         }
         self.feed.push(text).map_err(|failed| self.outbox.with_turn_outcome(failed.error))
     }
@@ -106,9 +135,10 @@ impl Stream {
 
     /// The producer is done.
     pub fn finish(&self) {
-        match lock(&self.first_half).take() {
-            Some(_) => self.feed.fail(self.outbox.with_turn_outcome(lone_half().into()).into()),
-            None => self.feed.finish(),
+        match (lock(&self.first_half).take(), &self.relay) {
+            (Some(_), _) => self.feed.fail(self.outbox.with_turn_outcome(lone_half().into()).into()),
+            (None, Some(relay)) => relay.finish(),
+            (None, None) => self.feed.finish(),
         }
     }
 

@@ -6,12 +6,14 @@ mod lease;
 mod memory;
 mod recent;
 mod reply;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use novu_agents_protocol::delivery::{Approvals, RecentChanges};
+use novu_agents_protocol::run::Record;
 use novu_agents_protocol::types::HistoryEntry;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -22,6 +24,7 @@ pub(crate) use lane::{Attempt, Place};
 pub(crate) use lease::Lease;
 pub(crate) use memory::InMemory;
 pub(crate) use reply::Reply;
+pub(crate) use turns::Turns;
 
 /// Novu retries for about 90 seconds, and a signature is good for five minutes either way.
 const REPEAT_WINDOW: Duration = Duration::from_secs(10 * 60);
@@ -113,6 +116,9 @@ pub(crate) struct Memory {
     pub changes: RecentChanges,
     /// What an interrupted turn did, and the turn that takes its messages must not do again.
     pub carried: Steps,
+    /// Its model's runs, whose tools may have run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub interrupted: Vec<Record>,
 }
 
 pub(crate) enum Ending {

@@ -22,7 +22,7 @@ impl Transport {
             })?;
             let timeout = TIMEOUT.max(self.settings.timeout);
             let response =
-                self.pool.client()?.get(current.clone()).timeout(timeout).send().await.map_err(broken)?;
+                self.outside()?.get(current.clone()).timeout(timeout).send().await.map_err(broken)?;
             match response.headers().get(LOCATION).filter(|_| response.status().is_redirection()) {
                 Some(location) => {
                     url = location.to_str().ok().and_then(|location| current.join(location).ok())

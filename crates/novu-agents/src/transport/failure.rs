@@ -111,7 +111,7 @@ fn no_response(broken: ExchangeError, url: &str) -> FailedAttempt {
 }
 
 /// Without the URL, whose query may be private.
-pub(super) fn root_cause(error: reqwest::Error) -> String {
+pub(crate) fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
     causes.last().map(ToString::to_string).unwrap_or_default()

@@ -26,6 +26,7 @@ use uuid::Uuid;
 pub(crate) use attempt::{Attempt, RouteResult, WithCheckedJson};
 pub use call_options::CallOptions;
 pub(crate) use call_options::{Backoff, checked_timeout};
+pub(crate) use failure::root_cause;
 pub(crate) use pool::Network;
 pub(crate) use route_group::RouteGroup;
 pub(crate) use token::Token;
@@ -121,6 +122,11 @@ impl Transport {
             environment: Default::default(),
             conversations_need_token: AtomicBool::new(false),
         }
+    }
+
+    /// For a request that is not to Novu. It has no credential, and follows no redirect.
+    pub fn outside(&self) -> Result<reqwest::Client> {
+        self.pool.client()
     }
 
     /// Calls `route` until it succeeds or may not be repeated, and returns the response's JSON.

@@ -141,10 +141,18 @@ pub(crate) fn flush(turn: &Turn) -> Result<Sent> {
 }
 
 pub(crate) fn set_metadata(turn: &Turn, key: Value, value: Value) -> Result<()> {
-    signal(
-        turn,
-        object([("type", "metadata".into()), ("action", "set".into()), ("key", key), ("value", value)]),
-    )
+    signal(turn, metadata_signal(key, value))
+}
+
+/// For a value that must be at Novu before the turn goes on.
+pub(crate) fn set_metadata_now(turn: &Turn, key: &str, value: Value) -> Result<Sent> {
+    let effect = Effect::signal(metadata_signal(key.into(), value))?;
+    apply_to_metadata(&effect, &mut lock(&turn.0.metadata));
+    Sent::new(turn, vec![effect])
+}
+
+fn metadata_signal(key: Value, value: Value) -> Value {
+    object([("type", "metadata".into()), ("action", "set".into()), ("key", key), ("value", value)])
 }
 
 pub(crate) fn delete_metadata(turn: &Turn, key: Value) -> Result<()> {

@@ -33,7 +33,7 @@ struct Input {
     /// What the presenter has not taken yet.
     text: String,
     end: Option<End>,
-    /// Until the first message takes it. Without a producer, the first text reserves it.
+    /// Until the first message takes it. Unless it was reserved at the start, the first text reserves it.
     place: Option<Place>,
     has_reserved: bool,
     /// What the producer failed with, until the turn's code has seen it.
@@ -42,29 +42,36 @@ struct Input {
 
 impl Feed {
     pub(super) fn new(outbox: &Arc<Outbox>, has_producer: bool) -> Self {
-        let input = Input {
-            place: has_producer.then(|| outbox.reserve()),
-            has_reserved: has_producer,
-            ..Input::default()
-        };
-        let (changed, result) = Default::default();
-        Self { outbox: outbox.clone(), has_producer, input: Mutex::new(input), changed, result }
+        let (input, changed, result) = Default::default();
+        Self { outbox: outbox.clone(), has_producer, input, changed, result }
     }
 
-    /// Adds text, without waiting. Fails once the text can no longer reach the user.
-    pub fn push(&self, text: &str) -> Result<(), Failed> {
+    /// Takes its place in the order, unless it has.
+    pub(super) fn reserve(&self) {
+        let input = &mut *lock(&self.input);
+        if !std::mem::replace(&mut input.has_reserved, true) && input.end.is_none() {
+            input.place = Some(self.outbox.reserve());
+        }
+    }
+
+    /// Fails once text can no longer reach the user.
+    pub(super) fn check_open(&self) -> Result<(), Failed> {
         self.outbox.check_process()?;
         if let Some(Err(failed)) = &*self.result.borrow() {
             return Err(failed.clone());
         }
         self.outbox.check_open()?;
+        match lock(&self.input).end {
+            Some(_) => Err(Ended::Returned.error().into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds text, without waiting.
+    pub fn push(&self, text: &str) -> Result<(), Failed> {
+        self.check_open()?;
+        self.reserve();
         let input = &mut *lock(&self.input);
-        if input.end.is_some() {
-            return Err(Ended::Returned.error().into());
-        }
-        if !std::mem::replace(&mut input.has_reserved, true) {
-            input.place = Some(self.outbox.reserve());
-        }
         if input.text.is_empty() {
             self.changed.notify_one();
         }
@@ -82,7 +89,6 @@ impl Feed {
     }
 
     /// The same, and unless the turn's code takes `error`, the turn fails with it.
-    #[cfg(feature = "bindings")]
     pub fn fail(&self, error: BoxError) {
         self.end(End::Interrupted, Some(error));
     }
@@ -106,6 +112,10 @@ impl Feed {
 
     pub fn take_unseen(&self) -> Option<BoxError> {
         lock(&self.input).unseen.take()
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        lock(&self.input).end == Some(End::Complete)
     }
 
     /// Whether the turn has no more reason to keep it.

@@ -196,6 +196,17 @@ impl Journal {
         }
     }
 
+    /// What an earlier attempt kept under this name. If that is nothing, `value` is kept for a later one.
+    pub async fn remember(&self, name: String, value: impl FnOnce() -> Value) -> Option<Value> {
+        if let Some(Earlier::Finished(earlier)) = self.earlier.get(&name).map(read) {
+            return Some(earlier);
+        }
+        if self.is_kept() {
+            self.finish(vec![(Step { name: Some(name), ..Step::default() }, value())]).await;
+        }
+        None
+    }
+
     /// The function for `key` was not called after all.
     pub async fn withdraw_once(&self, key: &str) {
         self.withdraw(&[once(key)]).await;

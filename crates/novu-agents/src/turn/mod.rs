@@ -10,6 +10,7 @@ pub(crate) mod outbox;
 mod own;
 mod pending;
 mod presenter;
+pub(crate) mod relay;
 mod stream;
 mod verbs;
 
@@ -18,11 +19,13 @@ use std::sync::{Arc, Mutex};
 
 use novu_agents_protocol::effect::apply_to_metadata;
 use serde_json::{Map, Value};
+use tokio::sync::OnceCell;
 
 pub use arguments::{ApprovalCard, OutgoingMessage, Question, TurnOptions};
 #[cfg(feature = "blocking")]
 pub(crate) use own::OwnTurn;
 pub use pending::Pending;
+pub use relay::{RelayWriter, Relayed};
 pub use stream::StreamWriter;
 pub use verbs::{MessageHandle, Metadata};
 
@@ -31,6 +34,7 @@ use crate::{ConversationRef, Result};
 use feed::Feed;
 use ids::MessageIds;
 use outbox::Outbox;
+use relay::Runs;
 
 /// One stretch of speaking in a conversation. Its effects go out in the order of the calls.
 ///
@@ -45,6 +49,9 @@ struct Inner {
     streams: Mutex<Vec<Arc<Feed>>>,
     /// The ids of its human requests.
     request_ids: Mutex<Vec<String>>,
+    runs: Mutex<Runs>,
+    /// Set once a paused run's answers are free to be given to a model.
+    handed_over: OnceCell<()>,
 }
 
 impl Turn {
@@ -56,6 +63,8 @@ impl Turn {
             metadata: Mutex::new(metadata),
             streams: Mutex::default(),
             request_ids: Mutex::default(),
+            runs: Mutex::default(),
+            handed_over: OnceCell::new(),
         }))
     }
 
@@ -66,6 +75,10 @@ impl Turn {
 
     pub(crate) fn outbox(&self) -> &Arc<Outbox> {
         &self.0.outbox
+    }
+
+    pub(crate) fn handed_over(&self) -> &OnceCell<()> {
+        &self.0.handed_over
     }
 
     /// Every verb starts here, whichever language called it.

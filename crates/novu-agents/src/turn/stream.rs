@@ -94,16 +94,24 @@ impl Turn {
     pub(crate) fn open_feed(&self, has_producer: bool) -> Result<Arc<Feed>> {
         self.verb(|turn| {
             let outbox = turn.outbox();
-            outbox.check_open()?;
-            let feed = Arc::new(Feed::new(outbox, has_producer));
-            let presenter = Presenter::start(outbox.clone(), feed.clone(), lock(&turn.0.ids).next(None));
-            let mut streams = lock(&turn.0.streams);
-            streams.retain(|earlier| !earlier.is_over());
-            streams.push(feed.clone());
+            let (feed, first_id) = turn.add_feed(Feed::new(outbox, has_producer))?;
+            if has_producer {
+                feed.reserve();
+            }
+            let presenter = Presenter::start(outbox.clone(), feed.clone(), first_id);
             let guard = ResultGuard::new(feed.clone());
             outbox.spawn(async move { guard.publish(presenter.present().await) });
             Ok(feed)
         })
+    }
+
+    /// Makes it one of the turn's, and gives the id of its first message.
+    pub(super) fn add_feed(&self, feed: Feed) -> Result<(Arc<Feed>, String)> {
+        self.outbox().check_open()?;
+        let (feed, mut streams) = (Arc::new(feed), lock(&self.0.streams));
+        streams.retain(|earlier| !earlier.is_over());
+        streams.push(feed.clone());
+        Ok((feed, lock(&self.0.ids).next(None)))
     }
 
     /// For when the turn's code has returned: lets each producer run to its end, and gives an error

@@ -52,4 +52,12 @@ class AgentBuilder internal constructor() {
     /** A user deleted a message. */
     fun onMessageDeleted(handler: suspend (ctx: MessageContext) -> Any?): Unit =
         handlers.add("onMessageDeleted") { handler(MessageContext(it)) }
+
+    /**
+     * The model should speak, because a user wrote or clicked, or the last approval that a run waits
+     * for was decided. The AG-UI events that it returns or yields are relayed. `onMessage`, `onAction`
+     * and `onToolApproval` take precedence.
+     */
+    fun onRun(handler: suspend (ctx: RunContext) -> Any?): Unit =
+        handlers.add("onRun") { handler(RunContext(it)) }
 }

@@ -72,7 +72,7 @@ class MessageContext internal constructor(invocation: Invocation) : HandlerConte
     val message: Message by lazy { invocation.read { readMessage() } }
 
     /** An edited message as it was, if the platform tells. */
-    val previousMessage: Message? by lazy { invocation.read { readPreviousMessage() } }
+    val previousMessage: Message? by lazy { invocation.read { readPreviousMessageIfAny() } }
 
     /**
      * All the messages that the turn answers, oldest first. There are several only under an `overlap`
@@ -85,6 +85,15 @@ class MessageContext internal constructor(invocation: Invocation) : HandlerConte
 class ReactionContext internal constructor(invocation: Invocation) : HandlerContext(invocation) {
     /** The reaction. */
     val reaction: Reaction by lazy { invocation.read { readReaction() } }
+}
+
+/** The context of [AgentBuilder.onRun]. */
+class RunContext internal constructor(invocation: Invocation) : HandlerContext(invocation) {
+    /** The message, if a user wrote. */
+    val message: Message? by lazy { invocation.read { readMessageIfAny() } }
+
+    /** The click, if a user clicked. */
+    val action: Action? by lazy { invocation.read { readActionIfAny() } }
 }
 
 /** The context of [AgentBuilder.onToolApproval]. */

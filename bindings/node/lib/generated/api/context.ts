@@ -28,6 +28,10 @@ export class Context extends Turn {
   readonly previousMessage: ReceivedMessage | undefined;
   /** The click. */
   readonly action: Action | undefined;
+  /** The message, if a user wrote. */
+  readonly message: ReceivedMessage | undefined;
+  /** The click, if a user clicked. */
+  readonly action: Action | undefined;
   /** The reaction. */
   readonly reaction: ReceivedReaction | undefined;
   /** The user's decision on a tool call. */
@@ -55,6 +59,8 @@ export class Context extends Turn {
     const members = event.members();
     this.message = event.message(members.message);
     this.previousMessage = event.message(members.previousMessage);
+    this.action = members.action ?? undefined;
+    this.message = event.message(members.message);
     this.action = members.action ?? undefined;
     this.reaction = event.reaction(members.reaction);
     this.decision = event.decision(members.decision, members.action, this);
@@ -131,4 +137,8 @@ export interface ReactionContext extends Context {
 export interface ToolApprovalContext extends ActionContext {
   /** The user's decision on a tool call. */
   readonly decision: ToolDecision;
+}
+
+/** The context of `onRun`. */
+export interface RunContext extends Context {
 }

@@ -18,6 +18,8 @@
  * - `turn_ended`: The turn is over, so it can say no more.
  * - `unavailable`: The bridge is closed or full, or its store is out of reach, and it has run nothing. Try
  * the delivery later, or in another process.
+ * - `run`: A model's run failed: it reported an error, its events were broken, or its endpoint was out of
+ * reach.
  * - `internal`: A fault in novu-agents itself, or its runtime has stopped.
  */
 export type ErrorKind =
@@ -35,5 +37,6 @@ export type ErrorKind =
   | "timeout"
   | "turn_ended"
   | "unavailable"
+  | "run"
   | "internal"
   | (string & {});

@@ -7,6 +7,7 @@ import type {
   Context,
   MessageContext,
   ReactionContext,
+  RunContext,
   ToolApprovalContext,
 } from "./context.js";
 
@@ -30,6 +31,12 @@ export interface Handlers {
   /** A user deleted a message. */
   onMessageDeleted?: Handler<MessageContext> | undefined;
   /**
+   * The model should speak, because a user wrote or clicked, or the last approval that a run waits for was
+   * decided. The AG-UI events that it returns or yields are relayed. `onMessage`, `onAction` and
+   * `onToolApproval` take precedence.
+   */
+  onRun?: Handler<RunContext> | undefined;
+  /**
    * Another handler threw `error`, or an effect that it queued failed. Return content to show in place of
    * Novu's notice, {@link SUPPRESS} to show nothing, or nothing to let the notice through.
    */
@@ -45,5 +52,6 @@ export const HANDLERS: OptionTypes<Handlers> = {
   onToolApproval: "a function",
   onMessageUpdated: "a function",
   onMessageDeleted: "a function",
+  onRun: "a function",
   onError: "a function",
 };

@@ -9,6 +9,8 @@ if _typing.TYPE_CHECKING:
     from .._api.contexts import MessageContext as MessageContext
     from .._api.contexts import AsyncReactionContext as AsyncReactionContext
     from .._api.contexts import ReactionContext as ReactionContext
+    from .._api.contexts import AsyncRunContext as AsyncRunContext
+    from .._api.contexts import RunContext as RunContext
     from .._api.contexts import AsyncToolApprovalContext as AsyncToolApprovalContext
     from .._api.contexts import ToolApprovalContext as ToolApprovalContext
     from .._api.contexts import AsyncContext as AsyncContext
@@ -43,6 +45,8 @@ _MODULE_OF = {
     "MessageContext": "_api.contexts",
     "AsyncReactionContext": "_api.contexts",
     "ReactionContext": "_api.contexts",
+    "AsyncRunContext": "_api.contexts",
+    "RunContext": "_api.contexts",
     "AsyncToolApprovalContext": "_api.contexts",
     "ToolApprovalContext": "_api.contexts",
     "AsyncContext": "_api.contexts",

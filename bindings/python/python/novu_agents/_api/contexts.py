@@ -148,6 +148,29 @@ class AsyncReactionContext(_ReactionEvent, AsyncContext):
 
 
 @lock_free
+class _RunEvent(Event):
+    """What only this sort of event has."""
+
+    @cached_property
+    def message(self) -> Message | None:
+        """The message, if a user wrote."""
+        return self._read(Message, "message")
+
+    @cached_property
+    def action(self) -> Action | None:
+        """The click, if a user clicked."""
+        return self._read(Action, "action")
+
+
+class RunContext(_RunEvent, Context):
+    """For `on_run`."""
+
+
+class AsyncRunContext(_RunEvent, AsyncContext):
+    """For `on_run`."""
+
+
+@lock_free
 class _ToolApprovalEvent(Event, Generic[_Handle]):
     """What only this sort of event has."""
 
@@ -178,4 +201,5 @@ CONTEXTS: dict[str, tuple[type[Context], type[AsyncContext]]] = {
     "onToolApproval": (ToolApprovalContext, AsyncToolApprovalContext),
     "onMessageUpdated": (MessageContext, AsyncMessageContext),
     "onMessageDeleted": (MessageContext, AsyncMessageContext),
+    "onRun": (RunContext, AsyncRunContext),
 }

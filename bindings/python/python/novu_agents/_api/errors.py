@@ -19,6 +19,7 @@ __all__ = [
     "ApiTimeoutError",
     "TurnEndedError",
     "UnavailableError",
+    "RunError",
     "InternalError",
 ]
 
@@ -121,6 +122,15 @@ class UnavailableError(NovuError):
 
     __module__ = "novu_agents"
     kind = "unavailable"
+
+
+class RunError(NovuError):
+    """A model's run failed: it reported an error, its events were broken, or its endpoint was out of
+    reach.
+    """
+
+    __module__ = "novu_agents"
+    kind = "run"
 
 
 class InternalError(NovuError):

@@ -12,6 +12,8 @@ from .contexts import (
     MessageContext,
     AsyncReactionContext,
     ReactionContext,
+    AsyncRunContext,
+    RunContext,
     AsyncToolApprovalContext,
     ToolApprovalContext,
     AsyncContext,
@@ -21,6 +23,7 @@ from .contexts import (
 _OnAction = TypeVar("_OnAction", bound="_Handler[ActionContext, AsyncActionContext]")
 _OnMessage = TypeVar("_OnMessage", bound="_Handler[MessageContext, AsyncMessageContext]")
 _OnReaction = TypeVar("_OnReaction", bound="_Handler[ReactionContext, AsyncReactionContext]")
+_OnRun = TypeVar("_OnRun", bound="_Handler[RunContext, AsyncRunContext]")
 _OnApproval = TypeVar("_OnApproval", bound="_Handler[ToolApprovalContext, AsyncToolApprovalContext]")
 _OnResolve = TypeVar("_OnResolve", bound="_Handler[Context, AsyncContext]")
 
@@ -57,3 +60,10 @@ class EventHandlers(Handlers):
     def on_message_deleted(self, handler: _OnMessage) -> _OnMessage:
         """A user deleted a message."""
         return self._add("onMessageDeleted", handler)
+
+    def on_run(self, handler: _OnRun) -> _OnRun:
+        """The model should speak, because a user wrote or clicked, or the last approval that a run waits
+        for was decided. The AG-UI events that it returns or yields are relayed. `on_message`,
+        `on_action` and `on_tool_approval` take precedence.
+        """
+        return self._add("onRun", handler)

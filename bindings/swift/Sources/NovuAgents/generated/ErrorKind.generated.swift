@@ -44,6 +44,9 @@ extension ErrorKind {
     /// later, or in another process.
     public static let unavailable = Self(rawValue: "unavailable")
 
+    /// A model's run failed: it reported an error, its events were broken, or its endpoint was out of reach.
+    public static let run = Self(rawValue: "run")
+
     /// A fault in novu-agents itself, or its runtime has stopped.
     public static let `internal` = Self(rawValue: "internal")
 }

@@ -18,7 +18,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use novu_agents_protocol::types::HistoryEntry;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use uuid::Uuid;
@@ -27,6 +26,7 @@ pub use admin::{Admin, FailedDelivery, Status};
 pub(crate) use journal_rows::JournalRows;
 pub(crate) use location::Location;
 
+use super::turns::{OLDER_BYTES, OLDER_TURNS};
 use super::{Added, Claimed, Ending, Lease, NewDelivery, Reply, Store, Wanted};
 use crate::Result;
 use connection::{Row, Sql, text};
@@ -34,8 +34,6 @@ use operation::{Operation, Script};
 use worker::Worker;
 
 /// How far back a history is extended.
-const OLDER_TURNS: usize = 200;
-const OLDER_BYTES: usize = 1024 * 1024;
 
 /// Clones are the same connection, which the first call opens.
 #[derive(Clone)]
@@ -113,20 +111,19 @@ impl Database {
         Ok(ids_of(&rows))
     }
 
-    /// The entries of a conversation's last turns, oldest first.
-    pub async fn older_entries(&self, conversation_id: &str) -> Result<Vec<HistoryEntry>> {
+    /// A conversation's last turns, oldest first, each as the JSON of its entries.
+    pub async fn older_turns(&self, conversation_id: &str) -> Result<Vec<String>> {
         let select = Sql::new("SELECT entries FROM novu_agents_deliveries WHERE conversation_id = ")
             .value(conversation_id)
             .then(" AND entries IS NOT NULL ORDER BY updated_at DESC, turn DESC LIMIT ")
             .value(OLDER_TURNS);
         let (rows, mut bytes) = (self.run(Script::of([select])).await?, 0);
-        let newest = Vec::from_iter(rows.iter().map(|row| text(&row[0])).take_while(|entries| {
+        let turns = rows.iter().map(|row| text(&row[0])).filter(|entries| entries.len() <= OLDER_BYTES);
+        let newest = Vec::from_iter(turns.take_while(|entries| {
             bytes += entries.len();
             bytes <= OLDER_BYTES
         }));
-        let turns =
-            newest.into_iter().rev().filter_map(|entries| serde_json::from_str::<Vec<_>>(entries).ok());
-        Ok(turns.flatten().collect())
+        Ok(newest.into_iter().rev().map(String::from).collect())
     }
 }
 

@@ -141,6 +141,16 @@ impl Outbox {
         })
     }
 
+    /// Sends typing or a step, for which nobody waits. Its failure is not the turn's.
+    pub fn hint(self: &Arc<Self>, effect: Effect) {
+        self.change(|state| {
+            if state.ended.is_none() {
+                state.push(&self.route, effect);
+                state.queue.release();
+            }
+        });
+    }
+
     /// Keeps later messages back until the place is filled, dropped or has expired.
     pub fn reserve(self: &Arc<Self>) -> Place {
         let (outbox, ticket) = (self.clone(), lock(&self.state).queue.reserve());

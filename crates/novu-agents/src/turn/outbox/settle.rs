@@ -109,7 +109,10 @@ impl State {
                 self.may_be_typing |= *typing == Typing::Stop;
                 waiters.is_empty()
             }
-            effect => matches!(effect, Effect::RunStart | Effect::RunFinish { .. } | Effect::RunError),
+            effect => matches!(
+                effect,
+                Effect::RunStart | Effect::RunStep(_) | Effect::RunFinish { .. } | Effect::RunError
+            ),
         };
         if !is_bookkeeping {
             self.ledger.failed(entry.ticket, &entry.effect, &error);

@@ -99,7 +99,9 @@ impl State {
                 self.has_typed |= self.may_be_typing;
             }
             // Elsewhere a run's end would close nothing but another turn's run.
-            Effect::ToolStarted(_) => self.has_plan_card = may_show_plan_card(&route.conversation),
+            Effect::ToolStarted(_) | Effect::RunStep(_) => {
+                self.has_plan_card = may_show_plan_card(&route.conversation)
+            }
             Effect::Resolve(_) if self.ignores_resolve => return None,
             _ => {}
         }

@@ -156,7 +156,9 @@ fn dispatch(table: &Table) -> Result<TokenStream> {
             _ => calls.push(quote!(#name => json(#call.await?),)),
         }
     }
-    let members = Vec::from_iter(table.context.iter().map(|member| {
+    let mut names = std::collections::HashSet::new();
+    let context = Vec::from_iter(table.context.iter().filter(|member| names.insert(&member.name)));
+    let members = Vec::from_iter(context.iter().map(|member| {
         let (name, field) = (&member.name, snake(&member.name));
         let events = table.events.iter().filter(|event| event.context.as_ref() == member.contexts.first());
         let wires = Vec::from_iter(events.filter_map(|event| event.wire.as_ref()));
@@ -168,7 +170,7 @@ fn dispatch(table: &Table) -> Result<TokenStream> {
             _ => quote!(#name => subject(&payload.#field, matches!(payload.event.as_str(), #(#wires)|*)),),
         }
     }));
-    let eager = table.context.iter().filter(|member| !member.lazy).map(|member| &member.name);
+    let eager = context.iter().filter(|member| !member.lazy).map(|member| &member.name);
     Ok(quote! {
         use serde_json::Value;
 

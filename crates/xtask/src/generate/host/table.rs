@@ -167,6 +167,17 @@ pub struct Member {
     pub doc: String,
 }
 
+impl Member {
+    /// What tells it from another entry for the same member.
+    pub fn unique_name(&self) -> String {
+        if self.optional && !self.contexts.is_empty() {
+            format!("{}IfAny", self.name)
+        } else {
+            self.name.clone()
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Group {

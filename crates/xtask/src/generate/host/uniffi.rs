@@ -105,7 +105,7 @@ fn members(table: &Table) -> Result<TokenStream> {
 }
 
 fn member(member: &Member) -> Result<TokenStream> {
-    let (name, function) = (&member.name, format_ident!("read_{}", member.name.to_snake_case()));
+    let (name, function) = (&member.name, format_ident!("read_{}", member.unique_name().to_snake_case()));
     let ty = match &member.ty {
         Type::Object | Type::Json => {
             return Ok(quote!(fn #function(&self) -> Option<String> { self.member_json(#name) }));

@@ -101,6 +101,6 @@ fn property(member: &Member) -> Result<String> {
     };
     let ty = if member.list { format!("List<{ty}>") } else { ty.into() };
     let (doc, null) = (kdoc(&member.doc, &[]), if member.optional { "?" } else { "" });
-    let read = name.to_upper_camel_case();
+    let read = member.unique_name().to_upper_camel_case();
     Ok(format!("{doc}val {name}: {ty}{null} by lazy {{ invocation.{reader} {{ read{read}() }} }}"))
 }

@@ -3,6 +3,8 @@
 //! The evidence is the delivery's history, its `humanResponse`, and what the bridge has seen.
 //! Times are Novu's own, in ISO 8601, so they compare as text.
 
+mod together;
+
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
