@@ -25,6 +25,8 @@ const EVENT_STREAM: &str = "text/event-stream";
 /// Events take many times the size of the text in them.
 const STREAM_BYTES: usize = 8 * RUN_BYTES;
 
+type Runner = Box<dyn Fn(Context<ModelRun>) -> BoxFuture<'static, Result<Relayed, BoxError>> + Send + Sync>;
+
 /// A handler for [`on_run`](crate::Agent::on_run) that posts each run's input to an AG-UI endpoint, and relays its events.
 ///
 /// The turn fails if the endpoint sends nothing for `timeout`, which is two minutes by default. A request is never
@@ -38,16 +40,16 @@ const STREAM_BYTES: usize = 8 * RUN_BYTES;
 /// let support = Agent::new("support").on_run(runner);
 /// # Ok(()) }
 /// ```
-pub fn remote_runner<'a, Headers: IntoIterator<Item = (&'a str, &'a str)>>(
+pub fn remote_runner<'a>(
     url: &str,
-    headers: Headers,
+    headers: impl IntoIterator<Item = (&'a str, &'a str)>,
     timeout: Option<Duration>,
-) -> Result<impl Fn(Context<ModelRun>) -> BoxFuture<'static, Result<Relayed, BoxError>> + use<Headers>> {
+) -> Result<Runner> {
     let endpoint = Arc::new(Endpoint::new(url, headers, timeout)?);
-    Ok(move |ctx: Context<ModelRun>| {
+    Ok(Box::new(move |ctx| {
         let endpoint = endpoint.clone();
         async move { Ok(endpoint.run(&ctx).await?) }.boxed()
-    })
+    }))
 }
 
 pub(crate) struct Endpoint {
