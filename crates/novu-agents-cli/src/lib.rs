@@ -10,6 +10,7 @@ mod manage;
 mod output;
 mod payload;
 mod reply;
+mod schema;
 mod store;
 mod transcript;
 mod validate;
@@ -40,6 +41,8 @@ enum Command {
     Validate(validate::Options),
     /// Check a reply request and send it, with NOVU_SECRET_KEY and NOVU_API_URL
     Reply(reply::Options),
+    /// Print a JSON Schema, for an editor or a model
+    Schema(schema::Options),
     /// Run a local Novu until interrupted
     Emulate(emulate::Options),
     /// Run a local Novu with a page on which to talk to your agent, or to a demo agent
@@ -83,6 +86,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
     let code = match command {
         Command::Demo => runtime.block_on(demo::run()),
         Command::Validate(options) => validate::run(&options),
+        Command::Schema(options) => schema::run(&options),
         Command::Reply(options) => runtime.block_on(reply::run(options)),
         Command::Chat(options) => runtime.block_on(chat::run(options)),
         Command::Doctor(options) => runtime.block_on(doctor::run(options)),

@@ -19,6 +19,8 @@ pub mod probe;
 pub mod replay;
 pub mod rules;
 pub mod run;
+#[cfg(feature = "schemars")]
+pub mod schema;
 pub mod signature;
 mod string_set;
 pub mod text;

@@ -48,6 +48,8 @@ pub use error::{BoxError, ErrorKind, FailedEffect, NovuError, Result};
 pub use manage::{Agents, ConnectorOptions, Conversations, Paged, Skills};
 pub use novu_agents_protocol::replay::Outcome;
 pub use novu_agents_protocol::run::MessageFormat;
+#[cfg(feature = "schemars")]
+pub use novu_agents_protocol::schema::card_schema;
 pub use novu_agents_protocol::types::*;
 pub use options::{ClientBuilder, Region};
 pub use transport::CallOptions;

@@ -1,36 +1,52 @@
 //! An agent as a person describes it. These types are the format of `agent.toml`: never remove a key
-//! or change its meaning, and make each new one optional.
+//! or change its meaning, and make each new one optional. An editor shows their doc comments.
 
 use novu_agents::{AgentDraft, ManagedRuntimeSpec, NewAgent, SkillRef, Violation};
 use novu_agents_protocol::management::{BUILT_IN_TOOLS, new_agent};
 use novu_agents_protocol::text::{is_blank, is_web_url};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-#[derive(Default, Deserialize, Serialize)]
+/// One of Novu's agents.
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Definition {
+    /// The name that people see.
     pub name: String,
+    /// The agent's id in code and in URLs, such as `support-bot`.
     pub identifier: String,
+    /// What the agent is for.
     pub description: Option<String>,
+    /// Where Novu sends the events of an agent that your own bridge runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bridge_url: Option<String>,
+    /// Whether people who are not yet subscribers may talk to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subscriber_access: Option<String>,
+    /// The identifiers of the integrations to link it to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// How Novu runs the agent. Without this table, your own bridge runs it.
     pub managed: Option<Managed>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [managed] table")]
 pub struct Managed {
+    /// Such as `anthropic`, `anthropic-aws` or `novu-anthropic`.
     pub provider: String,
+    /// The connector's name. The default is any active one of the provider.
     pub connector: Option<String>,
+    /// The default is Novu's.
     pub model: Option<String>,
+    /// The model's instructions.
     pub system_prompt: Option<String>,
+    /// The built-in tools. Without this key, all are on.
     pub tools: Option<Vec<String>>,
+    /// Ids from Novu's catalogue.
     #[serde(serialize_with = "or_empty")]
     pub mcp_servers: Option<Vec<String>>,
+    /// Each as `anthropic:ID` or `custom:ID`, optionally with `@VERSION`.
     #[serde(serialize_with = "or_empty")]
     pub skills: Option<Vec<String>>,
 }

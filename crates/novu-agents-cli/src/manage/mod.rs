@@ -16,6 +16,7 @@ mod timeline;
 use novu_agents::{Client, NovuError, Violation};
 use serde_json::{Value, json};
 
+pub use self::definition::Definition;
 pub use self::integrations::{OWN_PROVIDERS, WEB_CHAT, supports_conversations};
 use crate::output::{self, error_json};
 use crate::{FAILURE, SUCCESS, variable};

@@ -18,6 +18,7 @@ const SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
 ///
 /// The hashes never expire, so keep them as you would the user's password.
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

@@ -10,6 +10,8 @@ macro_rules! sets {
     ($($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $constant:ident = $value:literal,)* })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+        #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+        #[cfg_attr(feature = "schemars", schemars(inline, extend("examples" = [$($value),*])))]
         pub struct $name(Cow<'static, str>);
 
         impl $name {

@@ -12,6 +12,7 @@ use crate::types::{HistoryEntry, HistoryEntryType, HistoryRole};
 
 /// A message as the OpenAI and Anthropic APIs take it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LlmMessage {
     /// `user` or `assistant`.

@@ -23,6 +23,7 @@ use crate::types::{ConversationRef, HistoryEntry, HistoryEntryType, ToolCall};
 
 /// A user's decision on a tool call.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ToolDecision {

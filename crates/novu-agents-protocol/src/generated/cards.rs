@@ -4,6 +4,11 @@ use super::*;
 /// A structured message, which each platform draws in its own way.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "card", true))
+)]
 #[non_exhaustive]
 pub struct Card {
     /// The heading.
@@ -71,6 +76,7 @@ impl Serialize for Card {
 /// What a card or a section may hold. Most platforms draw a button only inside `actions`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum CardElement {
@@ -186,6 +192,7 @@ impl<'de> Deserialize<'de> for CardElement {
 /// What an `actions` row may hold.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum CardControl {
@@ -246,6 +253,11 @@ impl<'de> Deserialize<'de> for CardControl {
 /// A paragraph.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "text", true))
+)]
 #[non_exhaustive]
 pub struct CardText {
     /// The text.
@@ -284,6 +296,11 @@ impl Serialize for CardText {
 /// A picture.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "image", true))
+)]
 #[non_exhaustive]
 pub struct CardImage {
     /// Where the picture is.
@@ -322,6 +339,11 @@ impl Serialize for CardImage {
 /// A horizontal line.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "divider", true))
+)]
 #[non_exhaustive]
 pub struct CardDivider {}
 impl CardDivider {
@@ -340,6 +362,11 @@ impl Serialize for CardDivider {
 /// A link on a line of its own.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "link", true))
+)]
 #[non_exhaustive]
 pub struct CardLink {
     /// The link's text.
@@ -368,6 +395,11 @@ impl Serialize for CardLink {
 /// A group of elements.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "section", true))
+)]
 #[non_exhaustive]
 pub struct CardSection {
     /// The elements from top to bottom.
@@ -392,6 +424,11 @@ impl Serialize for CardSection {
 /// A list of labelled values.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "fields", true))
+)]
 #[non_exhaustive]
 pub struct CardFields {
     /// The labelled values.
@@ -416,6 +453,11 @@ impl Serialize for CardFields {
 /// One labelled value.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "field", true))
+)]
 #[non_exhaustive]
 pub struct CardField {
     /// What the value is.
@@ -444,6 +486,11 @@ impl Serialize for CardField {
 /// A table of text.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "table", true))
+)]
 #[non_exhaustive]
 pub struct CardTable {
     /// The column headings.
@@ -497,6 +544,11 @@ impl Serialize for CardTable {
 /// A row of buttons and selects.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "actions", true))
+)]
 #[non_exhaustive]
 pub struct CardActions {
     /// The controls in order.
@@ -521,6 +573,11 @@ impl Serialize for CardActions {
 /// A button whose click comes back to the agent.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "button", true))
+)]
 #[non_exhaustive]
 pub struct CardButton {
     /// The action id of a click.
@@ -625,6 +682,11 @@ impl Serialize for CardButton {
 /// A button that opens a URL.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "link-button", true))
+)]
 #[non_exhaustive]
 pub struct CardLinkButton {
     /// The button's text.
@@ -681,6 +743,11 @@ impl Serialize for CardLinkButton {
 /// A drop-down list.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "select", true))
+)]
 #[non_exhaustive]
 pub struct CardSelect {
     /// The action id of a choice.
@@ -762,6 +829,11 @@ impl Serialize for CardSelect {
 /// A group of radio buttons.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "radio_select", true))
+)]
 #[non_exhaustive]
 pub struct CardRadioSelect {
     /// The action id of a choice.
@@ -829,6 +901,7 @@ impl Serialize for CardRadioSelect {
 /// One choice of a select.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SelectOption {
     /// What the user sees.
@@ -858,6 +931,11 @@ impl SelectOption {
 }
 /// A paragraph's emphasis.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["plain", "bold", "muted"]))
+)]
 pub struct TextStyle(::std::borrow::Cow<'static, str>);
 impl TextStyle {
     /// `plain`
@@ -872,6 +950,11 @@ crate::string_set::conversions!(TextStyle);
 crate::ffi::string_backed!(TextStyle);
 /// A button's colour.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["primary", "danger", "default"]))
+)]
 pub struct ButtonStyle(::std::borrow::Cow<'static, str>);
 impl ButtonStyle {
     /// `primary`
@@ -886,6 +969,11 @@ crate::string_set::conversions!(ButtonStyle);
 crate::ffi::string_backed!(ButtonStyle);
 /// Whether a click is an action or opens a dialog.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["action", "modal"]))
+)]
 pub struct ButtonActionType(::std::borrow::Cow<'static, str>);
 impl ButtonActionType {
     /// `action`
@@ -898,6 +986,11 @@ crate::string_set::conversions!(ButtonActionType);
 crate::ffi::string_backed!(ButtonActionType);
 /// Where a column's text sits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["left", "center", "right"]))
+)]
 pub struct ColumnAlignment(::std::borrow::Cow<'static, str>);
 impl ColumnAlignment {
     /// `left`

@@ -4,6 +4,7 @@ use super::*;
 /// What a user wrote.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Message {
     /// The text, which may be empty.
@@ -62,6 +63,7 @@ impl Message {
 /// A person as the platform knows them.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Author {
     /// The platform's id for them.
@@ -112,6 +114,7 @@ impl Author {
 /// A file that a user sent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Attachment {
     /// What sort of file it is.
@@ -153,6 +156,14 @@ impl Attachment {
 }
 /// A sort of attachment. Novu's guide says `document` for what arrives as `file`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend("examples" = ["image", "file", "video", "audio", "document"])
+    )
+)]
 pub struct AttachmentType(::std::borrow::Cow<'static, str>);
 impl AttachmentType {
     /// `image`
@@ -172,6 +183,7 @@ crate::ffi::string_backed!(AttachmentType);
 /// A quoted message.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ReplyTo {
     /// The platform's id of the message.
@@ -189,6 +201,7 @@ impl ReplyTo {
 /// A click on a button, or a choice in a select.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Action {
     /// The control's id.
@@ -223,6 +236,7 @@ impl Action {
 /// An emoji that a user added or removed.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Reaction {
     /// The platform's id of the message.
@@ -259,6 +273,7 @@ impl Reaction {
 /// An emoji.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Emoji {
     /// A name such as `thumbs_up`.
@@ -274,6 +289,7 @@ impl Emoji {
 /// A conversation as it was when Novu sent the event.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Conversation {
     /// Its public `conv_…` identifier.
@@ -323,6 +339,11 @@ impl Conversation {
 }
 /// Whether a conversation is open.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["active", "resolved"]))
+)]
 pub struct ConversationStatus(::std::borrow::Cow<'static, str>);
 impl ConversationStatus {
     /// `active`
@@ -336,6 +357,7 @@ crate::ffi::string_backed!(ConversationStatus);
 /// A person as Novu knows them.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Subscriber {
     /// Your id for the person.
@@ -398,6 +420,7 @@ impl Subscriber {
 /// The workflow message that a conversation answers.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WorkflowNotification {
     /// The notification's id.
@@ -454,6 +477,7 @@ impl WorkflowNotification {
 /// The answer to a human request.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HumanResponse {
     /// The id that the asking verb returned.
@@ -524,6 +548,21 @@ impl HumanResponse {
 }
 /// How a human request ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend(
+            "examples" = ["answered",
+            "approved",
+            "denied",
+            "expired",
+            "canceled",
+            "delivered"]
+        )
+    )
+)]
 pub struct HumanStatus(::std::borrow::Cow<'static, str>);
 impl HumanStatus {
     /// `answered`
@@ -545,6 +584,7 @@ crate::ffi::string_backed!(HumanStatus);
 /// Where on its platform a conversation is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PlatformContext {
     /// The platform's thread.
@@ -589,6 +629,7 @@ impl PlatformContext {
 /// One thing that happened in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HistoryEntry {
     /// Who did it.
@@ -657,6 +698,14 @@ impl HistoryEntry {
 }
 /// Who did something. A `platform_user` is a person who is not linked to a subscriber.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend("examples" = ["subscriber", "platform_user", "agent", "system"])
+    )
+)]
 pub struct HistoryRole(::std::borrow::Cow<'static, str>);
 impl HistoryRole {
     /// `subscriber`
@@ -673,6 +722,23 @@ crate::string_set::conversions!(HistoryRole);
 crate::ffi::string_backed!(HistoryRole);
 /// A sort of history entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend(
+            "examples" = ["message",
+            "edit",
+            "signal",
+            "tool_approval_request",
+            "tool_approval_decision",
+            "tool_result",
+            "human_interaction_request",
+            "human_interaction_response"]
+        )
+    )
+)]
 pub struct HistoryEntryType(::std::borrow::Cow<'static, str>);
 impl HistoryEntryType {
     /// `message`
@@ -706,6 +772,7 @@ crate::ffi::string_backed!(HistoryEntryType);
 /// What a history entry knows of a tool call.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ToolData {
     /// The call's id.

@@ -4,6 +4,7 @@ use super::*;
 /// An agent to create. With `managedRuntime` Novu runs it; without, your bridge does.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NewAgent {
     /// What people see, up to 60 characters.
@@ -73,6 +74,7 @@ impl NewAgent {
 /// How Novu runs a managed agent. With a secret key, this can be set only at creation.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ManagedRuntimeSpec {
     /// The connector's provider.
@@ -205,6 +207,7 @@ impl ManagedRuntimeSpec {
 /// A skill that an agent has.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SkillRef {
     /// Whose it is.
@@ -239,6 +242,7 @@ impl SkillRef {
 /// Changes to an agent. What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentUpdate {
     /// What people see, up to 60 characters.
@@ -338,6 +342,7 @@ impl AgentUpdate {
 /// Changes to an agent's behaviour.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BehaviorUpdate {
     /// Whether Novu shows typing as a message arrives.
@@ -430,6 +435,7 @@ impl BehaviorUpdate {
 /// Changes to where Novu calls an agent. Novu refuses a local or private address.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BridgeUpdate {
     /// Where Novu calls the agent. An empty string clears it.
@@ -485,6 +491,7 @@ impl BridgeUpdate {
 /// Changes to a managed agent. A list replaces the old one.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RuntimeConfigUpdate {
     /// The model's name.
@@ -551,6 +558,7 @@ impl RuntimeConfigUpdate {
 /// A tool of a managed agent. For a built-in one, `externalId` and `name` are both its id.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentTool {
     /// The provider's id for it.
@@ -593,6 +601,7 @@ impl AgentTool {
 /// Where a skill comes from.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum SkillSource {
@@ -642,6 +651,11 @@ impl<'de> Deserialize<'de> for SkillSource {
 /// One `SKILL.md`, with no other files.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "inline", true))
+)]
 #[non_exhaustive]
 pub struct InlineSkill {
     /// Its text, which opens with front matter that has a `name`.
@@ -664,6 +678,11 @@ impl Serialize for InlineSkill {
 /// One skill in a public GitHub repository.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "github-url", true))
+)]
 #[non_exhaustive]
 pub struct GithubUrlSkill {
     /// `https://github.com/owner/repo`, optionally with `/tree/ref/path`.
@@ -686,6 +705,11 @@ impl Serialize for GithubUrlSkill {
 /// Several skills on a public GitHub repository's default branch.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "github-repo", true))
+)]
 #[non_exhaustive]
 pub struct GithubRepoSkills {
     /// `owner/repo`.
@@ -717,6 +741,7 @@ impl Serialize for GithubRepoSkills {
 /// Which conversations to list.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ConversationFilter {
     /// Only open ones, or only resolved ones.
@@ -805,6 +830,7 @@ impl ConversationFilter {
 /// Changes to a conversation. What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ConversationUpdate {
     /// Whether it is open.
@@ -851,6 +877,7 @@ impl ConversationUpdate {
 /// An agent as Novu stores it.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentRecord {
     /// Its database id. Routes take `identifier`, not this.
@@ -997,6 +1024,7 @@ impl AgentRecord {
 /// How an agent behaves.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentBehavior {
     /// Whether Novu shows typing as a message arrives.
@@ -1055,6 +1083,7 @@ impl AgentBehavior {
 /// How Novu runs a managed agent. A list leaves out the prompt and the tools.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ManagedRuntime {
     /// The connector's provider.
@@ -1134,6 +1163,7 @@ impl ManagedRuntime {
 /// An MCP server of a managed agent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct McpServer {
     /// Its id in Novu's catalogue.
@@ -1164,6 +1194,7 @@ impl McpServer {
 /// A channel of a listed agent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct IntegrationSummary {
     /// The integration's database id.
@@ -1211,6 +1242,7 @@ impl IntegrationSummary {
 /// A channel that an agent can be linked to.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Integration {
     /// Its database id.
@@ -1285,6 +1317,7 @@ impl Integration {
 /// Joins an agent to an integration.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentLink {
     /// The link's id.
@@ -1361,6 +1394,7 @@ impl AgentLink {
 /// What became of a welcome message.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct WelcomeResult {
     /// Whether it went out.
@@ -1396,6 +1430,7 @@ impl WelcomeResult {
 /// An account at a model's provider, which managed agents run on.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Connector {
     /// The `integrationId` of a managed agent.
@@ -1442,6 +1477,7 @@ impl Connector {
 /// A configuration that Novu proposes. Nothing is stored.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentDraft {
     /// What people see.
@@ -1488,6 +1524,7 @@ impl AgentDraft {
 /// A skill that a draft proposes.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DraftSkill {
     /// The skill's id.
@@ -1504,6 +1541,7 @@ impl DraftSkill {
 /// A managed agent's settings at its provider.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RuntimeConfig {
     /// The model's name.
@@ -1551,6 +1589,7 @@ impl RuntimeConfig {
 /// An MCP server that an agent may use.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct McpEnablement {
     /// The id of this record.
@@ -1598,6 +1637,7 @@ impl McpEnablement {
 /// The result of replacing an agent's MCP servers.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct McpReplacement {
     /// The servers as they now are.
@@ -1623,6 +1663,7 @@ impl McpReplacement {
 /// A change to an MCP server that did not work.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct McpFailure {
     /// The server's id.
@@ -1658,6 +1699,7 @@ impl McpFailure {
 /// Where a subscriber authorises an MCP server.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct McpAuthorization {
     /// The link to send them.
@@ -1676,6 +1718,7 @@ impl McpAuthorization {
 /// A subscriber's authorisation of an MCP server.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct McpConnection {
     /// The id of this record.
@@ -1762,6 +1805,7 @@ impl McpConnection {
 /// Where the dashboard user authorises a server that the provider manages.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ProviderVault {
     /// The link.
@@ -1788,6 +1832,7 @@ impl ProviderVault {
 /// What is left of Novu's demo credentials.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DemoQuota {
     /// Conversations this month.
@@ -1831,6 +1876,7 @@ impl DemoQuota {
 /// Use against a limit.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Allowance {
     /// How much is used.
@@ -1849,6 +1895,7 @@ impl Allowance {
 /// Where an agent runs after leaving the demo.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RuntimeMigration {
     /// The connector's id.
@@ -1875,6 +1922,7 @@ impl RuntimeMigration {
 /// A workflow that uses an agent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentWorkflow {
     /// Its name.
@@ -1897,6 +1945,7 @@ impl AgentWorkflow {
 /// Conversations that count towards the plan.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ConversationUsage {
     /// How many this period.
@@ -1934,6 +1983,7 @@ impl ConversationUsage {
 /// A skill in the provider's account.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct UploadedSkill {
     /// The id to attach, with the type `custom`.
@@ -1965,6 +2015,7 @@ impl UploadedSkill {
 /// A conversation as Novu stores it.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ConversationRecord {
     /// The id that replies and turns take.
@@ -2072,6 +2123,7 @@ impl ConversationRecord {
 /// Someone in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Participant {
     /// What they are.
@@ -2106,6 +2158,7 @@ impl Participant {
 /// An agent in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentSummary {
     /// What people see.
@@ -2127,6 +2180,7 @@ impl AgentSummary {
 /// Where a conversation is.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ConversationChannel {
     /// The platform.
@@ -2168,6 +2222,7 @@ impl ConversationChannel {
 /// One entry of a conversation's timeline.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Activity {
     /// Its database id.
@@ -2295,6 +2350,7 @@ impl Activity {
 /// What an activity holds beside text.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RichContent {
     /// The text with its formatting.
@@ -2367,6 +2423,7 @@ impl RichContent {
 /// A file that an agent sent.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SentFile {
     /// The file's name.
@@ -2396,6 +2453,7 @@ impl SentFile {
 /// A signal in a timeline.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SignalData {
     /// Such as `metadata`, `trigger` or `resolve`.
@@ -2419,6 +2477,11 @@ impl SignalData {
 }
 /// Who runs an agent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["self-hosted", "managed"]))
+)]
 pub struct AgentRuntime(::std::borrow::Cow<'static, str>);
 impl AgentRuntime {
     /// `self-hosted`
@@ -2431,6 +2494,14 @@ crate::string_set::conversions!(AgentRuntime);
 crate::ffi::string_backed!(AgentRuntime);
 /// Claude, Claude on AWS, or Novu's demo credentials.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend("examples" = ["anthropic", "anthropic-aws", "novu-anthropic"])
+    )
+)]
 pub struct ConnectorProvider(::std::borrow::Cow<'static, str>);
 impl ConnectorProvider {
     /// `anthropic`
@@ -2447,6 +2518,23 @@ crate::string_set::conversions!(ConnectorProvider);
 crate::ffi::string_backed!(ConnectorProvider);
 /// A tool that the provider has. Novu ignores an id that it does not know.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend(
+            "examples" = ["bash",
+            "read",
+            "write",
+            "edit",
+            "glob",
+            "grep",
+            "web_fetch",
+            "web_search"]
+        )
+    )
+)]
 pub struct BuiltInTool(::std::borrow::Cow<'static, str>);
 impl BuiltInTool {
     /// `bash`
@@ -2471,6 +2559,11 @@ crate::string_set::conversions!(BuiltInTool);
 crate::ffi::string_backed!(BuiltInTool);
 /// Whether a skill is Anthropic's or uploaded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["anthropic", "custom"]))
+)]
 pub struct SkillType(::std::borrow::Cow<'static, str>);
 impl SkillType {
     /// `anthropic`
@@ -2483,6 +2576,11 @@ crate::string_set::conversions!(SkillType);
 crate::ffi::string_backed!(SkillType);
 /// Whether a tool is the provider's or your own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["builtin", "custom"]))
+)]
 pub struct AgentToolType(::std::borrow::Cow<'static, str>);
 impl AgentToolType {
     /// `builtin`
@@ -2495,6 +2593,11 @@ crate::string_set::conversions!(AgentToolType);
 crate::ffi::string_backed!(AgentToolType);
 /// Who may write to an agent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["open", "restricted", "rule"]))
+)]
 pub struct SubscriberAccess(::std::borrow::Cow<'static, str>);
 impl SubscriberAccess {
     /// `open`
@@ -2509,6 +2612,11 @@ crate::string_set::conversions!(SubscriberAccess);
 crate::ffi::string_backed!(SubscriberAccess);
 /// When an agent answers in a shared room.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["mention_only", "auto_reply", "smart"]))
+)]
 pub struct ReplyPolicy(::std::borrow::Cow<'static, str>);
 impl ReplyPolicy {
     /// `mention_only`
@@ -2523,6 +2631,11 @@ crate::string_set::conversions!(ReplyPolicy);
 crate::ffi::string_backed!(ReplyPolicy);
 /// The state of an MCP server at the provider.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["active", "syncing", "error", "disabled"]))
+)]
 pub struct McpServerStatus(::std::borrow::Cow<'static, str>);
 impl McpServerStatus {
     /// `active`
@@ -2539,6 +2652,20 @@ crate::string_set::conversions!(McpServerStatus);
 crate::ffi::string_backed!(McpServerStatus);
 /// The state of a subscriber's authorisation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend(
+            "examples" = ["pending_oauth",
+            "connected",
+            "expired",
+            "revoked",
+            "error"]
+        )
+    )
+)]
 pub struct McpConnectionStatus(::std::borrow::Cow<'static, str>);
 impl McpConnectionStatus {
     /// `pending_oauth`
@@ -2557,6 +2684,32 @@ crate::string_set::conversions!(McpConnectionStatus);
 crate::ffi::string_backed!(McpConnectionStatus);
 /// A sort of timeline entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend(
+            "examples" = ["message",
+            "edit",
+            "delete",
+            "reaction",
+            "signal",
+            "tool_approval_request",
+            "tool_approval_decision",
+            "tool_result",
+            "mcp_connection_request",
+            "mcp_connection_result",
+            "human_interaction_request",
+            "human_interaction_response",
+            "run_start",
+            "run_finish",
+            "run_error",
+            "custom",
+            "update"]
+        )
+    )
+)]
 pub struct ActivityType(::std::borrow::Cow<'static, str>);
 impl ActivityType {
     /// `message`

@@ -4,6 +4,8 @@
 pub(crate) mod reply_members;
 pub(crate) mod shapes;
 pub mod verbs;
+#[cfg(feature = "schemars")]
+pub(crate) mod wire_forms;
 pub mod reply;
 pub mod signals;
 pub mod cards;

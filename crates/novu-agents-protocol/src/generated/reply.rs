@@ -4,6 +4,7 @@ use super::*;
 /// An attachment. It has exactly one of `data` and `url`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OutgoingFile {
     /// The name that the user sees.
@@ -53,6 +54,7 @@ impl OutgoingFile {
 /// What a tool call returned.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ToolResult {
     /// The call that this answers.
@@ -103,6 +105,7 @@ impl ToolResult {
 /// A tool call that waits for the user's decision.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ToolApprovalRequest {
     /// Your id for this request. It comes back with the decision.
@@ -223,6 +226,11 @@ impl ToolApprovalRequest {
 /// The wording of Novu's own approval card.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "tool-approval-card", false))
+)]
 #[non_exhaustive]
 pub struct ToolApprovalCard {
     /// The heading.
@@ -333,6 +341,7 @@ impl Serialize for ToolApprovalCard {
 /// An emoji to put on a message.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AddReaction {
     /// The platform's id of the message.
@@ -354,6 +363,7 @@ impl AddReaction {
 /// A message to remove from the platform. The history keeps it.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DeleteMessage {
     /// The platform's id of the message.
@@ -371,6 +381,7 @@ impl DeleteMessage {
 /// Ends a conversation, until the user writes again.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Resolve {
     /// How it ended.
@@ -395,6 +406,7 @@ impl Resolve {
 /// Where a message landed on its platform.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SentMessage {
     /// The id for later edits, reactions and deletes.

@@ -4,6 +4,7 @@ use super::*;
 /// An effect on the conversation other than a message.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Signal {
@@ -76,6 +77,12 @@ impl<'de> Deserialize<'de> for Signal {
 /// Stores a value on the conversation. All of its metadata together may take 64 KiB.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("action", "set", false)),
+    schemars(transform = crate::schema::tag("type", "metadata", true))
+)]
 #[non_exhaustive]
 pub struct SetMetadata {
     /// Up to 128 ASCII letters and digits, in words joined by one `-`, `_` or `:`.
@@ -105,6 +112,12 @@ impl Serialize for SetMetadata {
 /// Removes a value from the conversation.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("action", "delete", true)),
+    schemars(transform = crate::schema::tag("type", "metadata", true))
+)]
 #[non_exhaustive]
 pub struct DeleteMetadata {
     /// The key. It need not exist.
@@ -128,6 +141,12 @@ impl Serialize for DeleteMetadata {
 /// Removes all of the conversation's metadata.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("action", "clear", true)),
+    schemars(transform = crate::schema::tag("type", "metadata", true))
+)]
 #[non_exhaustive]
 pub struct ClearMetadata {}
 impl ClearMetadata {
@@ -147,6 +166,11 @@ impl Serialize for ClearMetadata {
 /// Starts a Novu workflow. Novu does not report an unknown workflow.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "trigger", true))
+)]
 #[non_exhaustive]
 pub struct Trigger {
     /// The workflow's identifier.
@@ -200,6 +224,7 @@ impl Serialize for Trigger {
 /// One subscriber, or a list of subscribers and topics.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Recipients {
@@ -247,6 +272,7 @@ impl<'de> Deserialize<'de> for Recipients {
 /// A subscriber's id, a subscriber with details, or a topic.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Recipient {
@@ -301,6 +327,7 @@ impl<'de> Deserialize<'de> for Recipient {
 /// A subscriber, whom Novu creates or updates with these details.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SubscriberRecipient {
     /// Your id for the person.
@@ -423,6 +450,11 @@ impl SubscriberRecipient {
 /// Every subscriber of a topic.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "Topic", true))
+)]
 #[non_exhaustive]
 pub struct TopicRecipient {
     /// The topic's key.
@@ -465,6 +497,11 @@ impl Serialize for TopicRecipient {
 /// Asks a person something, or tells them. It needs a `card` or a `prompt`. Novu drops it in silence unless human interactions are turned on for the organisation.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(transform = crate::schema::tag("type", "human", true))
+)]
 #[non_exhaustive]
 pub struct HumanRequest {
     /// What answer is wanted.
@@ -603,6 +640,11 @@ impl Serialize for HumanRequest {
 }
 /// Free text (`ask`), yes or no (`approve`), one option (`choose`), or no answer (`tell`).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, extend("examples" = ["ask", "approve", "choose", "tell"]))
+)]
 pub struct HumanKind(::std::borrow::Cow<'static, str>);
 impl HumanKind {
     /// `ask`
@@ -620,6 +662,7 @@ crate::ffi::string_backed!(HumanKind);
 /// The wording for Novu's own card, or a whole card. Both need a title.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum HumanCard {
@@ -658,6 +701,7 @@ impl<'de> Deserialize<'de> for HumanCard {
 /// The wording of Novu's own card for a human request.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HumanPrompt {
     /// The question.
@@ -770,6 +814,7 @@ impl HumanPrompt {
 /// A label, which gets the id `opt_1`, `opt_2` and so on, or a label with its own id.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Choice {
@@ -808,6 +853,7 @@ impl<'de> Deserialize<'de> for Choice {
 /// A choice with an id of your own.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct IdentifiedChoice {
     /// What comes back when it is chosen.
@@ -827,6 +873,7 @@ impl IdentifiedChoice {
 /// One subscriber id, or several.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Addressees {

@@ -4,6 +4,7 @@ use super::*;
 /// Names a conversation, so that a turn can speak in it later. It is plain data, and holds no secret.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ConversationRef {
     /// The agent's identifier (its slug).
@@ -63,6 +64,23 @@ impl ConversationRef {
 }
 /// A chat platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(
+        inline,
+        extend(
+            "examples" = ["slack",
+            "teams",
+            "whatsapp",
+            "telegram",
+            "email",
+            "web_chat",
+            "sendblue",
+            "photon_imessage"]
+        )
+    )
+)]
 pub struct Platform(::std::borrow::Cow<'static, str>);
 impl Platform {
     /// `slack`
@@ -90,6 +108,7 @@ crate::ffi::string_backed!(Platform);
 /// A call of one of your tools.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ToolCall {
     /// Your id for this call.

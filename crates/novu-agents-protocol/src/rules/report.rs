@@ -11,6 +11,7 @@ const MOST_VIOLATIONS: usize = 1000;
 
 /// One way in which a request is invalid.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 #[non_exhaustive]
 pub struct Violation {

@@ -11,6 +11,7 @@ use crate::text::is_blank;
 
 /// Whose messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum MessageFormat {
     /// AG-UI 1.0's, the only ones with reasoning and providers' opaque parts.

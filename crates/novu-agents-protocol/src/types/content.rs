@@ -4,6 +4,7 @@ use crate::types::{Card, ToolApprovalCard};
 
 /// What a message shows. A string or a [`Card`] converts into it.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

@@ -63,6 +63,7 @@ type ErrorHandler = Arc<dyn Fn(HandlerError, Context) -> Handled + Send + Sync>;
 
 /// What becomes of a message that arrives during a turn. None is ever dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Overlap {

@@ -20,6 +20,7 @@ const NAMED_TURNS: usize = 50;
 
 /// A delivery that was acknowledged, and whose turn [`Bridge::close`](super::Bridge::close) had to cut off.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CutOff {

@@ -24,6 +24,7 @@ const DOWNLOADS_AT_ONCE: usize = 4;
 
 /// How a model gets the user's pictures and PDFs. It is always told that they were sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FileMode {
@@ -38,6 +39,7 @@ pub enum FileMode {
 
 /// What goes into a model's messages.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[must_use]
 pub struct MessageOptions {

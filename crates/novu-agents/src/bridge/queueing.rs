@@ -18,6 +18,7 @@ const FORMAT_VERSION: u32 = 1;
 
 /// A verified event, to put on a queue as JSON. It holds what users wrote, and no secret.
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     version: u32,

@@ -6,6 +6,7 @@ mod model;
 mod progenitor;
 mod python;
 mod rust_reply_members;
+mod rust_schemas;
 mod rust_shapes;
 mod rust_types;
 mod string_sets;
@@ -57,6 +58,7 @@ pub fn run(check: bool) -> Result<()> {
 
     let mut outputs = vec![generated.routes];
     outputs.extend(rust_types::generate(&model, &generated.structs)?);
+    outputs.push(rust_schemas::wire_forms(&model)?);
     outputs.push(rust_shapes::generate(&model)?);
     outputs.push(rust_reply_members::generate(&model)?);
     for binding in [python::generate, typescript::generate] {

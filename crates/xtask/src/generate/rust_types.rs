@@ -8,8 +8,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{ItemStruct, parse_quote};
 
-use super::Output;
 use super::model::{Case, Field, Kind, Model, Tag, Ty, TypeDef};
+use super::{Output, rust_schemas};
 
 const FOLDER: &str = "crates/novu-agents-protocol/src/generated";
 
@@ -30,6 +30,8 @@ pub fn generate(model: &Model, structs: &[ItemStruct]) -> Result<Vec<Output>> {
         pub(crate) mod reply_members;
         pub(crate) mod shapes;
         pub mod verbs;
+        #[cfg(feature = "schemars")]
+        pub(crate) mod wire_forms;
         #(pub mod #modules;)*
         use ::serde::ser::SerializeMap;
         use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -76,6 +78,7 @@ fn record(def: &TypeDef, tags: &[Tag], fields: &[Field], generated: &ItemStruct)
     let default =
         fields.iter().all(|field| !field.is_required || field.is_defaulted).then(|| quote!(Default,));
     let ffi = ffi(def, quote!(derive(uniffi::Record)));
+    let schema = rust_schemas::derive(def);
     let (derive_serialize, serialize) = match tags {
         [] => (Some(quote!(Serialize)), None),
         _ => (None, Some(serialize_with_tags(name, tags, &members))),
@@ -85,6 +88,7 @@ fn record(def: &TypeDef, tags: &[Tag], fields: &[Field], generated: &ItemStruct)
         #[doc = #doc]
         #[derive(Clone, Debug, #default PartialEq, Deserialize, #derive_serialize)]
         #ffi
+        #schema
         #[non_exhaustive]
         pub struct #name { #(#declarations),* }
         #constructors
@@ -214,9 +218,11 @@ fn string_newtype(def: &TypeDef, constants: &[String]) -> TokenStream {
         let (constant, doc) = (format_ident!("{}", value.to_shouty_snake_case()), format!(" `{value}`"));
         quote!(#[doc = #doc] pub const #constant: Self = Self(::std::borrow::Cow::Borrowed(#value));)
     });
+    let schema = rust_schemas::derive(def);
     quote! {
         #[doc = #doc]
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+        #schema
         pub struct #name(::std::borrow::Cow<'static, str>);
         impl #name { #(#constants)* }
     }
@@ -225,6 +231,7 @@ fn string_newtype(def: &TypeDef, constants: &[String]) -> TokenStream {
 fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
     let (name, doc) = (format_ident!("{}", def.name), format!(" {}", def.doc));
     let ffi = ffi(def, quote!(derive(uniffi::Enum)));
+    let schema = rust_schemas::derive(def);
     let (mut variants, mut conversions, mut tagged, mut untagged) = (vec![], vec![], vec![], vec![]);
     // A case without tags must not take in a newer case that has them.
     let tag_names: BTreeSet<_> =
@@ -265,6 +272,7 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
         #[doc = #doc]
         #[derive(Clone, Debug, PartialEq, Serialize)]
         #ffi
+        #schema
         #[serde(untagged)]
         #[non_exhaustive]
         pub enum #name {
@@ -286,7 +294,7 @@ fn union(model: &Model, def: &TypeDef, cases: &[Case]) -> TokenStream {
     }
 }
 
-fn rust_type(ty: &Ty) -> TokenStream {
+pub fn rust_type(ty: &Ty) -> TokenStream {
     match ty {
         Ty::Text { .. } | Ty::Literal(_) => quote!(String),
         Ty::Integer => quote!(i64),
