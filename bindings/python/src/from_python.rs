@@ -29,7 +29,7 @@ pub fn json(object: &Object<'_>) -> Result<Value> {
     Reader { open: Vec::new(), room: BODY_BYTES, violations: Vec::new() }.read(object)
 }
 
-/// Reads what may be larger than any request: a delivery, or a test user's attachments.
+/// Reads what may be larger than any request: a delivery, a run's event, or a test user's attachments.
 pub fn large_json(object: &Object<'_>) -> Result<Value> {
     Reader { open: Vec::new(), room: 4 * DELIVERY_BYTES, violations: Vec::new() }.read(object)
 }

@@ -15,6 +15,7 @@ mod mailbox;
 #[path = "generated/option_sets.rs"]
 mod option_sets;
 mod options;
+mod runs;
 mod testing;
 mod to_python;
 mod token;
@@ -45,6 +46,7 @@ mod _native {
         logs::{hook_failed, log},
         mailbox::{Mailbox, Task},
         run_command,
+        runs::{RemoteRunner, card_schema},
         testing::TestKit,
         token::TokenRequest,
         turn::{Stream, Turn},

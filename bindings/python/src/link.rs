@@ -10,6 +10,7 @@ use crate::bridge::to_tuple;
 use crate::call::Call;
 use crate::error::{Error, Result, exception, guarded};
 use crate::from_python;
+use crate::runs::RemoteRunner;
 use crate::to_python::Json;
 use crate::turn::Turn;
 
@@ -89,6 +90,18 @@ impl Invocation {
 
     fn llm_messages(&self) -> Result<Json> {
         guarded(|| Ok(Json(self.0.llm_messages())))
+    }
+
+    fn run_input(&self, options: &Bound<'_, PyAny>) -> Result<Call> {
+        Ok(Call::new(self.0.run_input(from_python::json(options)?).map_ok(Json).err_into()))
+    }
+
+    fn model_messages(&self, format: &str, options: &Bound<'_, PyAny>) -> Result<Call> {
+        Ok(Call::new(self.0.model_messages(format, from_python::json(options)?).map_ok(Json).err_into()))
+    }
+
+    fn run_remote(&self, runner: &RemoteRunner) -> Call {
+        Call::new(self.0.run_remote(&runner.0).err_into())
     }
 
     fn is_cancelled(&self) -> bool {

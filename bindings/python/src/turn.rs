@@ -66,6 +66,11 @@ impl Turn {
         self.logs.run_in_runtime(py, || Ok(Stream(host::Stream::open(&self.turn)?, self.logs.clone())))
     }
 
+    /// A stream that also takes a run's events.
+    fn relay(&self, py: Python<'_>) -> Result<Stream> {
+        self.logs.run_in_runtime(py, || Ok(Stream(host::Stream::open_run(&self.turn)?, self.logs.clone())))
+    }
+
     /// One value, or else all of them.
     fn metadata(&self, key: Option<&str>) -> Result<Json> {
         let metadata = self.turn.metadata();
@@ -105,6 +110,16 @@ impl Stream {
         let bytes: Vec<u8> = halves.call_method1("encode", ("utf-16-le", "surrogatepass"))?.extract()?;
         let units = Vec::from_iter(bytes.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit)));
         guarded(|| Ok(self.0.push_utf16(&units)?))
+    }
+
+    fn push_event(&self, py: Python<'_>, event: &Bound<'_, PyAny>) -> Result<()> {
+        let event = from_python::large_json(event)?;
+        self.1.run_in_runtime(py, || Ok(self.0.push_event(event)?))
+    }
+
+    /// All the text of a run so far.
+    fn text(&self) -> String {
+        self.0.text()
     }
 
     fn finish(&self) {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import itertools
-from collections.abc import AsyncIterable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextvars import Context, copy_context
 from functools import partial
@@ -18,6 +18,7 @@ from ._api.errors import TurnEndedError
 from ._asyncio import run
 from ._failures import Keeper
 from ._threads import Pool
+from ._turn import Relayed
 from ._verbs import MessageBase
 
 Give: TypeAlias = Callable[[_native.Link, int], bool | None]
@@ -149,7 +150,7 @@ class Dispatcher:
 class _HandlerCall:
     def __init__(self, invocation: _native.Invocation, agent: Agent, name: str, keeper: Keeper) -> None:
         self._invocation, self.handler, self._keeper = invocation, agent._handlers[name], keeper
-        self._describe = partial(agent._describe, name)
+        self._describe, self._is_run = partial(agent._describe, name), name == "onRun"
         self._arguments = [] if (error := invocation.error()) is None else [error]
 
     def run(self, ctx: Any) -> None:
@@ -160,7 +161,7 @@ class _HandlerCall:
             if inspect.iscoroutine(answer):
                 answer.close()
                 raise TypeError("A plain function returned a coroutine. Make the handler an `async def`.")
-            self._answer(ctx.stream(answer) if isinstance(answer, _PRODUCERS) else answer)
+            self._answer(self._show(ctx, answer) if self._is_producer(answer) else answer)
         except BaseException as error:
             self.report(error)
 
@@ -170,17 +171,26 @@ class _HandlerCall:
             # Twice for `return ctx.reply(...)`.
             while inspect.isawaitable(answer):
                 answer = await answer
-            self._answer(await ctx.stream(answer) if isinstance(answer, _PRODUCERS) else answer)
+            self._answer(await self._show(ctx, answer) if self._is_producer(answer) else answer)
         except _ENDS_A_TASK:
             raise
         except BaseException as error:
             self.report(error)
 
+    def _is_producer(self, answer: object) -> bool:
+        if self._is_run and isinstance(answer, Iterable):
+            # These are content, though Python can iterate over them.
+            return not (isinstance(answer, str | bytes | Mapping) or hasattr(answer, "model_dump"))
+        return isinstance(answer, _PRODUCERS)
+
+    def _show(self, ctx: Any, producer: object) -> Any:
+        return ctx.relay(producer) if self._is_run else ctx.stream(producer)
+
     def _answer(self, answer: object) -> None:
         if answer is SUPPRESS:
             self._invocation.suppress()
         else:
-            self._invocation.answer(None if isinstance(answer, MessageBase) else answer)
+            self._invocation.answer(None if isinstance(answer, (MessageBase, Relayed)) else answer)
 
     def fail_if_cancelled(self, task: asyncio.Task[None]) -> None:
         if task.cancelled() or task.exception():

@@ -5,20 +5,25 @@ from __future__ import annotations
 import contextlib
 import inspect
 import re
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from . import _native
 from ._api.errors import ConfigError
 from ._api.verbs import Showable
-from ._turn import AsyncMessageHandle, MessageHandle
+from ._streams import RunEvent
+from ._turn import AsyncMessageHandle, MessageHandle, Relayed
 
 _Chunks: TypeAlias = Iterator[str | None] | AsyncIterable[str | None]
-_Answer: TypeAlias = "Showable | _Chunks | MessageHandle | AsyncMessageHandle | None"
+_Answer: TypeAlias = "Showable | _Chunks | MessageHandle | AsyncMessageHandle | Relayed[Any] | None"
 _Plain = TypeVar("_Plain")
 _Async = TypeVar("_Async")
 _Handler: TypeAlias = (
     Callable[[_Plain], _Answer] | Callable[[_Async], Awaitable[_Answer] | AsyncIterable[str | None]]
+)
+_RunAnswer: TypeAlias = "_Answer | Iterable[RunEvent] | AsyncIterable[RunEvent]"
+_RunHandler: TypeAlias = (
+    Callable[[_Plain], _RunAnswer] | Callable[[_Async], Awaitable[_RunAnswer] | AsyncIterable[RunEvent]]
 )
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

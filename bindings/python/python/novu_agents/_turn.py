@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any, TypeAlias, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from . import _native
 from ._api.verbs import MessageVerbs, TurnVerbs
 from ._failures import Keeper
-from ._lazy import load
-from ._streams import Producer
+from ._streams import Producer, RunEvent, RunProducer
+from ._verbs import _Handle
 from ._waiting import Pending, awaitable, blocking, run
 
 _T = TypeVar("_T")
@@ -29,6 +30,16 @@ class AsyncMessageHandle(MessageVerbs[Later[None]]):
     _wait = staticmethod(awaitable)
 
 
+@dataclass(frozen=True)
+class Relayed(Generic[_Handle]):
+    """What a relayed run showed. A handler that returns it posts nothing more."""
+
+    text: str
+    """All of the run's text."""
+    message: _Handle | None
+    """The last message, or `None` if the text was blank."""
+
+
 class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
     """One stretch of speaking in a conversation. Effects go out in the order of the calls."""
 
@@ -41,13 +52,18 @@ class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
         A chunk that is `None` is skipped. If `chunks` raises, the text so far stays and the exception
         comes out of this call.
         """
-        producer = Producer(self._core, chunks, self._keeper)
-        if isinstance(chunks, Iterable):
-            producer.pump(chunks)
-            id = producer.stream.wait().wait()
-        else:
-            id = load("_threads").wait(producer.run())
+        id = Producer(self._core, chunks, self._keeper).run_blocking()
         return None if id is None else self.message_handle(id)
+
+    def relay(self, events: Iterable[RunEvent] | AsyncIterable[RunEvent]) -> Relayed[MessageHandle]:
+        """Shows a model's run: its text as a stream, its tools as steps, and its approvals as cards.
+
+        An event is text, an AG-UI event as a camelCase dict, or one of `ag_ui.core`'s. If `events` raises,
+        the text so far stays and the exception comes out of this call.
+        """
+        producer = RunProducer(self._core, events, self._keeper)
+        id = producer.run_blocking()
+        return Relayed(producer.stream.text(), None if id is None else self.message_handle(id))
 
 
 class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHandle]):
@@ -70,6 +86,19 @@ class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHa
         async def wait() -> AsyncMessageHandle | None:
             id = await producer.wait()
             return None if id is None else self.message_handle(id)
+
+        return Pending(wait)
+
+    def relay(
+        self, events: Iterable[RunEvent] | AsyncIterable[RunEvent]
+    ) -> Later[Relayed[AsyncMessageHandle]]:
+        """See `Turn.relay`. A plain iterable is read on a thread, so it may block."""
+        producer = RunProducer(self._core, events, self._keeper)
+        producer.start()
+
+        async def wait() -> Relayed[AsyncMessageHandle]:
+            id = await producer.wait()
+            return Relayed(producer.stream.text(), None if id is None else self.message_handle(id))
 
         return Pending(wait)
 

@@ -110,13 +110,17 @@ class _Kit(Generic[_Replies]):
         """Puts an emoji, such as `thumbs_up`, on the agent's newest message."""
         return self.act({"type": "react", "emoji": emoji})
 
-    def approve(self) -> _Replies:
-        """Approves the newest pending tool call."""
-        return self.act({"type": "approve"})
+    def approve(self, tool_call_id: str | None = None) -> _Replies:
+        """Approves this tool call, or else the newest pending one."""
+        return self.act({"type": "approve", "approvalId": tool_call_id})
 
-    def deny(self) -> _Replies:
-        """Denies the newest pending tool call."""
-        return self.act({"type": "deny"})
+    def deny(self, tool_call_id: str | None = None) -> _Replies:
+        """Denies this tool call, or else the newest pending one."""
+        return self.act({"type": "deny", "approvalId": tool_call_id})
+
+    def stop(self) -> _Replies:
+        """Presses Stop, which web chat has. Start the turn to stop from another task or thread."""
+        return self.act({"type": "stop"})
 
     def act(self, action: Mapping[str, Any]) -> _Replies:
         """Does any of the emulator's user actions, such as `{"type": "edit", "text": "Hi"}`."""

@@ -27,14 +27,17 @@ if _typing.TYPE_CHECKING:
     from .._bridge import Accepted as Accepted
     from .._bridge import Bridge as Bridge
     from .._bridge import CutOff as CutOff
+    from .._card_schema import card_schema as card_schema
     from .._chat import ChatCredentials as ChatCredentials
     from .._context import LlmMessage as LlmMessage
     from .._context import ToolDecision as ToolDecision
     from .._http import BridgeRequest as BridgeRequest
     from .._http import BridgeResponse as BridgeResponse
+    from .._remote import remote_runner as remote_runner
     from .._turn import AsyncMessageHandle as AsyncMessageHandle
     from .._turn import AsyncTurn as AsyncTurn
     from .._turn import MessageHandle as MessageHandle
+    from .._turn import Relayed as Relayed
     from .._turn import Turn as Turn
     from .._api.verbs import Metadata as Metadata
 
@@ -63,14 +66,17 @@ _MODULE_OF = {
     "Accepted": "_bridge",
     "Bridge": "_bridge",
     "CutOff": "_bridge",
+    "card_schema": "_card_schema",
     "ChatCredentials": "_chat",
     "LlmMessage": "_context",
     "ToolDecision": "_context",
     "BridgeRequest": "_http",
     "BridgeResponse": "_http",
+    "remote_runner": "_remote",
     "AsyncMessageHandle": "_turn",
     "AsyncTurn": "_turn",
     "MessageHandle": "_turn",
+    "Relayed": "_turn",
     "Turn": "_turn",
     "Metadata": "_api.verbs",
 }

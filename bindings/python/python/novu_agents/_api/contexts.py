@@ -7,6 +7,7 @@ from typing import Any, Generic
 
 from .._context import AsyncOnce, Event, EventMethods, Once, ToolDecision, _Bytes
 from .._lazy import lock_free
+from .._model_input import AsyncModelInput, ModelInput
 from .._turn import AsyncMessageHandle, AsyncTurn, Later, MessageHandle, Turn
 from .._verbs import _Handle
 from ..generated.deliveries_results import Action
@@ -73,11 +74,11 @@ class _AnyEvent(EventMethods[_Bytes]):
         return int(self._event.member("attempt"))
 
 
-class Context(_AnyEvent[bytes], Once, Turn):
+class Context(_AnyEvent[bytes], Once, ModelInput, Turn):
     """What every plain `def` handler has. `on_resolve` and `on_error` take this."""
 
 
-class AsyncContext(_AnyEvent[Later[bytes]], AsyncOnce, AsyncTurn):
+class AsyncContext(_AnyEvent[Later[bytes]], AsyncOnce, AsyncModelInput, AsyncTurn):
     """What every `async def` handler has. `on_resolve` and `on_error` take this."""
 
 

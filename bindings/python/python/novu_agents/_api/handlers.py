@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from .._handlers import Handlers, _Handler
+from .._handlers import Handlers, _Handler, _RunHandler
 from .contexts import (
     AsyncActionContext,
     ActionContext,
@@ -23,7 +23,7 @@ from .contexts import (
 _OnAction = TypeVar("_OnAction", bound="_Handler[ActionContext, AsyncActionContext]")
 _OnMessage = TypeVar("_OnMessage", bound="_Handler[MessageContext, AsyncMessageContext]")
 _OnReaction = TypeVar("_OnReaction", bound="_Handler[ReactionContext, AsyncReactionContext]")
-_OnRun = TypeVar("_OnRun", bound="_Handler[RunContext, AsyncRunContext]")
+_OnRun = TypeVar("_OnRun", bound="_RunHandler[RunContext, AsyncRunContext]")
 _OnApproval = TypeVar("_OnApproval", bound="_Handler[ToolApprovalContext, AsyncToolApprovalContext]")
 _OnResolve = TypeVar("_OnResolve", bound="_Handler[Context, AsyncContext]")
 

@@ -20,13 +20,15 @@ use syntax::{Parameter, bracketed, class, class_with, data_imports, method, prop
 
 const FOLDER: &str = "bindings/python/python/novu_agents/_api";
 /// The hand-written public names that load on first use, by module.
-const HAND_WRITTEN: [(&str, &[&str]); 6] = [
+const HAND_WRITTEN: [(&str, &[&str]); 8] = [
     ("_agent", &["SUPPRESS", "Agent", "Suppress"]),
     ("_bridge", &["Accepted", "Bridge", "CutOff"]),
+    ("_card_schema", &["card_schema"]),
     ("_chat", &["ChatCredentials"]),
     ("_context", &["LlmMessage", "ToolDecision"]),
     ("_http", &["BridgeRequest", "BridgeResponse"]),
-    ("_turn", &["AsyncMessageHandle", "AsyncTurn", "MessageHandle", "Turn"]),
+    ("_remote", &["remote_runner"]),
+    ("_turn", &["AsyncMessageHandle", "AsyncTurn", "MessageHandle", "Relayed", "Turn"]),
 ];
 
 pub fn generate(table: &Table, model: &Model) -> Result<Vec<Output>> {
@@ -175,8 +177,8 @@ fn contexts(table: &Table, model: &Model) -> String {
     );
     for (prefix, bytes, kind) in [("", "bytes", "plain `def`"), ("Async", "Later[bytes]", "`async def`")] {
         let doc = format!("What every {kind} handler has. `on_resolve` and `on_error` take this.");
-        classes +=
-            &class(&format!("{prefix}Context(_AnyEvent[{bytes}], {prefix}Once, {prefix}Turn)"), &doc, []);
+        let bases = format!("_AnyEvent[{bytes}], {prefix}Once, {prefix}ModelInput, {prefix}Turn");
+        classes += &class(&format!("{prefix}Context({bases})"), &doc, []);
     }
     for sort in context_sorts(table) {
         let (members, base) = (members_of(Some(sort)), format!("_{}Event", sort.to_upper_camel_case()));
@@ -202,6 +204,7 @@ fn contexts(table: &Table, model: &Model) -> String {
     format!(
         "from functools import cached_property\nfrom typing import Any, Generic\n\n\
          from .._context import AsyncOnce, Event, EventMethods, Once, ToolDecision, _Bytes\nfrom .._lazy import lock_free\n\
+         from .._model_input import AsyncModelInput, ModelInput\n\
          from .._turn import AsyncMessageHandle, AsyncTurn, Later, MessageHandle, Turn\n\
          from .._verbs import _Handle\n{}{classes}\n\n\
          CONTEXTS: dict[str, tuple[type[Context], type[AsyncContext]]] = {{\n{by_event}}}",
@@ -237,7 +240,8 @@ fn handlers(table: &Table) -> String {
     let (mut names, mut variables) = (Vec::new(), String::new());
     for sort in context_sorts(table).into_iter().map(Some).chain([None]) {
         let (name, class) = (variable(sort), context_class(sort));
-        variables += &format!("{name} = TypeVar(\"{name}\", bound=\"_Handler[{class}, Async{class}]\")\n");
+        let handler = if sort == Some("run") { "_RunHandler" } else { "_Handler" };
+        variables += &format!("{name} = TypeVar(\"{name}\", bound=\"{handler}[{class}, Async{class}]\")\n");
         names.extend([format!("Async{class}"), class]);
     }
     let decorators = table.events.iter().map(|event| {
@@ -246,7 +250,7 @@ fn handlers(table: &Table) -> String {
         method(&event.name, &[Parameter::new("handler", &ty, Given::Required, "")], &ty, &event.doc, &body)
     });
     format!(
-        "from typing import TypeVar\n\nfrom .._handlers import Handlers, _Handler\n{}\n\n{variables}{}",
+        "from typing import TypeVar\n\nfrom .._handlers import Handlers, _Handler, _RunHandler\n{}\n\n{variables}{}",
         bracketed(0, "from .contexts import (", &names, ")"),
         class("EventHandlers(Handlers)", "A decorator for each event.", decorators),
     )

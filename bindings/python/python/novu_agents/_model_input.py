@@ -1,0 +1,75 @@
+"""What a handler gives its model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast, overload
+
+from ._context import Event
+from ._waiting import run
+
+if TYPE_CHECKING:
+    # A type checker takes these for `Any` where an SDK is not installed.
+    from anthropic.types import MessageParam  # type: ignore[import-not-found, unused-ignore]
+    from openai.types.chat import ChatCompletionMessageParam  # type: ignore[import-not-found, unused-ignore]
+
+FileMode: TypeAlias = Literal["inline", "url", "none"]
+
+
+def _options(files: FileMode, max_bytes: int | None) -> dict[str, object]:
+    return {"files": files, "maxBytes": max_bytes}
+
+
+class ModelInput(Event):
+    def run_input(self, *, files: FileMode = "inline", max_bytes: int | None = None) -> dict[str, Any]:
+        """AG-UI's `RunAgentInput` as JSON: the messages, the last state, and any answers in `resume`.
+
+        An approved call is given to one run only. The options are those of `model_messages`.
+        """
+        return cast("dict[str, Any]", self._event.run_input(_options(files, max_bytes)).wait())
+
+    @overload
+    def model_messages(
+        self, format: Literal["openai"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[ChatCompletionMessageParam]: ...
+    @overload
+    def model_messages(
+        self, format: Literal["anthropic"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[MessageParam]: ...
+    @overload
+    def model_messages(
+        self, format: Literal["ag-ui"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[dict[str, Any]]: ...
+    def model_messages(self, format: str, *, files: FileMode = "inline", max_bytes: int | None = None) -> Any:
+        """The conversation as a model takes it, with all that this turn has relayed so far.
+
+        The messages start with the user, end with the user or a tool's result, and leave no call unanswered.
+
+        :param format: `"openai"` is for Chat Completions, and `"anthropic"` for Messages.
+        :param files: Whether the model gets the bytes of pictures and PDFs, links to them, or neither.
+        :param max_bytes: The most that the messages may take, 20 MiB by default. The oldest go first.
+        """
+        return self._event.model_messages(format, _options(files, max_bytes)).wait()
+
+
+class AsyncModelInput(Event):
+    async def run_input(self, *, files: FileMode = "inline", max_bytes: int | None = None) -> dict[str, Any]:
+        """See `Context.run_input`."""
+        return cast("dict[str, Any]", await run(self._event.run_input(_options(files, max_bytes))))
+
+    @overload
+    async def model_messages(
+        self, format: Literal["openai"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[ChatCompletionMessageParam]: ...
+    @overload
+    async def model_messages(
+        self, format: Literal["anthropic"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[MessageParam]: ...
+    @overload
+    async def model_messages(
+        self, format: Literal["ag-ui"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[dict[str, Any]]: ...
+    async def model_messages(
+        self, format: str, *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> Any:
+        """See `Context.model_messages`."""
+        return await run(self._event.model_messages(format, _options(files, max_bytes)))
