@@ -37,7 +37,7 @@ impl Round<'_> {
             if held_bytes >= wanted.held_bytes {
                 break;
             }
-            self.read_lane(id.clone(), &row[1]).await?;
+            self.read_lane(id.clone(), &row[1]);
             self.changed.entry(id.clone()).or_default();
             if let Some(lane) = self.lanes.get_mut(&id).filter(|lane| lane.first().is_some()) {
                 let lease = Lease::new(id, Some(self.held_until));
@@ -47,7 +47,7 @@ impl Round<'_> {
                 claims.push(Claim { lease, attempt, bodies, memory: read_memory(&row[2]), steps });
             }
         }
-        self.write_lanes().await?;
+        self.write_lanes();
         self.read_bodies(&mut claims).await?;
         self.read_steps(&mut claims).await?;
         Ok(Claimed { claims, next_in })
@@ -56,8 +56,9 @@ impl Round<'_> {
     /// A body that is missing is empty, and the turn sets it aside.
     async fn read_bodies(&mut self, claims: &mut [Claim]) -> Result<()> {
         let places = claims.iter().flat_map(|claim| &claim.attempt.places);
-        let ids = Vec::from_iter(places.map(|place| place.id.to_string()));
-        let mut bodies = HashMap::new();
+        let mut bodies = std::mem::take(&mut self.bodies);
+        let ids =
+            Vec::from_iter(places.map(|place| place.id.to_string()).filter(|id| !bodies.contains_key(id)));
         for ids in ids.chunks(1000) {
             let select = Sql::new("SELECT id, signature, body FROM novu_agents_deliveries WHERE id IN ");
             for mut row in self.query(select.list(ids.iter().map(String::as_str))).await? {

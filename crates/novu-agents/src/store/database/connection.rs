@@ -16,6 +16,17 @@ pub(super) trait Connection: Send {
 
     fn query<'a>(&'a mut self, sql: &'a Sql) -> Step<'a, Vec<Row>>;
 
+    /// Runs these in order, and gives the rows of each. Over a network, that takes one round trip.
+    fn query_all<'a>(&'a mut self, statements: &'a [Sql]) -> Step<'a, Vec<Vec<Row>>> {
+        Box::pin(async move {
+            let mut results = Vec::new();
+            for sql in statements {
+                results.push(self.query(sql).await?);
+            }
+            Ok(results)
+        })
+    }
+
     /// Keeps other processes from changing the schema until the commit, and says whether there is one.
     fn lock_schema(&mut self) -> Step<'_, bool>;
 

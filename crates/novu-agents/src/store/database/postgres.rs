@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::join_all;
 use novu_agents_protocol::text::excerpt;
 use serde_json::Value;
 use tokio_postgres::config::SslMode;
@@ -144,6 +145,11 @@ impl Connection for Postgres {
 
     fn query<'a>(&'a mut self, sql: &'a Sql) -> Step<'a, Vec<Row>> {
         self.run(sql).boxed()
+    }
+
+    fn query_all<'a>(&'a mut self, statements: &'a [Sql]) -> Step<'a, Vec<Vec<Row>>> {
+        // The first failure is the cause. Those after it only say that the transaction is aborted.
+        join_all(statements.iter().map(|sql| self.run(sql))).map(Result::from_iter).boxed()
     }
 
     fn lock_schema(&mut self) -> Step<'_, bool> {

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::connection::{Connection, Row, Sql, take_text, text};
 use super::operation::{Operation, Outcome};
 use crate::store::lane::Lane;
-use crate::store::{Added, Ending, Lease, Memory, NewDelivery};
+use crate::store::{Added, Ending, Lease, Memory, NewDelivery, Signed};
 use crate::{ErrorKind, NovuError, Result};
 
 /// With the time until the next poll, a lost turn runs again within 15 seconds.
@@ -30,16 +30,30 @@ pub(super) struct Round<'a> {
     states: HashMap<String, String>,
     inserted: Vec<[Value; 7]>,
     ended: Vec<[Value; 5]>,
+    /// The bodies that it has stored, which a claim need not read back.
+    pub bodies: HashMap<String, Signed>,
+    /// Statements whose rows nobody needs. They go with the next query.
+    deferred: Vec<Sql>,
 }
 
 impl<'a> Round<'a> {
     pub fn new(connection: &'a mut dyn Connection, now: u64, held_until: Instant) -> Self {
-        let (lanes, changed, states, inserted, ended) = Default::default();
-        Self { connection, now, held_until, lanes, changed, states, inserted, ended }
+        let (lanes, changed, states, inserted, ended, bodies, deferred) = Default::default();
+        Self { connection, now, held_until, lanes, changed, states, inserted, ended, bodies, deferred }
     }
 
     pub async fn query(&mut self, sql: Sql) -> Result<Vec<Row>> {
-        self.connection.query(&sql).await
+        Ok(self.query_all(vec![sql]).await?.pop().unwrap_or_default())
+    }
+
+    async fn query_all(&mut self, wanted: Vec<Sql>) -> Result<Vec<Vec<Row>>> {
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut statements = std::mem::take(&mut self.deferred);
+        let first_wanted = statements.len();
+        statements.extend(wanted);
+        Ok(self.connection.query_all(&statements).await?.split_off(first_wanted))
     }
 
     pub fn expiry(&self) -> u64 {
@@ -65,27 +79,37 @@ impl<'a> Round<'a> {
                 _ => Outcome::Nothing,
             });
         }
-        self.write_deliveries().await?;
-        self.write_lanes().await?;
+        self.write_deliveries();
+        self.write_lanes();
+        self.run_scripts(operations, &mut outcomes).await?;
         for (operation, outcome) in operations.iter().zip(&mut outcomes) {
-            match (operation, &outcome) {
-                (Operation::Run(script, _), Outcome::Nothing) => {
-                    let mut rows = Vec::new();
-                    for statement in &script.statements {
-                        rows = self.connection.query(statement).await?;
-                    }
-                    *outcome = Outcome::Rows(rows);
-                }
-                (Operation::Claim(wanted, _), _) => *outcome = Outcome::Claimed(self.claim(wanted).await?),
-                _ => {}
+            if let Operation::Claim(wanted, _) = operation {
+                *outcome = Outcome::Claimed(self.claim(wanted).await?);
             }
         }
         Ok(outcomes)
     }
 
-    /// The leases whose turns a newer message should interrupt.
-    pub fn overtaken(self) -> Vec<Uuid> {
-        self.lanes.values().filter(|lane| lane.is_overtaken()).filter_map(Lane::lease).collect()
+    /// Each script that its fence lets through gives the rows of its last statement.
+    async fn run_scripts(&mut self, operations: &[Operation], outcomes: &mut [Outcome]) -> Result<()> {
+        let scripts = operations.iter().zip(outcomes).filter_map(|pair| match pair {
+            (Operation::Run(script, _), outcome @ Outcome::Nothing) => Some((script, outcome)),
+            _ => None,
+        });
+        let scripts = Vec::from_iter(scripts);
+        let statements = scripts.iter().flat_map(|(script, _)| script.statements.clone()).collect();
+        let mut results = self.query_all(statements).await?.into_iter();
+        for (script, outcome) in scripts {
+            *outcome =
+                Outcome::Rows(results.by_ref().take(script.statements.len()).last().unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// Gives the leases whose turns a newer message should interrupt.
+    pub async fn commit(mut self) -> Result<Vec<Uuid>> {
+        self.query(Sql::new("COMMIT")).await?;
+        Ok(self.lanes.values().filter(|lane| lane.is_overtaken()).filter_map(Lane::lease).collect())
     }
 
     /// Every process locks in the order of the ids, so none waits for one that waits for it.
@@ -100,37 +124,38 @@ impl<'a> Round<'a> {
             let insert = Sql::new("INSERT INTO novu_agents_conversations (id, agent_id, updated_at) ")
                 .rows(new.into_iter().map(|id| [id.into(), "".into(), self.now.into()]))
                 .then(" ON CONFLICT (id) DO NOTHING");
-            self.query(insert).await?;
+            self.deferred.push(insert);
         }
         let ids = BTreeSet::from_iter(operations.iter().filter_map(Operation::conversation_id));
+        let mut selects = Vec::new();
         if !ids.is_empty() {
             let select = Sql::new("SELECT id, lane FROM novu_agents_conversations WHERE id IN ").list(ids);
-            let select = select.then(" ORDER BY id").then(self.connection.row_locks()[0]);
-            for mut row in self.query(select).await? {
-                self.read_lane(take_text(&mut row[0]), &row[1]).await?;
-            }
+            selects.push(select.then(" ORDER BY id").then(self.connection.row_locks()[0]));
         }
         if !adds.is_empty() {
             let select = Sql::new("SELECT id, state FROM novu_agents_deliveries WHERE id IN ");
-            let rows = self.query(select.list(adds.iter().map(|new| new.place.id.to_string()))).await?;
-            self.states.extend(rows.iter().map(|row| (text(&row[0]).into(), text(&row[1]).into())));
+            selects.push(select.list(adds.iter().map(|new| new.place.id.to_string())));
         }
+        let mut results = self.query_all(selects).await?.into_iter();
+        for mut row in results.next().unwrap_or_default() {
+            self.read_lane(take_text(&mut row[0]), &row[1]);
+        }
+        self.states.extend(results.flatten().map(|row| (text(&row[0]).into(), text(&row[1]).into())));
         Ok(())
     }
 
     /// A lane that cannot be read starts anew, and what waited in it is set aside.
-    pub async fn read_lane(&mut self, id: String, json: &Value) -> Result<()> {
+    pub fn read_lane(&mut self, id: String, json: &Value) {
         let read = json.as_str().map(|json| serde_json::from_str(json).ok().filter(Lane::is_sound));
         if let Some(None) = read {
             let set_aside = Sql::new(
                 "UPDATE novu_agents_deliveries SET state = 'failed', reason = 'Its conversation''s row could not be read.' \
                  WHERE state = 'waiting' AND conversation_id = ",
             );
-            self.query(set_aside.value(id.as_str())).await?;
+            self.deferred.push(set_aside.value(id.as_str()));
             self.changed.entry(id.clone()).or_default();
         }
         self.lanes.insert(id, read.flatten().unwrap_or_default());
-        Ok(())
     }
 
     fn holds(&self, lease: &Lease) -> bool {
@@ -156,6 +181,7 @@ impl<'a> Round<'a> {
         }
         self.changed.entry(new.conversation_id.clone()).or_default();
         self.states.insert(id.clone(), "waiting".into());
+        self.bodies.insert(id.clone(), new.signed.clone());
         self.inserted.push([
             id.into(),
             new.conversation_id.as_str().into(),
@@ -204,20 +230,20 @@ impl<'a> Round<'a> {
         Outcome::Nothing
     }
 
-    async fn write_deliveries(&mut self) -> Result<()> {
+    fn write_deliveries(&mut self) {
         if !self.inserted.is_empty() {
             let insert = Sql::new(
                 "INSERT INTO novu_agents_deliveries (id, conversation_id, agent_id, state, updated_at, signature, body) ",
             )
             .rows(std::mem::take(&mut self.inserted))
             .then(" ON CONFLICT (id) DO UPDATE SET state = 'waiting', reason = NULL, entries = NULL");
-            self.query(insert).await?;
+            self.deferred.push(insert);
         }
         let ended = std::mem::take(&mut self.ended);
         // A failed delivery keeps its body and its journal, for a retry.
         let done = Vec::from_iter(ended.iter().filter(|row| row[1] == "done").map(|row| row[0].clone()));
         if !done.is_empty() {
-            self.query(Sql::new("DELETE FROM novu_agents_journal WHERE delivery_id IN ").list(done)).await?;
+            self.deferred.push(Sql::new("DELETE FROM novu_agents_journal WHERE delivery_id IN ").list(done));
         }
         if !ended.is_empty() {
             let update = Sql::new("WITH given (id, state, turn, reason, entries) AS (")
@@ -230,14 +256,13 @@ impl<'a> Round<'a> {
                 )
                 .value(self.now)
                 .then(" FROM given WHERE stored.id = given.id");
-            self.query(update).await?;
+            self.deferred.push(update);
         }
-        Ok(())
     }
 
-    pub async fn write_lanes(&mut self) -> Result<()> {
+    pub fn write_lanes(&mut self) {
         if self.changed.is_empty() {
-            return Ok(());
+            return;
         }
         let rows = std::mem::take(&mut self.changed).into_iter().map(|(id, memory)| {
             let lane = &self.lanes[&id];
@@ -254,7 +279,7 @@ impl<'a> Round<'a> {
             )
             .value(self.now)
             .then(" FROM given WHERE stored.id = given.id");
-        self.query(update).await.map(drop)
+        self.deferred.push(update);
     }
 
     /// Deletes some of what is older than `retention`, and says whether there may be more.

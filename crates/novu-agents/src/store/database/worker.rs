@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use uuid::Uuid;
 
-use super::connection::{Connection, Sql};
+use super::connection::Connection;
 use super::operation::{Operation, Outcome};
 use super::round::{LEASE, Round};
 use super::{Location, schema};
@@ -161,8 +161,7 @@ impl Worker {
             let has_more = round.sweep(retention.max(REPEAT_WINDOW)).await?;
             self.next_sweep = Instant::now() + if has_more { TICK } else { SWEEP_EVERY };
         }
-        let overtaken = round.overtaken();
-        connection.query(&Sql::new("COMMIT")).await?;
+        let overtaken = round.commit().await?;
         for lease in overtaken.iter().filter_map(|token| self.leases.get(token)?.0.upgrade()) {
             lease.overtaken.cancel();
         }
