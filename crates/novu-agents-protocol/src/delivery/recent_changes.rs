@@ -16,6 +16,9 @@ use crate::effect::{Applied, Effect};
 use crate::limits::HISTORY_ROWS;
 use crate::types::HistoryEntry;
 
+/// A later history still has this many of a turn's last rows, unless the turn added over 30.
+const LASTING_ROWS: usize = 20;
+
 /// What the finished turns of one conversation did. Turns are numbered in the order that they ran.
 /// A store keeps it, so its names are a format.
 #[derive(Default, Deserialize, Serialize)]
@@ -34,6 +37,9 @@ struct Row {
     first_text: String,
     /// Entries have no ids, so a history holds this row if it has more lookalikes than these.
     earlier_lookalikes: usize,
+    /// Older entries do not count as lookalikes, since they may have left a later history.
+    #[serde(default)]
+    since: String,
     is_deleted: bool,
 }
 
@@ -62,7 +68,10 @@ impl RecentChanges {
         }
         let first_own = self.rows.partition_point(|row| row.turn < turn);
         let history = edits::applied(&payload.history);
+        let oldest_lasting = payload.history.iter().rev().nth(LASTING_ROWS);
+        let since = oldest_lasting.map_or("", |entry| &entry.created_at);
         for index in first_own..self.rows.len() {
+            self.rows[index].since = since.into();
             let own = self.rows.range(first_own..index).filter(|row| !row.is_deleted);
             let earlier = history.iter().chain(own.map(|row| &row.entry));
             let count = earlier.filter(|entry| self.rows[index].looks_like(entry)).count();
@@ -71,8 +80,16 @@ impl RecentChanges {
     }
 
     fn add(&mut self, turn: u64, id: String, entry: HistoryEntry) {
-        let first_text = entry.content.clone();
-        self.rows.push_back(Row { turn, id, entry, first_text, earlier_lookalikes: 0, is_deleted: false });
+        let (first_text, since) = (entry.content.clone(), String::new());
+        self.rows.push_back(Row {
+            turn,
+            id,
+            entry,
+            first_text,
+            earlier_lookalikes: 0,
+            since,
+            is_deleted: false,
+        });
         self.rows.drain(..self.rows.len().saturating_sub(HISTORY_ROWS));
     }
 
@@ -124,6 +141,9 @@ impl RecentChanges {
 impl Row {
     /// An edited message may have been caught at its first text, or part way through a stream.
     fn looks_like(&self, entry: &HistoryEntry) -> bool {
+        if entry.created_at < self.since {
+            return false;
+        }
         if let Some(tool) = &self.entry.tool_data {
             let is_same_call =
                 entry.tool_data.as_ref().is_some_and(|other| other.tool_call_id == tool.tool_call_id);
