@@ -20,6 +20,7 @@ mod outages;
 mod queues;
 mod reply_route;
 mod rig;
+mod runs;
 mod steps;
 mod store;
 #[path = "../support/mod.rs"]

@@ -21,5 +21,6 @@ mod format;
 mod overlap;
 mod postgres_server;
 mod recovery;
+mod runs;
 mod site;
 mod workers;
