@@ -1,9 +1,15 @@
 import asyncio
+import os
 
 import pytest
 
+from model_server import serving_model
 from novu_agents import AsyncClient, Client
 from support import running_emulator
+
+# The frameworks read these once. The OpenAI Agents SDK would otherwise send its traces to OpenAI.
+os.environ |= {"OPENAI_AGENTS_DISABLE_TRACING": "1", "PYDANTIC_AI_NO_BANNER": "1"}
+os.environ |= dict.fromkeys(["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2"], "false")
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +32,22 @@ def loopback_only(monkeypatch, emulator):
     monkeypatch.delenv("NOVU_SECRET_KEY", raising=False)
     for name in ("NOVU_ENVIRONMENT_ID", "NOVU_AGENTS_STORE", "WEB_CONCURRENCY"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def model_server():
+    with serving_model() as model:
+        yield model
+
+
+@pytest.fixture
+def model(model_server, monkeypatch):
+    """A scripted model, which every OpenAI client now talks to."""
+    model_server.play([])
+    monkeypatch.setenv("OPENAI_API_KEY", "test")
+    monkeypatch.setenv("OPENAI_BASE_URL", model_server.url)
+    monkeypatch.setenv("OPENAI_API_BASE", model_server.url)
+    return model_server
 
 
 @pytest.fixture

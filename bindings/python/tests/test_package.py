@@ -32,7 +32,7 @@ def test_the_wheel_works_alone_outside_the_checkout(novu, tmp_path):
         import importlib.metadata, pathlib, sys, novu_agents
         folder = pathlib.Path(novu_agents.__file__).parent
         assert folder.is_relative_to(sys.prefix) and (folder / "py.typed").exists()
-        assert importlib.metadata.requires("novu-agents") is None
+        assert all("extra ==" in each for each in importlib.metadata.requires("novu-agents"))
         reply = novu_agents.Content(card=novu_agents.cards.card(title="Installed"))
         novu_agents.Client().send_reply(AGENT, HELLO | {"reply": reply})
     """
@@ -48,7 +48,7 @@ def test_an_example_runs(name, novu):
     assert novu.texts() == EXAMPLES[example.name]
 
 
-def test_the_readmes_samples_run(novu, tmp_path):
+def test_the_readmes_samples_run(novu, model, tmp_path):
     readme = (ROOT / "bindings/python/README.md").read_text(encoding="utf-8")
     (tmp_path / "report.pdf").write_bytes(b"%PDF")
     samples = re.findall(r"```python\n(.*?)```", readme, re.S)

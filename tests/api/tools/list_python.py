@@ -8,6 +8,7 @@ import griffe
 Member = griffe.Object | griffe.Alias
 
 MODULES = ["novu_agents", "novu_agents.cards", "novu_agents.testing"]
+MODULES += [f"novu_agents.{adapter}" for adapter in ["langchain", "openai_agents", "pydantic_ai"]]
 PLUMBING = {f"__{name}__" for name in ["all", "dir", "getattr", "module", "reduce", "repr", "slots", "test"]}
 
 package = griffe.load("novu_agents", search_paths=sys.argv[1:], allow_inspection=False, resolve_aliases=True)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, cast
 from uuid import uuid4
 
@@ -220,7 +220,7 @@ def _message(message: Json) -> BaseMessage:
             _adapters.result_text(message), tool_call_id=message["toolCallId"], status=status, id=id
         )
     calls = [
-        ToolCall(id=call["id"], name=call["function"]["name"], args=json.loads(call["function"]["arguments"]))
+        {"id": call["id"], "name": call["function"]["name"], "args": _arguments(call)}
         for call in message.get("toolCalls", ())
     ]
     parts: Json = _adapters.opaque_parts(message, _FRAMEWORK) or {"content": content}
@@ -229,6 +229,15 @@ def _message(message: Json) -> BaseMessage:
         ids = [call["id"] for call in calls]
         parts["content"] = [block for block in parts["content"] if _call_of(block) in (None, *ids)]
     return AIMessage(**parts, tool_calls=calls, id=id)
+
+
+def _arguments(call: Json) -> Json:
+    """LangChain takes only an object. In a turn of another handler's, a model may have written anything."""
+    written = call["function"]["arguments"]
+    with suppress(ValueError):
+        if isinstance(arguments := json.loads(written), dict):
+            return arguments
+    return {"arguments": written}
 
 
 def _call_of(block: str | Json) -> str | None:

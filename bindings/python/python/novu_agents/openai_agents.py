@@ -195,7 +195,7 @@ def _find(first: Agent[Any], name: str) -> Agent[Any]:
             reference = getattr(handoff, "_agent_ref", None)
             target: object = reference() if reference else handoff
             if isinstance(target, Agent) and not any(target is known for known in agents):
-                agents.append(cast("Agent[Any]", target))
+                agents.append(target)
     raise RunError(f"The approved call was made by the agent `{name}`, which no handoff leads to.")
 
 

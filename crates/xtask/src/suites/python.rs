@@ -19,8 +19,11 @@ fn lint(shell: &Shell) -> Result<()> {
     let python = set_up(shell)?;
     cmd!(shell, "{python} -m ruff check").run()?;
     cmd!(shell, "{python} -m ruff format --check").run()?;
-    Ok(cmd!(shell, "{python} -m mypy --config-file {PACKAGE}/pyproject.toml {PACKAGE}/python {EXAMPLES}")
-        .run()?)
+    cmd!(shell, "{python} -m mypy --config-file {PACKAGE}/pyproject.toml {PACKAGE}/python {EXAMPLES}")
+        .run()?;
+    // Otherwise pyright's launcher asks PyPI for a newer version.
+    shell.set_var("PYRIGHT_PYTHON_IGNORE_WARNINGS", "1");
+    Ok(cmd!(shell, "{python} -m pyright --project {PACKAGE} --pythonpath {python}").run()?)
 }
 
 fn test(shell: &Shell) -> Result<()> {
@@ -29,6 +32,8 @@ fn test(shell: &Shell) -> Result<()> {
 
     let wheels = shell.create_temp_dir()?;
     shell.set_var("NOVU_AGENTS_WHEEL", build_wheel(shell, &python, wheels.path())?);
+    // With no bytecode, each process that imports a model's framework would compile it again.
+    shell.set_var("PYTHONDONTWRITEBYTECODE", "");
     // `-ra` names each skipped test and what it lacks, such as `redis-server`.
     cmd!(shell, "{python} -m pytest -q -ra -c {PACKAGE}/pyproject.toml {PACKAGE}/tests {EXAMPLES} {INTEROP}")
         .run()?;
