@@ -1,16 +1,19 @@
 //! The `novu-agents` command as a library, so that other packages can embed it.
 
+mod ag_ui;
 mod card;
 mod chat;
 mod demo;
 mod dev;
 mod doctor;
 mod emulate;
+mod log;
 mod manage;
 mod output;
 mod payload;
 mod reply;
 mod schema;
+mod serve;
 mod store;
 mod transcript;
 mod validate;
@@ -45,8 +48,10 @@ enum Command {
     Schema(schema::Options),
     /// Run a local Novu until interrupted
     Emulate(emulate::Options),
-    /// Run a local Novu with a page on which to talk to your agent, or to a demo agent
-    Dev(emulate::Options),
+    /// Run a local Novu with a page on which to talk to your agent, an AG-UI endpoint or a demo agent
+    Dev(dev::Options),
+    /// Run a bridge that answers Novu with an AG-UI endpoint's runs
+    Serve(serve::Options),
     /// Talk to an agent over web chat, as a subscriber
     Chat(chat::Options),
     /// Check that an agent could answer a user, and change nothing
@@ -93,6 +98,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         Command::Store(options) => runtime.block_on(store::run(options)),
         Command::Manage(command) => runtime.block_on(manage::run(command)),
         Command::Dev(options) => runtime.block_on(dev::run(options)),
+        Command::Serve(options) => runtime.block_on(serve::run(options)),
         Command::Emulate(options) => runtime.block_on(emulate::run(options)),
     };
     // Dropping the runtime would wait for a name look-up that has already timed out.

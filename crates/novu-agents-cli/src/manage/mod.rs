@@ -93,6 +93,11 @@ pub async fn run(command: Command) -> anyhow::Result<u8> {
     Ok(FAILURE)
 }
 
+/// The identifier of the agent that an `agent.toml` describes.
+pub fn identifier_in(file: &std::path::Path) -> anyhow::Result<String> {
+    Ok(agent_file::AgentFile::read(file)?.parse()?.identifier)
+}
+
 fn warn(text: &str) {
     output::print_error(&format!("warning: {text}"));
 }

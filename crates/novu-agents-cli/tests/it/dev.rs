@@ -4,7 +4,7 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 use tokio::process::Child;
 
-use crate::support::{finish, novu_agents};
+use crate::support::{closed_port, finish, novu_agents};
 
 fn start(state: &Path, flags: &[&str]) -> Child {
     novu_agents(&["dev", "--port", "0"]).args(flags).env("XDG_STATE_HOME", state).spawn().unwrap()
@@ -48,9 +48,7 @@ async fn it_starts_even_where_it_cannot_keep_a_key() {
 
 #[tokio::test]
 async fn it_says_that_the_bridge_is_down_without_its_query() {
-    // Bound but not listening, so that nothing else can take the port.
-    let socket = tokio::net::TcpSocket::new_v4().unwrap();
-    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let socket = closed_port();
     let (bridge, state) =
         (format!("http://{}/api/novu", socket.local_addr().unwrap()), tempfile::tempdir().unwrap());
     let mut dev = start(state.path(), &["--bridge", &format!("{bridge}?token=hush")]);

@@ -3,10 +3,15 @@
 mod chat;
 mod demo;
 mod dev;
+mod dev_ag_ui;
 mod doctor;
 mod emulate;
 mod manage;
+mod model;
+mod openai_example;
 mod reply;
+mod schema;
+mod serve;
 mod store;
 mod support;
 mod usage;

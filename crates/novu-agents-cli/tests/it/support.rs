@@ -1,7 +1,9 @@
 use std::process::Stdio;
+use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpSocket;
 use tokio::process::Command;
 
 pub struct Finished {
@@ -21,7 +23,7 @@ impl Finished {
 pub fn novu_agents(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_novu-agents"));
     command.args(args).env_remove("NOVU_SECRET_KEY").env_remove("NOVU_API_URL").env("NO_PROXY", "127.0.0.1");
-    command.env_remove("NOVU_AGENTS_STORE");
+    command.env_remove("NOVU_AGENTS_STORE").env_remove("PORT");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     command
 }
@@ -45,4 +47,47 @@ pub fn saying(markdown: &str) -> Value {
         "integrationIdentifier": "slack-helpdesk",
         "reply": {"markdown": markdown},
     })
+}
+
+/// Fails a test that would otherwise hang.
+pub async fn eventually<T>(event: impl Future<Output = T>) -> T {
+    tokio::time::timeout(Duration::from_secs(60), event).await.expect("it never happened")
+}
+
+/// What a running process prints.
+pub struct Output {
+    reader: BufReader<Box<dyn AsyncRead + Unpin>>,
+    /// All that has been read so far.
+    pub text: String,
+}
+
+impl Output {
+    pub fn of(stream: Option<impl AsyncRead + Unpin + 'static>) -> Self {
+        Self { reader: BufReader::new(Box::new(stream.unwrap())), text: String::new() }
+    }
+
+    /// Reads on to the next line that holds `words`, and gives the rest of that line.
+    pub async fn after(&mut self, words: &str) -> String {
+        loop {
+            let start = self.text.len();
+            let read = eventually(self.reader.read_line(&mut self.text)).await.unwrap();
+            assert_ne!(read, 0, "it ended without `{words}`: {}", self.text);
+            if let Some((_, rest)) = self.text[start..].split_once(words) {
+                return rest.trim_end().into();
+            }
+        }
+    }
+
+    /// All that it printed, once it has ended.
+    pub async fn whole(mut self) -> String {
+        eventually(self.reader.read_to_string(&mut self.text)).await.unwrap();
+        self.text
+    }
+}
+
+/// Bound but not listening, so that it refuses connections and nothing else can take its port.
+pub fn closed_port() -> TcpSocket {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    socket
 }
