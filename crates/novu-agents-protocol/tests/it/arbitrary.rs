@@ -3,6 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use proptest::strategy::Union;
 use serde_json::{Value, json};
 
 use crate::support::{SPEC, request};
@@ -111,6 +112,42 @@ fn card(title: Json) -> Json {
     object!("type": tag("card"), "title": title; "imageUrl": text(), "children": list(element.boxed(), 0..4))
 }
 
+pub fn valid_card() -> Json {
+    card(text())
+}
+
+/// What `schema` admits, as a model that is held to it might write. It must not refer to itself.
+pub fn instance_of(schema: &Value, definitions: &Value) -> Json {
+    let inner = |schema: &Value| instance_of(schema, definitions);
+    if let Some(name) = schema["$ref"].as_str() {
+        return inner(&definitions[name.trim_start_matches("#/$defs/")]);
+    }
+    if let Some(cases) = schema["anyOf"].as_array() {
+        return Union::new(cases.iter().map(inner)).boxed();
+    }
+    if let Some(values) = schema.get("enum") {
+        return one_of(values.clone());
+    }
+    let member = |(name, member): (&String, &Value)| {
+        let is_required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+        let entry = (Just(name.clone()), inner(member));
+        if is_required { entry.prop_map(Some).boxed() } else { proptest::option::of(entry).boxed() }
+    };
+    let of_type = |kind: &Value| match kind.as_str().unwrap() {
+        "null" => Just(Value::Null).boxed(),
+        "boolean" => one_of(json!([true, false])),
+        "string" if schema["minLength"] == 1 => prop_oneof![tag(" "), text()].boxed(),
+        "string" => prop_oneof![tag(""), text()].boxed(),
+        "array" => list(inner(&schema["items"]), 0..4),
+        "object" => Vec::from_iter(schema["properties"].as_object().unwrap().iter().map(member))
+            .prop_map(|members| members.into_iter().flatten().collect())
+            .boxed(),
+        other => panic!("no strategy for {other}"),
+    };
+    let kinds = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice);
+    Union::new(kinds.iter().map(of_type)).boxed()
+}
+
 fn content() -> Json {
     let file = prop_oneof![
         object!("filename": text(), "data": one_of(json!(["YQ==", "YWI", "YW\nJj"])); "mimeType": text()),
@@ -180,8 +217,12 @@ fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
     found.push(at);
 }
 
-/// A valid request in which up to two values were replaced, nulled, removed or added to.
 pub fn mutated_request() -> Json {
+    mutated(valid_request())
+}
+
+/// One of `valid` in which up to two values were replaced, nulled, removed or added to.
+pub fn mutated(valid: Json) -> Json {
     let mutation = (any::<Index>(), 0..6, select(member_names()), any_json());
     let mutate = |(mut request, mutations): (Value, Vec<(Index, i32, String, Value)>)| {
         for (place, how, name, value) in mutations {
@@ -208,5 +249,5 @@ pub fn mutated_request() -> Json {
         }
         request
     };
-    (valid_request(), vec(mutation, 1..3)).prop_map(mutate).boxed()
+    (valid, vec(mutation, 1..3)).prop_map(mutate).boxed()
 }

@@ -2,11 +2,11 @@ use serde_json::{Value, json};
 
 use crate::support::{normalised, request, sent, spec_errors, spec_examples, violations};
 
-fn cases() -> Vec<Value> {
+pub fn cases() -> Vec<Value> {
     serde_json::from_str(include_str!("../../../../tests/conformance/reply.json")).unwrap()
 }
 
-fn expanded(value: &Value) -> Value {
+pub fn expanded(value: &Value) -> Value {
     match value {
         Value::Object(members) if members.contains_key("$repeat") => {
             value["$repeat"].as_str().unwrap().repeat(value["times"].as_u64().unwrap() as usize).into()

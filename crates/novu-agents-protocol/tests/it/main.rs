@@ -8,5 +8,6 @@ mod limits;
 mod markdown;
 mod meaning;
 mod rules;
+mod schemas;
 mod support;
 mod typed;

@@ -11,7 +11,7 @@ use crate::suites::{self, target_folder};
 /// Documents the library crates with the features that users have.
 pub fn cargo_doc(shell: &Shell) -> Cmd<'_> {
     cmd!(shell, "cargo doc --no-deps -p novu-agents -p novu-agents-emulator -p novu-agents-protocol")
-        .arg("--features=blocking,chat,testing")
+        .arg("--features=blocking,chat,schemars,testing")
 }
 
 /// An interpreter that has the tools.
