@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast, overload
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, cast, overload
 
 from ._context import Event
+from ._turn import Later
 from ._waiting import run
 
 if TYPE_CHECKING:
@@ -13,6 +15,46 @@ if TYPE_CHECKING:
     from openai.types.chat import ChatCompletionMessageParam  # type: ignore[import-not-found, unused-ignore]
 
 FileMode: TypeAlias = Literal["inline", "url", "none"]
+MessageFormat: TypeAlias = Literal["ag-ui", "openai", "anthropic"]
+
+
+# With these overloads on the method itself, strict pyright refuses every call unless both SDKs are installed.
+class _ModelMessages(Protocol):
+    @overload
+    def __call__(
+        self, format: Literal["openai"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[ChatCompletionMessageParam]: ...
+    @overload
+    def __call__(
+        self, format: Literal["anthropic"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[MessageParam]: ...
+    @overload
+    def __call__(
+        self, format: Literal["ag-ui"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[dict[str, Any]]: ...
+
+
+class _AsyncModelMessages(Protocol):
+    @overload
+    def __call__(
+        self, format: Literal["openai"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> Later[list[ChatCompletionMessageParam]]: ...
+    @overload
+    def __call__(
+        self, format: Literal["anthropic"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> Later[list[MessageParam]]: ...
+    @overload
+    def __call__(
+        self, format: Literal["ag-ui"], *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> Later[list[dict[str, Any]]]: ...
+
+
+def _overloaded(method: Callable[..., Any]) -> _ModelMessages:
+    return method
+
+
+def _overloaded_async(method: Callable[..., Any]) -> _AsyncModelMessages:
+    return method
 
 
 def _options(files: FileMode, max_bytes: int | None) -> dict[str, object]:
@@ -27,28 +69,20 @@ class ModelInput(Event):
         """
         return cast("dict[str, Any]", self._event.run_input(_options(files, max_bytes)).wait())
 
-    @overload
+    @_overloaded
     def model_messages(
-        self, format: Literal["openai"], *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> list[ChatCompletionMessageParam]: ...
-    @overload
-    def model_messages(
-        self, format: Literal["anthropic"], *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> list[MessageParam]: ...
-    @overload
-    def model_messages(
-        self, format: Literal["ag-ui"], *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> list[dict[str, Any]]: ...
-    def model_messages(self, format: str, *, files: FileMode = "inline", max_bytes: int | None = None) -> Any:
+        self, format: MessageFormat, *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[Any]:
         """The conversation as a model takes it, with all that this turn has relayed so far.
 
         The messages start with the user, end with the user or a tool's result, and leave no call unanswered.
 
-        :param format: `"openai"` is for Chat Completions, and `"anthropic"` for Messages.
+        :param format: `"openai"` is for Chat Completions, and `"anthropic"` for Messages. The result has the
+            type that their SDK takes.
         :param files: Whether the model gets the bytes of pictures and PDFs, links to them, or neither.
         :param max_bytes: The most that the messages may take, 20 MiB by default. The oldest go first.
         """
-        return self._event.model_messages(format, _options(files, max_bytes)).wait()
+        return cast("list[Any]", self._event.model_messages(format, _options(files, max_bytes)).wait())
 
 
 class AsyncModelInput(Event):
@@ -56,20 +90,9 @@ class AsyncModelInput(Event):
         """See `Context.run_input`."""
         return cast("dict[str, Any]", await run(self._event.run_input(_options(files, max_bytes))))
 
-    @overload
+    @_overloaded_async
     async def model_messages(
-        self, format: Literal["openai"], *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> list[ChatCompletionMessageParam]: ...
-    @overload
-    async def model_messages(
-        self, format: Literal["anthropic"], *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> list[MessageParam]: ...
-    @overload
-    async def model_messages(
-        self, format: Literal["ag-ui"], *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> list[dict[str, Any]]: ...
-    async def model_messages(
-        self, format: str, *, files: FileMode = "inline", max_bytes: int | None = None
-    ) -> Any:
+        self, format: MessageFormat, *, files: FileMode = "inline", max_bytes: int | None = None
+    ) -> list[Any]:
         """See `Context.model_messages`."""
-        return await run(self._event.model_messages(format, _options(files, max_bytes)))
+        return cast("list[Any]", await run(self._event.model_messages(format, _options(files, max_bytes))))
