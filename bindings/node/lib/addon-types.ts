@@ -44,6 +44,9 @@ export interface CoreWait {
 
 export interface CoreStream {
   push(chunk: string | null | undefined): void;
+  pushEvent(turn: CoreTurn, event: string): void;
+  text(): string;
+  ended(): Promise<void>;
   finish(): void;
   fail(number: number, description: string): void;
 }
@@ -52,16 +55,22 @@ export interface CoreTurn {
   call(verb: string, args: string): CoreWait | string | null;
   refuse(rule: string, path: string, message: string): never;
   stream(): [CoreWait, CoreStream];
+  relay(): [CoreWait, CoreStream];
   conversationRef(): string;
   metadata(key?: string): string;
 }
 
 type OpenedTurn = [CoreTurn, { end(hasFailed: boolean): void; cancel(): void }, MustPull];
 
+export type CoreRemoteRunner = object;
+
 export interface Invocation {
   open(): [agentId: string, handler: string, failure: string | null, turn: CoreTurn];
   members(name?: string): string;
   llmMessages(): string;
+  runInput(work: CoreWork, options: string): MustPull;
+  modelMessages(work: CoreWork, format: string, options: string): MustPull;
+  runRemote(work: CoreWork, runner: CoreRemoteRunner): MustPull;
   isCancelled(): boolean;
   download(url: string | undefined, work: CoreWork): Promise<Uint8Array>;
   beginOnce(work: CoreWork, key: string): MustPull;
@@ -105,6 +114,7 @@ export interface Addon {
   Link: new () => CoreLink;
   Client: new (options: string, host: string, provider?: () => Promise<TokenAnswer>) => CoreClient;
   Bridge: new (client: CoreClient, agents: string, options: string) => CoreBridge;
+  RemoteRunner: new (url: string, headers: [string, string][], timeoutMs?: number) => CoreRemoteRunner;
   openTurn(client: CoreClient, work: CoreWork, reference: string, options: string): OpenedTurn;
   startTestKit(work: CoreWork, agents: string, options: string, take: OnSteps): Promise<CoreTestKit>;
   looseLines(): [Level, string][];
@@ -112,6 +122,7 @@ export interface Addon {
   JSON_DEPTH: number;
   BODY_BYTES: number;
   JSON_TEXT_BYTES: number;
+  cardSchema(): string;
   validateReply(request: string): string;
   refuse(rule: string, path: string, message: string): never;
   refuseLimit(isTooDeep: boolean): never;

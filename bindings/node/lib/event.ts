@@ -1,12 +1,13 @@
 // What a handler's context reads of its event.
 
 import { call } from "./addon.js";
-import type { Invocation } from "./addon-types.js";
+import type { CoreRemoteRunner, CoreWork, Invocation } from "./addon-types.js";
 import { configError, NovuError } from "./errors.js";
 import type { MessageHandle, Turn } from "./generated/api/turn.js";
 import type { Action, Attachment, Message, Reaction, ToolCall } from "./generated/index.js";
 import type { Link } from "./link.js";
-import { readOptions } from "./options.js";
+import { forCore, readOptions } from "./options.js";
+import { MODEL_MESSAGE_OPTIONS, type ModelMessageOptions, type RunInput } from "./run-types.js";
 
 /** A file that a user sent. */
 export interface ReceivedAttachment extends Attachment {
@@ -66,6 +67,13 @@ export class HandledEvent {
     this.#controller.abort(new NovuError(message, { kind: "turn_ended", outcome: "not_applied" }));
   }
 
+  /** Stops whatever a run that has failed still waits for, such as a slow tool. */
+  abortRun(cause: unknown): void {
+    this.abortIfCutOff();
+    const details = { kind: "turn_ended", outcome: "not_applied", cause } as const;
+    this.#controller.abort(new NovuError("The run has failed, so no more of it can be shown.", details));
+  }
+
   /** One member, or else all that are not lazy, in the form of their generated types. */
   members(name?: string): ReturnType<JSON["parse"]> {
     return JSON.parse(call(() => this.invocation.members(name)));
@@ -96,6 +104,21 @@ export class HandledEvent {
 
   llmMessages(): LlmMessage[] {
     return JSON.parse(call(() => this.invocation.llmMessages()));
+  }
+
+  async modelMessages<T>(format: string, options: ModelMessageOptions = {}): Promise<T> {
+    const text = forCore(readOptions(options, MODEL_MESSAGE_OPTIONS));
+    const start = (work: CoreWork) => this.invocation.modelMessages(work, String(format), text);
+    return await this.link.perform(undefined, start);
+  }
+
+  async runInput(options: ModelMessageOptions = {}): Promise<RunInput> {
+    const text = forCore(readOptions(options, MODEL_MESSAGE_OPTIONS));
+    return await this.link.perform(undefined, (work) => this.invocation.runInput(work, text));
+  }
+
+  async runRemote(runner: CoreRemoteRunner): Promise<void> {
+    await this.link.perform(undefined, (work) => this.invocation.runRemote(work, runner));
   }
 
   message(given: Message | null | undefined): ReceivedMessage | undefined {

@@ -7,13 +7,14 @@ import { configError, fromAddon } from "./errors.js";
 import { HandledEvent } from "./event.js";
 import { Context } from "./generated/api/context.js";
 import type { Handlers } from "./generated/api/handlers.js";
-import { MessageHandle } from "./generated/api/turn.js";
+import { MessageHandle, Relayed } from "./generated/api/turn.js";
 import { toJsonText } from "./json.js";
 import { type HandlerHost, Link } from "./link.js";
 import type { Logger } from "./logs.js";
 import { forCore } from "./options.js";
+import type { RunEvents } from "./run-types.js";
 import { Table } from "./table.js";
-import { Verbs } from "./verbs.js";
+import { isIterable, Verbs } from "./verbs.js";
 import type { Work } from "./work.js";
 
 export class Handling implements HandlerHost {
@@ -51,18 +52,23 @@ export class Handling implements HandlerHost {
     this.#running.set(id, cancel);
     // The producer of a stream may watch the signal after the handler has returned.
     work.atEnd.add(cancel);
+    let isRun = false;
     try {
       const [agentId, name, failure, turn] = call(() => invocation.open());
+      isRun = name === "onRun";
       const handlers = this.#agents.find((one) => one.id === agentId)?.handlers;
       const handler = handlers?.[name as keyof Handlers] as (...args: unknown[]) => unknown;
       const verbs = new Verbs(turn, work);
       const errors = failure ? [fromAddon({ message: failure }, work.exceptions)] : [];
       const ctx = new Context(verbs, event);
       let answer = (await handler(...errors, ctx)) ?? null;
-      if (isProducer(answer)) answer = (await ctx.stream(answer)) ?? null;
-      const value = answer instanceof MessageHandle ? "null" : verbs.check(() => toJsonText(answer));
+      if (isRun && isIterable(answer)) answer = await ctx.relay(answer as RunEvents);
+      else if (isProducer(answer)) answer = (await ctx.stream(answer)) ?? null;
+      const isShown = answer instanceof MessageHandle || answer instanceof Relayed;
+      const value = isShown ? "null" : verbs.check(() => toJsonText(answer));
       call(() => invocation.answer(value, Object(answer).suppress === true));
     } catch (thrown) {
+      if (isRun) event.abortRun(thrown);
       invocation.fail(...work.keep(thrown));
     } finally {
       this.#running.delete(id);

@@ -6,10 +6,12 @@ export {
   agent,
   Bridge,
   Client,
+  cardSchema,
   cards,
   InlineSkill,
   NovuError,
   OutgoingFile,
+  remoteRunner,
   SUPPRESS,
   validateReply,
 } from "./index.js";

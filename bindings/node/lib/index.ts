@@ -1,7 +1,8 @@
 export { type Agent, type AgentOptions, agent } from "./agent.js";
-export { type Answer, type Handler, SUPPRESS } from "./answer.js";
+export { type Answer, type Handler, type RunHandler, SUPPRESS } from "./answer.js";
 export type * from "./bridge.js";
 export { Bridge } from "./bridge.js";
+export { cardSchema } from "./card-schema.js";
 export type { ChatContext, ChatCredentials, ChatCredentialsOptions } from "./chat.js";
 export { Client } from "./client.js";
 export type { MessageContent, Question } from "./content.js";
@@ -21,5 +22,7 @@ export type { BridgeResponse, NodeRequest, NodeResponse } from "./hosts.js";
 export type { Logger } from "./logs.js";
 export type { ListOptions, ManageOptions } from "./manage.js";
 export type { CallOptions } from "./options.js";
+export { type RemoteRunnerOptions, remoteRunner } from "./remote.js";
 export type { Content, ReplyRequest } from "./request.js";
+export type * from "./run-types.js";
 export { validateReply } from "./validate.js";

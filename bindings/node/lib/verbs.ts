@@ -11,6 +11,29 @@ import type { Work } from "./work.js";
 type Chunks = AsyncIterable<unknown> | Iterable<unknown>;
 type FromId<T> = (messageId: string | null) => T;
 
+/** A string is not one, although JavaScript can iterate it. */
+export function isIterable(value: unknown): value is Chunks {
+  return (
+    typeof value === "object" && value !== null && (Symbol.asyncIterator in value || Symbol.iterator in value)
+  );
+}
+
+/** Tells a producer at once when nothing more can be shown, where a loop would wait for its next event. */
+function stoppedAtEnd(events: Chunks, stream: CoreStream): Chunks {
+  if (!(Symbol.asyncIterator in events)) return events;
+  return {
+    [Symbol.asyncIterator]() {
+      const iterator = events[Symbol.asyncIterator]();
+      const stop = async () => await iterator.return?.();
+      // The run has its outcome by then, so a failure to stop changes nothing.
+      stream.ended().then(stop).catch(ignore);
+      return iterator;
+    },
+  };
+}
+
+const ignore = (): void => {};
+
 export class Verbs {
   constructor(
     private readonly core: CoreTurn,
@@ -46,9 +69,32 @@ export class Verbs {
     }
     return this.#start("stream", fromId, () => {
       const [sent, stream] = call(() => this.core.stream());
-      void this.#pump(chunks, stream);
+      void this.#pump(chunks, stream, () => this.#refuse("wrong-type", "chunk", "must be a string"));
       return sent;
     });
+  }
+
+  relay<T>(events: Chunks, fromRun: (messageId: string | null, text: string) => T): Promise<T> {
+    if (!isIterable(events)) {
+      const examples = "an array or an async generator; call a generator function first";
+      this.#refuse(
+        "wrong-type",
+        "events",
+        `must be an iterable of AG-UI events or strings, such as ${examples}`,
+      );
+    }
+    let run: CoreStream;
+    const pushEvent = (event: unknown): void => {
+      const text = this.check(() => toJsonText(event));
+      call(() => run.pushEvent(this.core, text));
+    };
+    const start = (): CoreWait => {
+      const [sent, stream] = call(() => this.core.relay());
+      run = stream;
+      void this.#pump(stoppedAtEnd(events, stream), stream, pushEvent);
+      return sent;
+    };
+    return this.#start("relay", (id) => fromRun(id, run.text()), start);
   }
 
   #start<T>(verb: string, fromId: FromId<T>, start: () => CoreWait): Promise<T> {
@@ -66,15 +112,14 @@ export class Verbs {
     }
   }
 
-  async #pump(chunks: Chunks, stream: CoreStream): Promise<void> {
+  async #pump(chunks: Chunks, stream: CoreStream, pushOther: (chunk: unknown) => void): Promise<void> {
     // Were a hung producer collected as garbage, the core would take its text to be whole.
     const hold = (): CoreStream => stream;
     this.work.atEnd.add(hold);
     try {
       for await (const chunk of chunks) {
-        if (typeof chunk !== "string" && chunk != null)
-          this.#refuse("wrong-type", "chunk", "must be a string");
-        call(() => stream.push(chunk));
+        if (typeof chunk === "string" || chunk == null) call(() => stream.push(chunk));
+        else pushOther(chunk);
       }
       stream.finish();
     } catch (thrown) {

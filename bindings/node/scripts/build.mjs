@@ -5,7 +5,7 @@
 // NOVU_AGENTS_PROFILE names the cargo profile of that build, in place of `release`.
 
 import { spawnSync } from "node:child_process";
-import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -45,9 +45,10 @@ function buildAddon() {
 }
 
 const compiler = "node_modules/typescript/bin/tsc";
-if (!existsSync(compiler)) {
+const { devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+if (!Object.keys(devDependencies).every((name) => existsSync(join("node_modules", name)))) {
   // An outer npm's flags reach this command through the environment.
-  const resets = ["--no-dry-run", "--no-global", "--prefix=."];
+  const resets = ["--no-dry-run", "--no-global", "--no-engine-strict", "--prefix=."];
   const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", ...resets];
   run("npm", args, { shell: process.platform === "win32" });
 }

@@ -6,6 +6,7 @@ use napi::{Env, Result};
 use napi_derive::napi;
 use novu_agents::Agent;
 use novu_agents::host::{self, Returned, Thrown, with_stack};
+use serde_json::Value;
 
 use crate::convert::{encode, in_core, promise, raise, read_options, to_js};
 use crate::link::Work;
@@ -14,6 +15,21 @@ use crate::turn::Turn;
 /// From a list of outlines.
 pub(crate) fn agents(outlines: &str) -> Result<Vec<Agent>> {
     read_options::<Vec<_>>(outlines)?.into_iter().map(|outline| host::agent(outline).map_err(to_js)).collect()
+}
+
+/// An AG-UI endpoint.
+#[napi]
+pub struct RemoteRunner(host::RemoteRunner);
+
+#[napi]
+impl RemoteRunner {
+    /// Checks its arguments.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(url: String, headers: Vec<(String, String)>, timeout_ms: Option<f64>) -> Result<Self> {
+        host::RemoteRunner::new(&url, &headers, timeout_ms.map(|timeout| timeout / 1000.0))
+            .map(Self)
+            .map_err(to_js)
+    }
 }
 
 /// The core's invocation.
@@ -53,6 +69,24 @@ impl Invocation {
     #[napi(catch_unwind)]
     pub fn llm_messages(&self) -> String {
         self.core.llm_messages().to_string()
+    }
+
+    /// Ends with AG-UI's `RunAgentInput`.
+    #[napi(catch_unwind)]
+    pub fn run_input(&self, work: &Work, options: String) -> Result<bool> {
+        Ok(work.start(self.core.run_input(read_options(&options)?).err_into()))
+    }
+
+    /// Ends with the conversation in that format.
+    #[napi(catch_unwind)]
+    pub fn model_messages(&self, work: &Work, format: String, options: String) -> Result<bool> {
+        Ok(work.start(self.core.model_messages(&format, read_options(&options)?).err_into()))
+    }
+
+    /// Ends when one run of the endpoint has been relayed.
+    #[napi(catch_unwind)]
+    pub fn run_remote(&self, work: &Work, runner: &RemoteRunner) -> bool {
+        work.start(self.core.run_remote(&runner.0).map_ok(|()| Value::Null).err_into())
     }
 
     /// Whether the turn was cut off.

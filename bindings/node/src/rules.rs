@@ -26,6 +26,12 @@ pub fn validate_reply(request: String) -> String {
     json!(with_stack(check)).to_string()
 }
 
+/// A card's JSON Schema, as JSON text.
+#[napi(catch_unwind)]
+pub fn card_schema() -> String {
+    with_stack(|| novu_agents::card_schema().to_string())
+}
+
 /// Throws the core's error for a violation that only JavaScript can see.
 #[napi(catch_unwind)]
 pub fn refuse(rule: String, path: String, message: String) -> Result<()> {

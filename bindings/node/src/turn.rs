@@ -82,6 +82,13 @@ impl Turn {
         Ok((Wait(Some(stream.wait())), Stream(stream)))
     }
 
+    /// Starts to relay a model's run.
+    #[napi(catch_unwind)]
+    pub fn relay(&self) -> Result<(Wait, Stream)> {
+        let stream = in_core(|| host::Stream::open_run(&self.0))?;
+        Ok((Wait(Some(stream.wait())), Stream(stream)))
+    }
+
     /// The conversation's reference.
     #[napi(catch_unwind)]
     pub fn conversation_ref(&self) -> String {
@@ -120,6 +127,24 @@ impl Stream {
     #[napi(catch_unwind)]
     pub fn push(&self, chunk: Option<Utf16String>) -> Result<()> {
         chunk.map_or_else(|| self.0.push(None), |units| self.0.push_utf16(&units)).map_err(to_js)
+    }
+
+    /// Adds an AG-UI event to a run, without waiting.
+    #[napi(catch_unwind)]
+    pub fn push_event(&self, turn: &Turn, event: String) -> Result<()> {
+        in_core(|| self.0.push_event(Turn::parse(&turn.0, &event)?))
+    }
+
+    /// All the text of a run so far.
+    #[napi(catch_unwind)]
+    pub fn text(&self) -> String {
+        self.0.text()
+    }
+
+    /// Resolves when nothing more can be shown. Unlike a wait, it leaves a failure unseen.
+    #[napi(catch_unwind)]
+    pub fn ended<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        promise(env, self.0.wait().map(drop), Ok)
     }
 
     /// The producer is done.

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import ts from "typescript";
 
-const ENTRIES = { "index.d.ts": "", "testing.d.ts": "testing." };
+const ENTRIES = { "index.d.ts": "", "testing.d.ts": "testing.", "ai-sdk.d.ts": "ai-sdk.", "langchain.d.ts": "langchain." };
 
 const folder = process.argv[2];
 const files = Object.keys(ENTRIES).map((name) => join(folder, name));
@@ -59,11 +59,16 @@ function printSymbol(path, symbol) {
   }
 }
 
+/** @param {ts.Symbol} symbol */
+function isFromPeer(symbol) {
+  return (symbol.declarations ?? []).some((node) => node.getSourceFile().fileName.includes("/node_modules/"));
+}
+
 /** @param {ts.Node} node */
 function noteMentions(node) {
   const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
   const namedType = ts.SymbolFlags.Class | ts.SymbolFlags.Interface | ts.SymbolFlags.TypeAlias;
-  if (symbol && resolve(symbol).flags & namedType) mentioned.add(resolve(symbol));
+  if (symbol && resolve(symbol).flags & namedType && !isFromPeer(resolve(symbol))) mentioned.add(resolve(symbol));
   ts.forEachChild(node, noteMentions);
 }
 

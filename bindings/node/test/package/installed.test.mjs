@@ -54,7 +54,7 @@ test("ESM and CommonJS export the very same values", async () => {
     });`;
   assert.equal(
     await run("same.cjs", code),
-    "Bridge Client InlineSkill NovuError OutgoingFile SUPPRESS agent cards validateReply",
+    "Bridge Client InlineSkill NovuError OutgoingFile SUPPRESS agent cardSchema cards remoteRunner validateReply",
   );
 });
 
@@ -74,6 +74,21 @@ test("the test kit loads from ESM and CommonJS, and lets the process end unclose
       console.log(kit instanceof TestKit, (await kit.say("hello"))[0].markdown);
     });`;
   assert.equal(await run("kit.cjs", code), "true hello");
+});
+
+test("the AI SDK's adapter loads with no framework, and LangChain's names what is missing", async () => {
+  const code = `
+    const missing = (error) => error.message.match(/@langchain\\/core/)[0];
+    (async () => {
+      console.log((await import("novu-agents/ai-sdk")).runner === require("novu-agents/ai-sdk").runner);
+      console.log(await import("novu-agents/langchain").catch(missing));
+      console.log(await (async () => require("novu-agents/langchain"))().catch(missing));
+    })();`;
+  assert.deepEqual((await run("adapters.cjs", code)).split(/\s+/), [
+    "true",
+    "@langchain/core",
+    "@langchain/core",
+  ]);
 });
 
 test("npx runs the demo", () => {

@@ -14,6 +14,7 @@ pub const NPM: Package = Package { name: "npm", tools: &["node", "npm"], build }
 
 const SOURCE: &str = "bindings/node";
 const ADDON: &str = "novu-agents.node";
+const PEERS: &str = "peerDependencies";
 const INSTALLED_LIMIT: f64 = 20.0 * MIB;
 
 fn build(job: &Job) -> Result<()> {
@@ -22,8 +23,15 @@ fn build(job: &Job) -> Result<()> {
         serde_json::from_str(&shell.read_file(format!("{SOURCE}/package.json"))?)?;
     ensure!(manifest["version"] == VERSION, "{SOURCE}/package.json must have the version {VERSION}");
     manifest.retain(|name, _| name != "scripts" && name != "devDependencies");
-    let has_dependency = manifest.keys().any(|name| name.to_lowercase().ends_with("dependencies"));
-    ensure!(!has_dependency, "the npm package must have no dependency");
+    let is_dependency = |name: &str| name.to_lowercase().ends_with("dependencies") && name != PEERS;
+    ensure!(!manifest.keys().any(|name| is_dependency(name)), "the npm package must have no dependency");
+    // npm installs any peer that is not marked as optional.
+    for peer in manifest[PEERS].as_object().into_iter().flat_map(Map::keys) {
+        ensure!(
+            manifest["peerDependenciesMeta"][peer]["optional"] == true,
+            "the peer {peer} must be optional"
+        );
+    }
 
     let platforms = native::platforms(job)?;
     let addons = platforms.iter().map(|platform| (addon_name(*platform), VERSION.into()));

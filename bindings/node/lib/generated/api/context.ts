@@ -7,6 +7,7 @@ import type {
   ReceivedReaction,
   ToolDecision,
 } from "../../event.js";
+import type { ModelMessageOptions, ModelMessages, RunInput } from "../../run-types.js";
 import type { Verbs } from "../../verbs.js";
 import type {
   Action,
@@ -27,10 +28,6 @@ export class Context extends Turn {
   /** An edited message as it was, if the platform tells. */
   readonly previousMessage: ReceivedMessage | undefined;
   /** The click. */
-  readonly action: Action | undefined;
-  /** The message, if a user wrote. */
-  readonly message: ReceivedMessage | undefined;
-  /** The click, if a user clicked. */
   readonly action: Action | undefined;
   /** The reaction. */
   readonly reaction: ReceivedReaction | undefined;
@@ -59,8 +56,6 @@ export class Context extends Turn {
     const members = event.members();
     this.message = event.message(members.message);
     this.previousMessage = event.message(members.previousMessage);
-    this.action = members.action ?? undefined;
-    this.message = event.message(members.message);
     this.action = members.action ?? undefined;
     this.reaction = event.reaction(members.reaction);
     this.decision = event.decision(members.decision, members.action, this);
@@ -105,6 +100,32 @@ export class Context extends Turn {
   }
 
   /**
+   * The conversation as a model takes it, with all that this turn has relayed so far. The messages start with the
+   * user, end with the user or a tool's result, and leave no call unanswered.
+   * @param format `openai` is for Chat Completions, and `anthropic` for Messages.
+   */
+  modelMessages<Format extends keyof ModelMessages>(
+    format: Format,
+    options?: ModelMessageOptions,
+  ): Promise<ModelMessages[Format]> {
+    return this.#event.modelMessages(format, options);
+  }
+
+  /**
+   * AG-UI's `RunAgentInput`: the messages, the last state, and in `resume` the answers to a paused run.
+   *
+   * An approved call is given to one run only. If that run's result is lost, later ones are told that it is unknown.
+   */
+  runInput(options?: ModelMessageOptions): Promise<RunInput> {
+    return this.#event.runInput(options);
+  }
+
+  /** @internal */
+  static eventOf(ctx: Context): HandledEvent {
+    return ctx.#event;
+  }
+
+  /**
    * Runs `run` at most once for this delivery, and gives its result as JSON keeps it.
    *
    * If it has thrown, or a crash came inside it, this rejects with the outcome `unknown`. Only a database
@@ -141,4 +162,8 @@ export interface ToolApprovalContext extends ActionContext {
 
 /** The context of `onRun`. */
 export interface RunContext extends Context {
+  /** The message, if a user wrote. */
+  readonly message: ReceivedMessage | undefined;
+  /** The click, if a user clicked. */
+  readonly action: Action | undefined;
 }

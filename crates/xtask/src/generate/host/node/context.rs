@@ -17,6 +17,32 @@ const FIXED_MEMBERS: &str = r#"
   }
 
   /**
+   * The conversation as a model takes it, with all that this turn has relayed so far. The messages start with the
+   * user, end with the user or a tool's result, and leave no call unanswered.
+   * @param format `openai` is for Chat Completions, and `anthropic` for Messages.
+   */
+  modelMessages<Format extends keyof ModelMessages>(
+    format: Format,
+    options?: ModelMessageOptions,
+  ): Promise<ModelMessages[Format]> {
+    return this.#event.modelMessages(format, options);
+  }
+
+  /**
+   * AG-UI's `RunAgentInput`: the messages, the last state, and in `resume` the answers to a paused run.
+   *
+   * An approved call is given to one run only. If that run's result is lost, later ones are told that it is unknown.
+   */
+  runInput(options?: ModelMessageOptions): Promise<RunInput> {
+    return this.#event.runInput(options);
+  }
+
+  /** @internal */
+  static eventOf(ctx: Context): HandledEvent {
+    return ctx.#event;
+  }
+
+  /**
    * Runs `run` at most once for this delivery, and gives its result as JSON keeps it.
    *
    * If it has thrown, or a crash came inside it, this rejects with the outcome `unknown`. Only a database
@@ -29,8 +55,12 @@ const FIXED_MEMBERS: &str = r#"
 
 pub fn handlers(table: &Table) -> String {
     let handlers = table.events.iter().map(|event| {
-        let context = event.context.as_ref().map(|sort| format!("<{}>", context_name(sort)));
-        Property::optional(&event.name, &format!("Handler{}", context.unwrap_or_default()), &event.doc)
+        let ty = match event.context.as_deref() {
+            None => "Handler".into(),
+            Some("run") => "RunHandler".into(),
+            Some(sort) => format!("Handler<{}>", context_name(sort)),
+        };
+        Property::optional(&event.name, &ty, &event.doc)
     });
     let on_error = Property::optional(
         "onError",
@@ -45,7 +75,7 @@ pub fn handlers(table: &Table) -> String {
 
 pub fn contexts(table: &Table) -> String {
     let (mut fields, mut assignments, mut getters) = (String::new(), String::new(), String::new());
-    for member in &table.context {
+    for member in table.context.iter().filter(|member| !is_second_entry(table, member)) {
         let (name, may_be_absent) =
             (&member.name, member.optional || !(member.contexts.is_empty() || member.list));
         let ty = member_type(member) + if may_be_absent { " | undefined" } else { "" };
@@ -82,6 +112,12 @@ export class Context extends Turn {{
     )
 }
 
+/// It only describes, for some sorts of context, a member that the class has already.
+fn is_second_entry(table: &Table, member: &Member) -> bool {
+    let first = table.context.iter().find(|other| other.name == member.name);
+    first.is_some_and(|first| first.contexts != member.contexts)
+}
+
 fn context_name(sort: &str) -> String {
     format!("{}Context", sort.to_upper_camel_case())
 }
@@ -95,20 +131,24 @@ fn member_type(member: &Member) -> String {
     if member.list { ty + "[]" } else { ty }
 }
 
-/// An interface for each sort of context, with the members that it is sure to have.
+/// An interface for each sort of context, with the members that it is sure to have, or has in its own way.
 fn narrowed_contexts(table: &Table) -> String {
     let (mut code, mut sorts) = (String::new(), Vec::<(&String, Vec<Property>)>::new());
     for sort in table.events.iter().filter_map(|event| event.context.as_ref()) {
         if sorts.iter().any(|(earlier, _)| *earlier == sort) {
             continue;
         }
-        let sure = table
-            .context
-            .iter()
-            .filter(|member| !member.optional && !member.list && member.contexts.contains(sort));
-        let members = Vec::from_iter(sure.map(|member| Property {
-            is_required: true,
-            ..Property::optional(&format!("readonly {}", member.name), &member_type(member), &member.doc)
+        let is_declared = |member: &&Member| {
+            member.contexts.contains(sort)
+                && !member.list
+                && (!member.optional || is_second_entry(table, member))
+        };
+        let members = Vec::from_iter(table.context.iter().filter(is_declared).map(|member| {
+            let ty = member_type(member) + if member.optional { " | undefined" } else { "" };
+            Property {
+                is_required: true,
+                ..Property::optional(&format!("readonly {}", member.name), &ty, &member.doc)
+            }
         }));
         let parent = sorts.iter().find(|(_, theirs)| theirs.iter().all(|member| members.contains(member)));
         let mut own = members.clone();

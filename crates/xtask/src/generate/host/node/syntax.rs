@@ -8,16 +8,17 @@ use crate::generate::model::Model;
 const WIDTH: usize = 110;
 
 /// What generated code uses of the hand-written files in `lib/`.
-const HAND_WRITTEN: [(&str, &[&str]); 10] = [
+const HAND_WRITTEN: [(&str, &[&str]); 11] = [
     ("addon-types", &["CoreClient"]),
     ("agent", &["Agent"]),
-    ("answer", &["Answer", "Handler", "SUPPRESS"]),
+    ("answer", &["Answer", "Handler", "RunHandler", "SUPPRESS"]),
     ("content", &["MessageContent", "Question"]),
     ("event", &["HandledEvent", "LlmMessage", "ReceivedMessage", "ReceivedReaction", "ToolDecision"]),
     ("link", &["Link"]),
     ("logs", &["Logger"]),
     ("manage", &["Caller", "ListOptions", "ManageOptions"]),
     ("options", &["OptionTypes"]),
+    ("run-types", &["ModelMessageOptions", "ModelMessages", "RunEvents", "RunInput"]),
     ("verbs", &["Verbs"]),
 ];
 

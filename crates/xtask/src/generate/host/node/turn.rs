@@ -82,6 +82,14 @@ export class Turn {
     return this.#verbs.stream(chunks, (id) => (id === null ? undefined : this.messageHandle(id)));
   }
 
+  /**
+   * Shows a model's run as it happens: its text as a stream, its tool calls as steps, and its interrupts as
+   * approval cards. It takes AG-UI events, and plain strings for text. It runs to its end, awaited or not.
+   */
+  relay(events: RunEvents): Promise<Relayed> {
+    return this.#verbs.relay(events, (id, text) => new Relayed(text, id ? this.messageHandle(id) : undefined));
+  }
+
   /** A handle on an earlier message, by the id of its own handle or by its platform's id. */
   messageHandle(id: string): MessageHandle {
     return new MessageHandle(this.#verbs, this.#verbs.text("id", id));
@@ -90,13 +98,28 @@ export class Turn {
     ),
 ];
 
+const RELAYED: &str = r#"/** What `relay` has shown. A handler that returns it posts nothing more. */
+export class Relayed {
+  /** All the run's text. */
+  readonly text: string;
+  /** Its last message, unless the text was blank. */
+  readonly message: MessageHandle | undefined;
+
+  /** @internal */
+  constructor(text: string, message: MessageHandle | undefined) {
+    this.text = text;
+    this.message = message;
+  }
+}
+"#;
+
 pub fn classes(table: &Table) -> String {
     let mut interfaces = OptionInterfaces::default();
     let classes = CLASSES.map(|(receiver, start)| {
         let verbs: String = table.verbs_on(receiver).map(|verb| verb_method(verb, &mut interfaces)).collect();
         format!("{start}{verbs}}}\n\n")
     });
-    interfaces.code() + &classes.concat()
+    interfaces.code() + &classes.concat() + RELAYED
 }
 
 /// A parameter's name, where the published one is not the table's.
