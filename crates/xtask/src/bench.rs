@@ -48,7 +48,11 @@ pub fn run(role: &str, Options { packaged, arguments }: &Options) -> Result<()> 
         install(&shell, &shell.read_dir(packaging.output().join(name))?)?;
     }
     let program = target_folder().join("release/novu-agents-bench");
-    Ok(cmd!(shell, "{program} {role} {folder} {arguments...}").run()?)
+    cmd!(shell, "{program} {role} {folder} {arguments...}").run()?;
+    if role != "soak" {
+        cmd!(shell, "{program} model-run {folder} {arguments...}").run()?;
+    }
+    Ok(())
 }
 
 fn source(path: &str) -> PathBuf {
@@ -79,6 +83,7 @@ fn node(shell: &Shell, tarballs: &[PathBuf]) -> Result<()> {
     let main = ending_in(tarballs, &format!("novu-agents-{version}.tgz"))?;
     let addon = ending_in(tarballs, &format!("{}-{version}.tgz", Platform::host()?.node))?;
     shell.copy_file(source("node/client.mjs"), ".")?;
+    shell.copy_file(source("node/model-run.mjs"), ".")?;
     shell.copy_file(source("node/worker.mjs"), ".")?;
     shell.copy_file(source("node/package.json"), ".")?;
     let install = || cmd!(shell, "npm install --silent --no-save --no-package-lock --ignore-scripts");

@@ -3,6 +3,7 @@
 
 mod deliveries;
 mod measure;
+mod model_run;
 mod plan;
 #[path = "../../postgres/server.rs"]
 mod postgres;
@@ -18,6 +19,8 @@ use clap::Parser;
 enum Role {
     /// Measure every contender
     Measure(measure::Options),
+    /// Measure the relaying of a model's answer
+    ModelRun(model_run::Options),
     /// Run the bridges for a long time under faults
     Soak(soak::Options),
     /// The server that the contenders call
@@ -28,6 +31,7 @@ enum Role {
 async fn main() -> anyhow::Result<()> {
     match Role::parse() {
         Role::Measure(options) => measure::run(options).await,
+        Role::ModelRun(options) => model_run::run(options).await,
         Role::Soak(options) => soak::run(options).await,
         Role::Sink { certificate } => sink::serve(&certificate).await,
     }
