@@ -17,6 +17,8 @@ mod invocation;
 mod logs;
 #[cfg(feature = "server")]
 mod manage;
+#[cfg(feature = "server")]
+mod runs;
 mod stream;
 mod task;
 mod token;

@@ -13,7 +13,7 @@ import kotlinx.serialization.json.JsonElement
  * Each verb checks its arguments when it is called, and throws [NovuException]. One that suspends is sent at
  * once. The others are queued: they go with a later request, and the turn's end reports any that failed.
  */
-open class Turn internal constructor(private val calls: TurnCalls) {
+open class Turn internal constructor(internal val calls: TurnCalls) {
     /** Names this conversation, for a later turn. */
     val conversationRef: ConversationRef by lazy { calls.conversationRef() }
 

@@ -9,7 +9,7 @@ import kotlinx.coroutines.flow.Flow
  *
  * A handler's last expression is its answer. Markdown, a [Card], a [Content] or a card's JSON becomes the
  * turn's last reply, and a `Flow` or `Sequence` of text is streamed. Null, `Unit`, blank text and what a verb
- * returned post nothing.
+ * returned post nothing. From [onRun], a `Flow`, `Sequence` or `Iterable` goes to [relay].
  */
 @NovuDsl
 class AgentBuilder internal constructor() {
@@ -59,5 +59,5 @@ class AgentBuilder internal constructor() {
      * and `onToolApproval` take precedence.
      */
     fun onRun(handler: suspend (ctx: RunContext) -> Any?): Unit =
-        handlers.add("onRun") { handler(RunContext(it)) }
+        handlers.add("onRun") { it.relayIfEvents(handler(RunContext(it))) }
 }

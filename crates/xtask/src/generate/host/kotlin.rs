@@ -20,7 +20,7 @@ use crate::generate::model::Model;
 
 const WIDTH: usize = 100;
 /// What a file imports, if it names it.
-const IMPORTS: [&str; 7] = [
+const IMPORTS: [&str; 8] = [
     "dev.novuagents.ffi.Argument",
     "dev.novuagents.ffi.NativePages",
     "dev.novuagents.ffi.nativeSkillFromPath",
@@ -28,6 +28,7 @@ const IMPORTS: [&str; 7] = [
     "kotlinx.coroutines.Job",
     "kotlinx.coroutines.flow.Flow",
     "kotlinx.serialization.json.JsonElement",
+    "kotlinx.serialization.json.JsonObject",
 ];
 
 pub fn generate(table: &Table, _: &Model) -> Result<Vec<Output>> {

@@ -14,7 +14,7 @@ const BUILDER: &str = r#"/**
  *
  * A handler's last expression is its answer. Markdown, a [Card], a [Content] or a card's JSON becomes the
  * turn's last reply, and a `Flow` or `Sequence` of text is streamed. Null, `Unit`, blank text and what a verb
- * returned post nothing.
+ * returned post nothing. From [onRun], a `Flow`, `Sequence` or `Iterable` goes to [relay].
  */
 @NovuDsl
 class AgentBuilder internal constructor() {
@@ -29,7 +29,7 @@ class AgentBuilder internal constructor() {
 "#;
 
 const CONTEXT: &str = "/** A handler's [Turn], and the event that started it. */
-open class HandlerContext internal constructor(private val invocation: Invocation) : Turn(invocation.calls) {
+open class HandlerContext internal constructor(internal val invocation: Invocation) : Turn(invocation.calls) {
     /**
      * Whether the user's Stop, the deadline or a forced close has cut the turn off. The handler's coroutine
      * is cancelled then, so this is for work that it handed elsewhere.
@@ -38,6 +38,28 @@ open class HandlerContext internal constructor(private val invocation: Invocatio
 
     /** The history's messages as a language model takes them. The one being delivered is there once, last. */
     fun llmMessages(): List<LlmMessage> = invocation.llmMessages()
+
+    /**
+     * The conversation as a model takes it, with all that this turn has relayed so far. The messages start with
+     * the user, end with the user or a tool's result, and leave no call unanswered.
+     *
+     * @param files How the model gets pictures and PDFs.
+     * @param maxBytes The most that the messages may take, 20 MiB by default. The oldest turns are left out first.
+     */
+    suspend fun modelMessages(
+        format: MessageFormat,
+        files: FileMode = FileMode.INLINE,
+        maxBytes: Int? = null,
+    ): List<JsonObject> = invocation.modelMessages(format, files, maxBytes)
+
+    /**
+     * AG-UI's `RunAgentInput`: the messages, the last state, and in `resume` the answers to a paused run.
+     *
+     * An approved call is given to one run only. If that run's result is lost, later ones are told that it is
+     * unknown. The options are those of [modelMessages].
+     */
+    suspend fun runInput(files: FileMode = FileMode.INLINE, maxBytes: Int? = null): JsonObject =
+        invocation.runInput(files, maxBytes)
 
     /** An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key. */
     suspend fun download(attachment: Attachment): ByteArray = invocation.download(attachment)
@@ -76,10 +98,13 @@ fn context_class(sort: Option<&String>) -> String {
 }
 
 fn handler(Event { name, context, doc, .. }: &Event) -> String {
+    let is_run = context.as_deref() == Some("run");
     let (doc, context) = (kdoc(doc, &[]), context_class(context.as_ref()));
+    let call = format!("handler({context}(it))");
+    let call = if is_run { format!("it.relayIfEvents({call})") } else { call };
     format!(
         "{doc}fun {name}(handler: suspend (ctx: {context}) -> Any?): Unit =
-    handlers.add({name:?}) {{ handler({context}(it)) }}"
+    handlers.add({name:?}) {{ {call} }}"
     )
 }
 

@@ -13,7 +13,7 @@ import kotlinx.serialization.json.JsonObject
 import kotlinx.serialization.json.jsonObject
 
 /** How a turn's verbs cross into Rust. Each gives the id of the message or request that it made, if any. */
-internal class TurnCalls(private val native: NativeTurn, private val thrown: ThrownErrors) {
+internal class TurnCalls(val native: NativeTurn, private val thrown: ThrownErrors) {
     suspend fun send(verb: String, add: Arguments.() -> Unit): String? {
         val arguments = checking { arguments("$.", add) }
         return awaitSeeing { native.send(verb, arguments, cancellation = null) }
@@ -23,19 +23,25 @@ internal class TurnCalls(private val native: NativeTurn, private val thrown: Thr
         callNative { native.queue(verb, checking { arguments("$.", add) }) }
 
     suspend fun stream(chunks: Flow<*>): String? {
-        val caller = currentCoroutineContext().also { it.ensureActive() }
+        currentCoroutineContext().ensureActive()
         return callNative { native.openStream() }.use { stream ->
-            try {
-                chunks.collect { chunk ->
-                    caller.ensureActive()
-                    callNative { stream.add(chunk) }
-                }
-                stream.finish()
-            } catch (error: Throwable) {
-                if (!caller.isActive) throw error
-                stream.fail(thrown.keep(error))
-            }
+            produce(stream, chunks) { stream.add(it) }
             awaitSeeing { stream.join(cancellation = null) }
+        }
+    }
+
+    /** Gives each item to [add], and ends the stream as its producer ends, unless that is cancelled. */
+    suspend fun produce(stream: NativeStream, items: Flow<*>, add: (Any?) -> Unit) {
+        val caller = currentCoroutineContext()
+        try {
+            items.collect { item ->
+                caller.ensureActive()
+                callNative { add(item) }
+            }
+            stream.finish()
+        } catch (error: Throwable) {
+            if (!caller.isActive) throw error
+            stream.fail(thrown.keep(error))
         }
     }
 
@@ -55,7 +61,7 @@ internal class TurnCalls(private val native: NativeTurn, private val thrown: Thr
     }
 
     /** A failure that a cancelled caller never gets stays unseen, so the turn's end reports it. */
-    private suspend fun awaitSeeing(wait: suspend () -> String?): String? = try {
+    suspend fun awaitSeeing(wait: suspend () -> String?): String? = try {
         awaitNative(wait)
     } catch (unseen: NativeException.Unseen) {
         currentCoroutineContext().ensureActive()
@@ -67,14 +73,16 @@ internal class TurnCalls(private val native: NativeTurn, private val thrown: Thr
         throw bug("a failure was seen twice")
     }
 
+    fun refuse(message: String): Nothing =
+        throw NovuException(ErrorKind.VALIDATION, message, Outcome(native.refusalOutcome()))
+
     /** A handler's returned flow may hold anything. */
-    private fun NativeStream.add(chunk: Any?) {
-        if (chunk == null) return
-        if (chunk !is CharSequence) {
-            val message = "A stream's chunk is a ${chunk.javaClass.name}; map each chunk to its text."
-            throw NovuException(ErrorKind.VALIDATION, message, Outcome(native.refusalOutcome()))
-        }
-        val text = chunk.toString()
-        if (text.hasLoneSurrogate()) pushUtf16(text.map { it.code.toUShort() }) else push(text)
+    private fun NativeStream.add(chunk: Any?) = when (chunk) {
+        null -> Unit
+        is CharSequence -> pushText(chunk.toString())
+        else -> refuse("A stream's chunk is a ${chunk.javaClass.name}; map each chunk to its text.")
     }
 }
+
+internal fun NativeStream.pushText(text: String) =
+    if (text.hasLoneSurrogate()) pushUtf16(text.map { it.code.toUShort() }) else push(text)

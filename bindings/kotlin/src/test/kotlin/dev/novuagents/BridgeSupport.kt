@@ -54,8 +54,8 @@ suspend fun Emulator.capture(vararg texts: String): List<BridgeRequest> {
 }
 
 /** Acts as the user, and gives the delivery's id. */
-fun Emulator.start(action: String): String {
-    val response = control("conversations/$CONVERSATION/actions", action)
+fun Emulator.start(action: String, conversation: String = CONVERSATION): String {
+    val response = control("conversations/$conversation/actions", action)
     assertEquals(200, response.statusCode(), response.body())
     return parse(response.body())["id"].text
 }

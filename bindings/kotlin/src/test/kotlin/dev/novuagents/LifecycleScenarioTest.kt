@@ -22,8 +22,6 @@ import kotlin.test.assertEquals
 import kotlin.test.fail
 import kotlin.time.Duration.Companion.seconds
 
-private const val NOTICE = "The agent could not finish that. Please try again."
-
 private fun JsonElement.optional(name: String) = jsonObject[name]
 
 class LifecycleScenarioTest {

@@ -19,6 +19,7 @@ import kotlin.test.assertFailsWith
 const val AGENT = "helpdesk"
 const val CONVERSATION = "6710f3a2c4b5d6e7f8091a2b"
 const val INTEGRATION = "slack-helpdesk"
+const val NOTICE = "The agent could not finish that. Please try again."
 
 private val http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()
 
@@ -47,7 +48,11 @@ class Emulator(process: Process) {
     /** Every event that reached ingest, however it was batched. */
     fun events() = requests().flatMap { it["body"]["events"].jsonArray }.map { it["event"] }
 
-    fun state() = parse(control("conversations/$CONVERSATION").body())
+    /** Starts another conversation, and gives its id. */
+    fun open(platform: String) =
+        parse(control("conversations", """{"platform": "$platform"}""").body())["id"].text
+
+    fun state(conversation: String = CONVERSATION) = parse(control("conversations/$conversation").body())
 
     fun messages() = state()["messages"].jsonArray
 

@@ -2,6 +2,7 @@ package dev.novuagents
 
 import dev.novuagents.ffi.NativeDecision
 import dev.novuagents.ffi.NativeInvocation
+import dev.novuagents.ffi.NativeRemoteRunner
 import dev.novuagents.ffi.NativeReturned
 import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.flow.Flow
@@ -9,6 +10,9 @@ import kotlinx.coroutines.flow.asFlow
 import kotlinx.coroutines.withContext
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
+import kotlinx.serialization.json.JsonObject
+import kotlinx.serialization.json.jsonArray
+import kotlinx.serialization.json.jsonObject
 
 /** One call of a handler: what its context reads, and how it ends. [error] is for the error handler. */
 internal class Invocation(
@@ -31,6 +35,19 @@ internal class Invocation(
 
     fun llmMessages(): List<LlmMessage> = read { llmMessages() }.map { LlmMessage(it.role, it.content) }
 
+    suspend fun modelMessages(format: MessageFormat, files: FileMode, maxBytes: Int?): List<JsonObject> {
+        val options = messageOptions(files, maxBytes)
+        val json = awaitNative { native.modelMessagesJson(format.value.wellFormed(), options) }
+        return Json.parseToJsonElement(json).jsonArray.map { it.jsonObject }
+    }
+
+    suspend fun runInput(files: FileMode, maxBytes: Int?): JsonObject {
+        val options = messageOptions(files, maxBytes)
+        return Json.parseToJsonElement(awaitNative { native.runInputJson(options) }).jsonObject
+    }
+
+    suspend fun runRemote(endpoint: NativeRemoteRunner) = awaitNative { native.runRemote(endpoint) }
+
     suspend fun download(attachment: Attachment): ByteArray {
         Walk().visit(attachment)
         return awaitNative { native.download(attachment.url) }
@@ -43,9 +60,17 @@ internal class Invocation(
         return result
     }
 
+    /** Relays the events that `onRun` returned. Any other value is an answer, as from any handler. */
+    suspend fun relayIfEvents(answer: Any?): Any? = when (answer) {
+        is Flow<*> -> calls.relay(answer)
+        is Sequence<*> -> relayIfEvents(answer.asIterable())
+        is Iterable<*> -> calls.relay(answer.asInterruptibleFlow())
+        else -> answer
+    }
+
     /** A handler's last value, as the core takes it. */
     suspend fun convert(answer: Any?): NativeReturned = when (answer) {
-        null, Unit, is MessageHandle, is RequestId -> NativeReturned.Nothing
+        null, Unit, is MessageHandle, is RequestId, is Relayed -> NativeReturned.Nothing
         SUPPRESS -> NativeReturned.Suppress
         is CharSequence -> content { text(it, answer.toString(), "$.markdown") }
         is Card -> content { data(it, answer, "$.card") }
@@ -60,6 +85,11 @@ internal class Invocation(
     fun finish(returned: Result<NativeReturned>) {
         val error = returned.mapCatching { callNative { native.finish(it) } }.exceptionOrNull() ?: return
         native.finish(NativeReturned.Threw(thrown.keep(error)))
+    }
+
+    private fun messageOptions(files: FileMode, maxBytes: Int?) = arguments {
+        text("files", files.value)
+        number("maxBytes", maxBytes)
     }
 
     private fun content(add: Arguments.(name: String) -> Unit) =
