@@ -43,10 +43,6 @@ pub(super) struct Step {
 }
 
 impl Step {
-    pub fn has_result(&self) -> bool {
-        self.result.is_some()
-    }
-
     /// Its result, or why it has none.
     pub fn answer(&self) -> Message {
         let mut result =
@@ -224,10 +220,20 @@ impl Dialog {
         self.blocks.iter_mut().rev().flat_map(|block| &mut block.files).filter(|file| file.url().is_some())
     }
 
-    /// The call with this id, unless it has a result.
-    pub fn open_call(&self, call_id: &str) -> Option<&Call> {
-        let mut steps = self.blocks.iter().rev().flat_map(|block| &block.steps);
-        steps.find(|step| step.call.id == call_id).filter(|step| !step.has_result()).map(|step| &step.call)
+    /// Whether there is a call with this id, and it has no result.
+    pub fn is_open(&self, call_id: &str) -> bool {
+        self.blocks
+            .iter()
+            .flat_map(|block| &block.steps)
+            .any(|step| step.call.id == call_id && step.result.is_none())
+    }
+
+    /// These calls, and any that came with them and have no result. Some frameworks hold all back for one approval.
+    pub fn open_calls_with(&self, call_ids: &[&str]) -> Vec<Call> {
+        let has_one =
+            |block: &&Block| block.steps.iter().any(|step| call_ids.contains(&step.call.id.as_str()));
+        let steps = self.blocks.iter().filter(has_one).flat_map(|block| &block.steps);
+        steps.filter(|step| step.result.is_none()).map(|step| step.call.clone()).collect()
     }
 }
 

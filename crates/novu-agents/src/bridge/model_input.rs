@@ -100,7 +100,7 @@ impl<Subject> Context<Subject> {
             dialog = self.dialog(options).await?;
         }
         let mut runs = self.turn.runs();
-        let is_open = |resume: &&Resume| resume.call_id().is_none_or(|id| dialog.open_call(id).is_some());
+        let is_open = |resume: &&Resume| resume.call_id().is_none_or(|id| dialog.is_open(id));
         let resume = Vec::from_iter(runs.resume().iter().filter(is_open).cloned());
         let call_ids = Vec::from_iter(resume.iter().filter_map(Resume::call_id));
         let state = runs.state().or(dialog.state.as_ref()).cloned();
@@ -123,8 +123,7 @@ impl<Subject> Context<Subject> {
         if !resume.is_empty() {
             input["resume"] = resume.iter().map(Resume::entry).collect();
         }
-        runs.given =
-            Given { state, calls: call_ids.iter().filter_map(|id| dialog.open_call(id)).cloned().collect() };
+        runs.given = Given { state, calls: dialog.open_calls_with(&call_ids) };
         Ok(input)
     }
 

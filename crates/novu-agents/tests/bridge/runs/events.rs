@@ -121,6 +121,20 @@ async fn a_providers_opaque_parts_come_back_as_they_were_after_a_restart() {
 }
 
 #[tokio::test]
+async fn a_call_that_waited_beside_an_approval_keeps_its_later_result() {
+    let result =
+        |id| json!({ "type": "TOOL_CALL_RESULT", "toolCallId": id, "content": format!("{id} done") });
+    let pause = paused_event(json!([{ "id": "i", "reason": "tool_call", "toolCallId": "b" }]));
+    let calls = [call_event("a", "lookup", &json!({})), call_event("b", "refund", &json!({})), pause];
+    let (talk, inputs, _) = start(json!([calls, [result("a"), result("b"), "Done."], []])).await;
+    talk.say("Refund").await;
+    talk.act(decision(true, "b")).await;
+    talk.say("Thanks").await;
+    let messages = &inputs.all()[2]["messages"];
+    assert_eq!([&messages[2]["content"], &messages[3]["content"]], ["a done", "b done"]);
+}
+
+#[tokio::test]
 async fn a_paused_run_in_this_format_keeps_resuming() {
     let (talk, inputs, _) = start(json!([[]])).await;
     let paused = json!({
