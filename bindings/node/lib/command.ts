@@ -3,10 +3,11 @@
 
 import { call } from "./addon.js";
 
-// The command blocks this thread, so Ctrl-C is its own to handle. Removing the last listener puts the
-// system's default in place of Node's handler, which would end the process before the command could.
+// The command blocks this thread, so Ctrl-C and SIGTERM are its own to handle. Removing the last listener
+// puts the system's default in place of Node's handler, which would end the process before the command
+// could.
 const ignore = (): void => {};
-process.on("SIGINT", ignore).off("SIGINT", ignore);
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, ignore).off(signal, ignore);
 
 try {
   process.exitCode = call((core) => core.runCommand(["novu-agents", ...process.argv.slice(2)]));

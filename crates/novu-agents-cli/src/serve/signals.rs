@@ -21,7 +21,6 @@ pub struct Signals {
 impl Signals {
     #[cfg(unix)]
     pub fn listen() -> io::Result<Self> {
-        forget_hosts_handler();
         Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
     }
 
@@ -47,14 +46,4 @@ impl Signals {
             self.next().await;
         }
     }
-}
-
-/// Tokio also calls the handler that it replaces, and Node's would end the process at once.
-#[cfg(unix)]
-#[allow(unsafe_code)]
-fn forget_hosts_handler() {
-    // Tokio installs its own only once.
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    // SAFETY: the default action runs no code of this process.
-    ONCE.call_once(|| _ = unsafe { libc::signal(libc::SIGTERM, libc::SIG_DFL) });
 }
