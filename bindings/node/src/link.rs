@@ -128,7 +128,7 @@ impl Work {
     }
 
     pub(crate) fn log(&self) -> Log {
-        self.link.extensions(Some(self.ticket)).remove().unwrap_or_default()
+        self.link.log(Some(self.ticket))
     }
 
     /// `call` with this work's log, until it is cancelled.

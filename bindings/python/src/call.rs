@@ -10,11 +10,11 @@ use novu_agents::host::{panicked, runtime};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use tokio::time::timeout;
 
 use crate::error::{Result, guarded};
 use crate::lock;
 use crate::logs::Logs;
+use crate::waiting::poll_for;
 
 /// How long Ctrl-C can go unnoticed.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -68,8 +68,10 @@ impl Call {
         // Asked for under the GIL, so that no other thread can fork while the runtime's lock is held.
         let runtime = runtime();
         loop {
-            let a_while = async { timeout(SIGNAL_INTERVAL, &mut future).await.ok() };
-            let finished = py.detach(|| guarded(|| Ok(runtime.block_on(a_while))));
+            let finished = py.detach(|| {
+                let _runtime = runtime.enter();
+                guarded(|| Ok(poll_for(SIGNAL_INTERVAL, &mut future)))
+            });
             self.logs.hand_over(py)?;
             match finished? {
                 Some(output) => return output(py),

@@ -20,6 +20,7 @@ mod testing;
 mod to_python;
 mod token;
 mod turn;
+mod waiting;
 
 use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -148,12 +148,16 @@ impl Shared {
 impl Link {
     /// What makes a delivery's handlers and log lines come over this link. A test kit starts with these.
     pub fn extensions(&self, ticket: Option<u64>) -> Extensions {
-        let origin = self.origin(ticket);
         let mut extensions = Extensions::new();
-        extensions.insert(origin.clone());
+        extensions.insert(self.origin(ticket));
+        extensions.insert(self.log(ticket));
         extensions
-            .insert(Log::new(move |level, line| origin.send(Step::Log { ticket, level, line: line.into() })));
-        extensions
+    }
+
+    /// What makes the log lines of this work come over this link.
+    pub fn log(&self, ticket: Option<u64>) -> Log {
+        let origin = self.origin(ticket);
+        Log::new(move |level, line| origin.send(Step::Log { ticket, level, line: line.into() }))
     }
 
     pub(super) fn origin(&self, ticket: Option<u64>) -> Origin {

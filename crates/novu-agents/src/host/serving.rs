@@ -91,7 +91,7 @@ impl Link {
                 link.adopt(done.wait()).map(|ticket| link.extensions(Some(ticket)))
             }),
             stopped: self.0.stopped.clone(),
-            log: self.extensions(None).remove().unwrap_or_default(),
+            log: self.log(None),
         }
     }
 }

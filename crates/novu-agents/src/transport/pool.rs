@@ -10,8 +10,9 @@ use crate::per_process::PerProcess;
 use crate::sync::lock;
 use crate::{NovuError, Result};
 
-/// Novu closes a connection after 61 idle seconds. A request that met that close would be unsure.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
+/// Novu closes a connection after 61 idle seconds, and a request that met that close would be unsure. This is
+/// also under a request's default timeout, which would otherwise be the runtime's next timer and wake it.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 /// After this long, a balancer may have forgotten a connection, or a frozen process missed its close.
 const TRUSTED_IDLE: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
