@@ -22,6 +22,7 @@ const GIVEN = `
   declare const ctx: import("novu-agents").Context, payments: { refund(order: string): Promise<string> }, order: string;
   declare const model: import("ai").LanguageModel, tools: import("ai").ToolSet;
   declare const streamText: typeof import("ai").streamText;
+  declare const stopWhen: ReturnType<typeof import("ai").isStepCount>;
   declare const refund: import("@langchain/core/tools").StructuredTool;
 `;
 // The frameworks' own declarations do not all pass. Ours are checked in the package's tests.
