@@ -80,6 +80,7 @@ def test_each_kind_has_a_public_class_that_shadows_no_builtin():
     assert {cls.kind for cls in classes} == {
         *("config", "validation", "authentication", "permission", "not_found", "conflict", "plan_limit"),
         *("rate_limit", "delivery", "api", "connection", "timeout", "turn_ended", "unavailable", "internal"),
+        "run",
     }
     assert all(getattr(na, cls.__name__) is cls for cls in classes)
     assert not set(na.__all__) & set(dir(builtins))

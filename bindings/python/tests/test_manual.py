@@ -11,9 +11,11 @@ def samples(page, language):
 
 def test_the_front_pages_samples_run(novu):
     given = """
+import pydantic_ai
 from novu_agents import *
 from novu_agents.testing import TestKit
 conversation_id, job_id, tokens = HELLO["conversationId"], "job-7", ["Sales are ", "up."]
+brain = pydantic_ai.Agent("test")
 """
     talk = "with TestKit(helpdesk) as kit: print(kit.say('hello')[0].markdown)"
     printed = finish(start_script(novu, "\n".join([given, *samples("README.md", "python"), talk])))
