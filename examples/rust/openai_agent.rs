@@ -83,7 +83,7 @@ async fn ask_model(
     let mut messages = ctx.model_messages(MessageFormat::OpenAi, None).await?;
     messages.insert(0, json!({ "role": "system", "content": INSTRUCTIONS }));
     let request = serde_json::from_value(json!({
-        "model": std::env::var("OPENAI_MODEL").as_deref().unwrap_or("gpt-5-mini"),
+        "model": std::env::var("OPENAI_MODEL").as_deref().unwrap_or("gpt-5.5"),
         "messages": messages,
         "tools": [tool("lookup", "Says where an order is"), tool("refund", "Refunds an order")],
     }))?;

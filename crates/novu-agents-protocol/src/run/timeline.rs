@@ -226,7 +226,8 @@ fn add_row(dialog: &mut Dialog, payload: &BridgePayload, row: HistoryEntry) {
         (None, Some((id, tool))) => {
             let is_call =
                 row.type_ == HistoryEntryType::TOOL_APPROVAL_REQUEST || row.type_.as_str() == TOOL_CALL;
-            if let Some(name) = tool.tool_name.as_ref().filter(|_| is_call) {
+            // An input that Novu has cut short is not the one that the user approved.
+            if let Some(name) = tool.tool_name.as_ref().filter(|_| is_call && tool.truncated != Some(true)) {
                 dialog.add_call(Call::new(id, name, tool.input.as_ref().unwrap_or(&json!({})).to_string()));
             }
         }

@@ -25,6 +25,7 @@ pub struct Given {
 
 /// What an event means for the user.
 #[derive(Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "one is alive at a time")]
 pub enum Change {
     /// More of the answer.
     Text(String),

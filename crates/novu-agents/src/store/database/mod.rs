@@ -33,8 +33,6 @@ use connection::{Row, Sql, text};
 use operation::{Operation, Script};
 use worker::Worker;
 
-/// How far back a history is extended.
-
 /// Clones are the same connection, which the first call opens.
 #[derive(Clone)]
 pub(crate) struct Database(Arc<Inner>);

@@ -42,6 +42,11 @@ async fn a_history_with_calls_takes_each_providers_form() {
         tool_row("tool_approval_decision", "subscriber", json!({ "approvalId": "c.2", "approved": false })),
         tool_row("tool_result", "agent", json!({ "toolCallId": "c.1", "output": { "ok": true } })),
         tool_row("tool_result", "agent", json!({ "toolCallId": "orphan", "output": 1 })),
+        tool_row(
+            "tool_approval_request",
+            "agent",
+            json!({ "toolCallId": "cut", "toolName": "refund", "truncated": true })
+        ),
         entry("agent", "*Something went wrong while processing your message. Please try again in a moment.*"),
         entry("subscriber", "hi"),
     ]);
