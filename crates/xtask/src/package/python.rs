@@ -30,8 +30,9 @@ fn wheels(job: &Job) -> Result<()> {
             .arg(&stage)
             .run()?;
         let metadata = shell.read_dir(&stage)?.pop().context("maturin wrote no metadata")?;
-        let has_dependency = shell.read_file(metadata.join("METADATA"))?.contains("\nRequires-Dist:");
-        ensure!(!has_dependency, "the wheel must have no dependency");
+        let is_required = |line: &str| line.starts_with("Requires-Dist:") && !line.contains("extra ==");
+        let has_dependency = shell.read_file(metadata.join("METADATA"))?.lines().any(is_required);
+        ensure!(!has_dependency, "the wheel must have no dependency outside its extras");
         // A debug library is only for this machine, as maturin's tag says.
         if !job.options.debug {
             let description = shell.read_file(metadata.join("WHEEL"))?;
