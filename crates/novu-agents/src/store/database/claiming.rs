@@ -37,6 +37,9 @@ impl Round<'_> {
             if held_bytes >= wanted.held_bytes {
                 break;
             }
+            if self.handed_back.contains(&id) {
+                continue;
+            }
             self.read_lane(id.clone(), &row[1]);
             self.changed.entry(id.clone()).or_default();
             if let Some(lane) = self.lanes.get_mut(&id).filter(|lane| lane.first().is_some()) {
@@ -86,5 +89,40 @@ impl Round<'_> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    use crate::Overlap;
+    use crate::store::{Among, Database, Ending, NewDelivery, Place, Signed, Store, Wanted};
+
+    #[tokio::test]
+    async fn a_claim_does_not_take_a_turn_that_its_own_round_hands_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Database::simulated(&folder.path().join("agent.db"), Arc::default());
+        let claim = || {
+            let among = Among::Conversations(vec!["c".into()]);
+            store.claim(Wanted { turns: 1, held_bytes: 1, among, is_closing: false })
+        };
+        let (place, signed) =
+            (Place::new(uuid::Uuid::nil(), "a".into(), 0, Overlap::Queue), Signed::default());
+        let new = NewDelivery {
+            conversation_id: "c".into(),
+            place,
+            signed,
+            quiet: Duration::ZERO,
+            most_waiting: Some(1),
+        };
+        store.add(new).get().await.unwrap();
+        let lease = claim().get().await.unwrap().claims.remove(0).lease;
+
+        // The worker runs on this thread, so it finds both at once.
+        let (earlier, _ended) = (claim(), store.end(lease, Ending::HandedBack));
+        assert!(earlier.get().await.unwrap().claims.is_empty());
+        assert_eq!(claim().get().await.unwrap().claims[0].attempt.number, 2);
     }
 }

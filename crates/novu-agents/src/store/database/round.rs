@@ -32,14 +32,28 @@ pub(super) struct Round<'a> {
     ended: Vec<[Value; 5]>,
     /// The bodies that it has stored, which a claim need not read back.
     pub bodies: HashMap<String, Signed>,
+    /// The conversations whose turns it has handed back. A claim that their closing process asked earlier must not take them.
+    pub handed_back: Vec<String>,
     /// Statements whose rows nobody needs. They go with the next query.
     deferred: Vec<Sql>,
 }
 
 impl<'a> Round<'a> {
     pub fn new(connection: &'a mut dyn Connection, now: u64, held_until: Instant) -> Self {
-        let (lanes, changed, states, inserted, ended, bodies, deferred) = Default::default();
-        Self { connection, now, held_until, lanes, changed, states, inserted, ended, bodies, deferred }
+        let (lanes, changed, states, inserted, ended, bodies, handed_back, deferred) = Default::default();
+        Self {
+            connection,
+            now,
+            held_until,
+            lanes,
+            changed,
+            states,
+            inserted,
+            ended,
+            bodies,
+            handed_back,
+            deferred,
+        }
     }
 
     pub async fn query(&mut self, sql: Sql) -> Result<Vec<Row>> {
@@ -212,6 +226,9 @@ impl<'a> Round<'a> {
                 None => json!({ "approvals": memory.approvals }),
             }
             .to_string();
+        }
+        if let Ending::HandedBack = ending {
+            self.handed_back.push(lease.conversation_id.clone());
         }
         if let Ending::Finished { entries, failed, .. } = ending {
             for id in &finished {
