@@ -18,6 +18,12 @@ const PACKAGES: Record<string, () => string> = {
 };
 
 export function findAddon(): string {
+  // It has a `process` that passes for Linux, so the search below would end in a misleading error.
+  if ((globalThis as { navigator?: { userAgent?: string } }).navigator?.userAgent === "Cloudflare-Workers") {
+    throw configError(
+      "novu-agents is a native addon, which Cloudflare Workers cannot load. It runs on Node, Bun and Deno.",
+    );
+  }
   const system = `${process.platform}-${process.arch}`;
   // A bundle in ESM form has no `__dirname`.
   const ownFile = join(typeof __dirname === "string" ? __dirname : ".", `novu-agents.${system}.node`);

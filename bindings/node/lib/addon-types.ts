@@ -1,6 +1,7 @@
 // Declares what `src/*.rs` exports. Data crosses as JSON text.
 
-export type Level = "error" | "warn" | "info";
+export type Level = "error" | "warn" | "info" | "debug";
+export type CoreRecord = { level: Level; name: string; line: string; fields: string; failure?: string };
 /** Starting a piece of work says whether to start pulling its link's steps. */
 export type MustPull = boolean;
 /** The token, or why there is none. */
@@ -17,16 +18,19 @@ export type Step =
   | { type: "Invoke"; ticket?: number; id: number; invocation: Invocation }
   | { type: "Cancel"; ticket?: undefined; id: number }
   | { type: "End"; ticket: number; value?: string; failure?: string }
-  | { type: "Log"; ticket?: number; level: Level; line: string };
+  | { type: "Log"; ticket?: number; record: CoreRecord };
 type OnSteps = (steps: Step[]) => void;
 
 export interface CoreLink {
   next(): Promise<[steps: Step[], hasMore: boolean]>;
-  work(ticket: number): CoreWork;
+  lastSteps(): Step[];
+  canceller(ticket: number): { cancel(): void };
 }
 
 export interface CoreWork {
-  cancel(): void;
+  link: CoreLink;
+  ticket: number;
+  canceller: { cancel(): void } | undefined;
 }
 
 export interface CoreClient {
@@ -51,10 +55,16 @@ export interface CoreStream {
   fail(number: number, description: string): void;
 }
 
+export interface CoreWriter extends CoreWait {
+  push(text: string): void;
+  finish(): void;
+}
+
 export interface CoreTurn {
   call(verb: string, args: string): CoreWait | string | null;
   refuse(rule: string, path: string, message: string): never;
   stream(): [CoreWait, CoreStream];
+  streamWriter(): CoreWriter;
   relay(): [CoreWait, CoreStream];
   conversationRef(): string;
   metadata(key?: string): string;
@@ -72,14 +82,17 @@ export interface Invocation {
   modelMessages(work: CoreWork, format: string, options: string): MustPull;
   runRemote(work: CoreWork, runner: CoreRemoteRunner): MustPull;
   isCancelled(): boolean;
+  cancelReason(): string | null;
   download(url: string | undefined, work: CoreWork): Promise<Uint8Array>;
   beginOnce(work: CoreWork, key: string): MustPull;
   finishOnce(work: CoreWork, key: string, result: string): MustPull;
   answer(value: string, isSuppress: boolean): void;
+  sendAnswer(value: string, isSuppress: boolean): Promise<void>;
   fail(number: number, description: string): void;
 }
 
 export interface CoreRequest {
+  setTrace(parent: string, state: string | undefined): void;
   wantsMore(): boolean;
   /** Says whether more is wanted. */
   push(chunk: Uint8Array): boolean;
@@ -89,12 +102,13 @@ export type CoreResponse = { status: number; headers: Record<string, string>; bo
 
 export interface CoreBridge {
   noteSeveralWorkers(sign: string): void;
+  stats(): string;
   request(method: string, query: string, signature: string | undefined, statedLength: number): CoreRequest;
   receive(
     work: CoreWork,
     request: CoreRequest,
     hasHook: boolean,
-  ): [CoreResponse | null, work: MustPull | null];
+  ): [CoreResponse | null, work: MustPull | null, logged: CoreRecord[] | null];
   start(work: CoreWork): MustPull;
   forget(work: CoreWork, conversationId: string): MustPull;
   closeNow(): void;
@@ -117,8 +131,9 @@ export interface Addon {
   RemoteRunner: new (url: string, headers: [string, string][], timeoutMs?: number) => CoreRemoteRunner;
   openTurn(client: CoreClient, work: CoreWork, reference: string, options: string): OpenedTurn;
   startTestKit(work: CoreWork, agents: string, options: string, take: OnSteps): Promise<CoreTestKit>;
-  looseLines(): [Level, string][];
-  hookFailed(hook: string, description: string): void;
+  looseRecords(): CoreRecord[] | null;
+  logAlso(isDebug: boolean): void;
+  hookFailed(hook: string, description: string): CoreRecord[];
   JSON_DEPTH: number;
   BODY_BYTES: number;
   JSON_TEXT_BYTES: number;

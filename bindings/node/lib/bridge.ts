@@ -1,13 +1,16 @@
-import { refuse } from "./addon.js";
+import { call, refuse } from "./addon.js";
 import type { CoreBridge } from "./addon-types.js";
-import { connect } from "./connect.js";
-import { NovuError } from "./errors.js";
-import { BRIDGE_OPTIONS, type BridgeOptions } from "./generated/api/options.js";
+import { readBridgeOptions } from "./bridge-options.js";
+import type { FastifyHost } from "./fastify.js";
+import type { BridgeOptions } from "./generated/api/bridge-options.js";
 import { Handling } from "./handling.js";
 import { type BridgeResponse, type NodeRequest, type NodeResponse, readRequest } from "./hosts.js";
+import type { LambdaEvent, LambdaResponse } from "./lambda.js";
 import type { Link } from "./link.js";
-import { describe } from "./logs.js";
+import { checkMiddleware, type Middleware } from "./middleware.js";
 import { forCore, type OptionTypes, readOptions } from "./options.js";
+import { Receiver } from "./receiver.js";
+import type { BridgeStats } from "./report.js";
 import { type Stoppable, stopWithProcess } from "./stopping.js";
 
 /** A verified event, to put on a queue whole, as JSON. It holds what users wrote, and no secret. */
@@ -64,39 +67,75 @@ const ignore = (): void => {};
 export class Bridge {
   readonly #core: CoreBridge;
   readonly #link: Link;
-  readonly #waitUntil: BridgeOptions["waitUntil"];
+  readonly #handling: Handling;
+  readonly #receiver: Receiver;
   readonly #stoppable: Stoppable;
   #isWatched = false;
-  #hasReceived = false;
 
   /** @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong. */
   constructor(options: BridgeOptions) {
-    const checked = readOptions(options, BRIDGE_OPTIONS);
-    const { link, outlines } = new Handling(checked.agents, checked.logger);
-    const client = connect(checked);
+    const [checked, connect] = readBridgeOptions(options);
+    this.#handling = new Handling(checked);
+    const { link, outlines } = this.#handling;
+    const client = connect();
     this.#core = link.call((core) => new core.Bridge(client, outlines, forCore(checked)));
     this.#link = link;
-    this.#waitUntil = checked.waitUntil;
+    this.#receiver = new Receiver(this.#core, link, checked, () => this.#onFirstTurn());
     this.#stoppable = {
       stop: () => this.close({ timeoutMs: checked.shutdownTimeoutMs ?? 0 }).catch(ignore),
-      stopNow: () => link.isIdle || link.call(() => this.#core.closeNow()),
+      stopNow: () => {
+        if (link.isIdle) return;
+        link.call(() => this.#core.closeNow());
+        link.takeLastRecords();
+      },
     };
     link.owner = this;
   }
 
-  /** A handler for `node:http` and Express. Mount it before any body parser. It never rejects. */
+  /** A handler for `node:http`, Express and NestJS. Mount it before any body parser. It never rejects. */
   readonly nodeHandler = async (request: NodeRequest, response: NodeResponse): Promise<void> => {
-    const { status, headers, body } = await this.#respond(request);
+    const { status, headers, body } = await this.#receiver.respond(request);
     if (response.headersSent) return;
     response.writeHead(status, headers);
     response.end(body);
   };
 
-  /** A handler for hosts of the Fetch API, such as Hono and Next.js. */
-  readonly fetch = async (request: Request): Promise<Response> => {
-    const response = await this.#respond(request);
-    return new Response(response.body, response);
+  /**
+   * A handler for hosts of the Fetch API, such as Hono, Next.js, Bun and Deno.
+   * @param host Whatever else the host passes. An object with a `waitUntil` is given the turn's end.
+   */
+  readonly fetch = async (request: Request, ...host: unknown[]): Promise<Response> => {
+    const response = await this.#receiver.respond(request, host);
+    return new Response(response.body || null, response);
   };
+
+  /** A plugin, as in `app.register(bridge.fastify, { prefix: "/api/novu" })`. Closing the app closes the bridge. */
+  readonly fastify = async (app: FastifyHost): Promise<void> => {
+    const { mountOnFastify }: typeof import("./fastify.js") = require("./fastify.js");
+    mountOnFastify(
+      app,
+      (request) => this.#receiver.respond(request),
+      () => this.close(),
+    );
+  };
+
+  /** A handler for AWS Lambda, behind API Gateway or a function URL. It finishes the turn before it answers. */
+  readonly lambdaHandler = async (event: LambdaEvent): Promise<LambdaResponse> => {
+    const { fromLambda }: typeof import("./lambda.js") = require("./lambda.js");
+    const { status, headers, body } = await this.#receiver.finishAndRespond(fromLambda(event));
+    return { statusCode: status, headers, body };
+  };
+
+  /** Runs `middleware` around the handlers of later turns, inside any that was added before. */
+  use(middleware: Middleware): this {
+    this.#handling.middleware = [...this.#handling.middleware, checkMiddleware(middleware)];
+    return this;
+  }
+
+  /** What the bridge is doing in this process. It asks no database, so it suits a gauge or a readiness probe. */
+  stats(): BridgeStats {
+    return JSON.parse(call(() => this.#core.stats()));
+  }
 
   /**
    * Verifies a request of either kind, and neither runs nor remembers it.
@@ -115,7 +154,7 @@ export class Bridge {
   async run(delivery: Delivery, options: RunOptions = {}): Promise<void> {
     const { finalAttempt = true, signal } = readOptions(options, RUN_OPTIONS);
     const text = JSON.stringify(delivery) ?? "";
-    const work = this.#link.work();
+    const work = this.#link.work(signal);
     const start = () => this.#link.follow(work, this.#core.run(work.core, text, finalAttempt));
     // The turn may be waiting behind others, so an abort does not wait for its end.
     await work.wait(signal, start, true);
@@ -147,29 +186,7 @@ export class Bridge {
     return await this.#link.perform(undefined, (work) => this.#core.close(work, timeoutMs));
   }
 
-  async #respond(request: NodeRequest | Request): Promise<BridgeResponse> {
-    try {
-      const read = await readRequest(request, this.#core);
-      const work = this.#link.work();
-      const hasHook = this.#waitUntil !== undefined;
-      const [response, mustPull] = this.#link.call(() => this.#core.receive(work.core, read, hasHook));
-      if (mustPull !== null) {
-        // The core has logged a failure.
-        void this.#stayAwakeFor(this.#link.follow(work, mustPull).then(ignore, ignore));
-        if (!this.#hasReceived) this.#onFirstTurn();
-      }
-      return response ?? (await work.response());
-    } catch (error) {
-      const isOurs = error instanceof NovuError;
-      const message = isOurs ? error.message : "The request broke off.";
-      this.#link.log(isOurs ? "error" : "warn", isOurs ? message : `${message} ${describe(error)}`);
-      const headers = { "content-type": "application/json" };
-      return { status: 500, headers, body: JSON.stringify({ message }) };
-    }
-  }
-
   #onFirstTurn(): void {
-    this.#hasReceived = true;
     this.#watchProcess();
     // Only a child process can be a cluster's worker, and the module is slow to load.
     if (!process.connected) return;
@@ -182,14 +199,5 @@ export class Bridge {
   #watchProcess(): void {
     if (!this.#isWatched) stopWithProcess(this.#stoppable);
     this.#isWatched = true;
-  }
-
-  /** The turn has started, so a hook that fails must not refuse its delivery. */
-  async #stayAwakeFor(turn: Promise<void>): Promise<void> {
-    try {
-      await this.#waitUntil?.call(undefined, turn);
-    } catch (error) {
-      this.#link.call((core) => core.hookFailed("waitUntil", describe(error)));
-    }
   }
 }

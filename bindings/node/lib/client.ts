@@ -7,7 +7,8 @@ import type { Turn } from "./generated/api/turn.js";
 import type { ConversationRef, SentMessage } from "./generated/index.js";
 import { toJsonText, toText } from "./json.js";
 import { Link } from "./link.js";
-import { CALL_OPTIONS, type CallOptions, readOptions } from "./options.js";
+import type { Logger } from "./logs.js";
+import { CALL_OPTIONS, type CallOptions, NO_OPTIONS, readOptions } from "./options.js";
 import { runOwnTurn } from "./own-turn.js";
 import type { ReplyRequest } from "./request.js";
 
@@ -19,6 +20,7 @@ export class Client {
   readonly apiUrl: string;
   readonly #core: CoreClient;
   readonly #link: Link;
+  readonly #logger: Logger | undefined;
   #groups: ReturnType<typeof management> | undefined;
 
   /**
@@ -29,7 +31,13 @@ export class Client {
     const checked = readOptions(options, CLIENT_OPTIONS);
     this.#core = connect(checked);
     this.#link = new Link(checked.logger);
+    this.#logger = checked.logger;
     this.apiUrl = this.#core.apiUrl();
+  }
+
+  /** @internal */
+  static partsOf(client: object): { core: CoreClient; logger: Logger | undefined } | undefined {
+    return #core in client ? { core: client.#core, logger: client.#logger } : undefined;
   }
 
   /** Creates, changes and links agents, managed ones included. */
@@ -71,7 +79,7 @@ export class Client {
   turn<T>(
     conversation: ConversationRef,
     body: (turn: Turn) => T,
-    options: TurnOptions = {},
+    options: TurnOptions = NO_OPTIONS,
   ): Promise<Awaited<T>> {
     return runOwnTurn(this.#core, this.#link, conversation, body, options);
   }
@@ -84,7 +92,7 @@ export class Client {
   async sendReply(
     agentId: string,
     request: ReplyRequest,
-    options: CallOptions = {},
+    options: CallOptions = NO_OPTIONS,
   ): Promise<SentMessage | undefined> {
     const { signal, idempotencyKey, timeoutMs } = readOptions(options, CALL_OPTIONS);
     const id = toText("agentId", agentId);
@@ -108,7 +116,7 @@ export class Client {
     method: string,
     path: string,
     json?: unknown,
-    options: CallOptions = {},
+    options: CallOptions = NO_OPTIONS,
   ): Promise<unknown> {
     const { signal, idempotencyKey, timeoutMs } = readOptions(options, CALL_OPTIONS);
     const verb = toText("method", method);

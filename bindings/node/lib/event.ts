@@ -6,8 +6,11 @@ import { configError, NovuError } from "./errors.js";
 import type { MessageHandle, Turn } from "./generated/api/turn.js";
 import type { Action, Attachment, Message, Reaction, ToolCall } from "./generated/index.js";
 import type { Link } from "./link.js";
+import type { Locals } from "./locals.js";
 import { forCore, readOptions } from "./options.js";
+import type { CancelReason } from "./report.js";
 import { MODEL_MESSAGE_OPTIONS, type ModelMessageOptions, type RunInput } from "./run-types.js";
+import type { Work } from "./work.js";
 
 /** A file that a user sent. */
 export interface ReceivedAttachment extends Attachment {
@@ -47,31 +50,68 @@ export interface LlmMessage {
 
 /** @internal */
 export class HandledEvent {
-  readonly #controller = new AbortController();
-  readonly #lazyMembers = new Map<string, unknown>();
+  // Most handlers need none of these, so each is made on first use.
+  #controller: AbortController | undefined;
+  #members: Map<string, unknown> | undefined;
+  #locals: Locals | undefined;
 
   constructor(
     private readonly invocation: Invocation,
     private readonly link: Link,
+    private readonly work: Work,
   ) {}
 
   get signal(): AbortSignal {
+    const { signal } = this.#watched();
     this.abortIfCutOff();
-    return this.#controller.signal;
+    return signal;
+  }
+
+  get cancelReason(): CancelReason | undefined {
+    return this.invocation.cancelReason() ?? undefined;
+  }
+
+  get deliveryId(): string {
+    return this.lazy("deliveryId");
+  }
+
+  /** The work keeps them, since `onError` has an event of its own. */
+  get locals(): Locals {
+    if (this.#locals) return this.#locals;
+    this.work.locals ??= new Map();
+    this.#locals = this.work.locals.get(this.deliveryId) ?? {};
+    this.work.locals.set(this.deliveryId, this.#locals);
+    return this.#locals;
   }
 
   abortIfCutOff(): void {
-    if (!this.invocation.isCancelled()) return;
+    const controller = this.#controller;
+    if (!controller || !this.invocation.isCancelled()) return;
     const message =
       "The turn was cut off by the user's Stop, a newer message, its deadline or a forced close.";
-    this.#controller.abort(new NovuError(message, { kind: "turn_ended", outcome: "not_applied" }));
+    const reason = new NovuError(message, { kind: "turn_ended", outcome: "not_applied" });
+    this.work.inContext(() => controller.abort(reason));
   }
 
   /** Stops whatever a run that has failed still waits for, such as a slow tool. */
   abortRun(cause: unknown): void {
+    const controller = this.#watched();
     this.abortIfCutOff();
     const details = { kind: "turn_ended", outcome: "not_applied", cause } as const;
-    this.#controller.abort(new NovuError("The run has failed, so no more of it can be shown.", details));
+    controller.abort(new NovuError("The run has failed, so no more of it can be shown.", details));
+  }
+
+  #watched(): AbortController {
+    if (this.#controller) return this.#controller;
+    // The producer of a stream may watch the signal after the handler has returned.
+    this.work.atEnd.add(() => this.abortIfCutOff());
+    this.#controller = new AbortController();
+    return this.#controller;
+  }
+
+  get #lazyMembers(): Map<string, unknown> {
+    this.#members ??= new Map();
+    return this.#members;
   }
 
   /** One member, or else all that are not lazy, in the form of their generated types. */
@@ -139,7 +179,7 @@ export class HandledEvent {
   #attachment(given: Attachment): ReceivedAttachment {
     const download: ReceivedAttachment["download"] = async (options = {}) => {
       const { signal } = readOptions(options, { signal: "an AbortSignal" });
-      const work = this.link.work();
+      const work = this.link.work(signal);
       return await work.wait(signal, () => this.invocation.download(given.url, work.core));
     };
     // Not enumerable, so that the attachment stays plain data for metadata and payloads.

@@ -5,13 +5,17 @@ import type { Invocation } from "./addon-types.js";
 import { type Agent, agent } from "./agent.js";
 import { configError, fromAddon } from "./errors.js";
 import { HandledEvent } from "./event.js";
+import type { BridgeOptions } from "./generated/api/bridge-options.js";
 import { Context } from "./generated/api/context.js";
 import type { Handlers } from "./generated/api/handlers.js";
 import { MessageHandle, Relayed } from "./generated/api/turn.js";
 import { toJsonText } from "./json.js";
 import { type HandlerHost, Link } from "./link.js";
-import type { Logger } from "./logs.js";
+import type { Fields } from "./logs.js";
+import { around, type Middleware } from "./middleware.js";
 import { forCore } from "./options.js";
+import { observing, reportOf } from "./records.js";
+import type { TurnReport } from "./report.js";
 import type { RunEvents } from "./run-types.js";
 import { Table } from "./table.js";
 import { isIterable, Verbs } from "./verbs.js";
@@ -21,11 +25,18 @@ export class Handling implements HandlerHost {
   readonly link: Link;
   /** The agents, as the core takes them. */
   readonly outlines: string;
+  /** The first is outermost. It is replaced and never changed, so a turn keeps the list that it began with. */
+  middleware: readonly Middleware[] = [];
   readonly #agents: readonly Agent[];
   /** Also keeps a hung handler from the collector, as the core would take its thread to have ended. */
-  readonly #running = new Table<() => void>();
+  readonly #running = new Table<HandledEvent>();
+  readonly #onTurnEnd: BridgeOptions["onTurnEnd"];
 
-  constructor(agents: readonly Agent[] | undefined, logger: Logger | undefined) {
+  constructor({
+    agents,
+    logger,
+    onTurnEnd,
+  }: Partial<Pick<BridgeOptions, "agents" | "logger" | "onTurnEnd">>) {
     if (!Array.isArray(agents) || agents.some((given) => typeof given?.id !== "string" || !given.handlers)) {
       throw configError("`agents` must be an array of what `agent(id, handlers)` returns.");
     }
@@ -37,21 +48,50 @@ export class Handling implements HandlerHost {
     });
     this.outlines = JSON.stringify(this.#agents.map(outline));
     this.link = new Link(logger, this);
+    this.#onTurnEnd = onTurnEnd;
+    if (onTurnEnd) call((core) => core.logAlso(false));
     for (const { id, handlers } of this.#agents) {
       for (const [name, { length }] of Object.entries(handlers as Record<string, () => unknown>)) {
         if (length < 2 || name === "onError") continue;
         const problem = `the \`${name}\` of the agent \`${id}\` has ${length} parameters, and is given one`;
-        this.link.log("warn", `${problem}. Write \`(ctx) => …\`, and read \`ctx.message\` or \`ctx.action\``);
+        this.link.log.write(
+          "warn",
+          `${problem}. Write \`(ctx) => …\`, and read \`ctx.message\` or \`ctx.action\``,
+        );
       }
     }
   }
 
-  async invoke(id: number, invocation: Invocation, work: Work): Promise<void> {
-    const event = new HandledEvent(invocation, this.link);
-    const cancel = (): void => work.inContext(() => event.abortIfCutOff());
-    this.#running.set(id, cancel);
-    // The producer of a stream may watch the signal after the handler has returned.
-    work.atEnd.add(cancel);
+  invoke(id: number, invocation: Invocation, work: Work): void {
+    const event = new HandledEvent(invocation, this.link, work);
+    const { observer } = observing;
+    if (observer)
+      observer.inTurn(this.link, event.deliveryId, () => this.#handle(id, invocation, event, work));
+    else void this.#handle(id, invocation, event, work);
+  }
+
+  cancel(id: number): void {
+    this.#running.get(id)?.abortIfCutOff();
+    this.#running.delete(id);
+  }
+
+  report(fields: Fields, work: Work | undefined): void {
+    if (!this.#onTurnEnd) return;
+    const reported = this.#tell(reportOf(fields));
+    if (work) work.reported = reported;
+  }
+
+  async #tell(report: TurnReport): Promise<void> {
+    const { agentId, conversationId, deliveryId } = report;
+    try {
+      await this.#onTurnEnd?.call(undefined, report);
+    } catch (thrown) {
+      this.link.hookFailed("onTurnEnd", thrown, { agentId, conversationId, deliveryId });
+    }
+  }
+
+  async #handle(id: number, invocation: Invocation, event: HandledEvent, work: Work): Promise<void> {
+    this.#running.set(id, event);
     let isRun = false;
     try {
       const [agentId, name, failure, turn] = call(() => invocation.open());
@@ -59,14 +99,30 @@ export class Handling implements HandlerHost {
       const handlers = this.#agents.find((one) => one.id === agentId)?.handlers;
       const handler = handlers?.[name as keyof Handlers] as (...args: unknown[]) => unknown;
       const verbs = new Verbs(turn, work);
-      const errors = failure ? [fromAddon({ message: failure }, work.exceptions)] : [];
       const ctx = new Context(verbs, event);
-      let answer = (await handler(...errors, ctx)) ?? null;
-      if (isRun && isIterable(answer)) answer = await ctx.relay(answer as RunEvents);
-      else if (isProducer(answer)) answer = (await ctx.stream(answer)) ?? null;
-      const isShown = answer instanceof MessageHandle || answer instanceof Relayed;
-      const value = isShown ? "null" : verbs.check(() => toJsonText(answer));
-      call(() => invocation.answer(value, Object(answer).suppress === true));
+      // Each attempt starts with none, and only its `onError` shares them.
+      if (!failure) work.locals?.delete(event.deliveryId);
+
+      const { middleware } = this;
+      const send = async (depth: number): Promise<void> => {
+        try {
+          const answer = forAddon(await show(await enter(depth), ctx, isRun), verbs);
+          await work.wait(undefined, () => invocation.sendAnswer(...answer));
+        } catch (thrown) {
+          if (isRun) event.abortRun(thrown);
+          throw thrown;
+        }
+      };
+      const enter = (depth: number): unknown => {
+        const outer = middleware[depth];
+        return outer ? around(outer, ctx, () => send(depth + 1)) : handler(ctx);
+      };
+      const returned = await (failure
+        ? handler(fromAddon({ message: failure }, work.exceptions), ctx)
+        : enter(0));
+      const shown = typeof returned === "object" ? await show(returned, ctx, isRun) : returned;
+      const answer = forAddon(shown, verbs);
+      call(() => invocation.answer(...answer));
     } catch (thrown) {
       if (isRun) event.abortRun(thrown);
       invocation.fail(...work.keep(thrown));
@@ -74,11 +130,17 @@ export class Handling implements HandlerHost {
       this.#running.delete(id);
     }
   }
+}
 
-  cancel(id: number): void {
-    this.#running.get(id)?.();
-    this.#running.delete(id);
-  }
+/** Relays or streams what was returned, if it is a producer. */
+function show(returned: unknown, ctx: Context, isRun: boolean): unknown {
+  if (isRun && isIterable(returned)) return ctx.relay(returned as RunEvents);
+  return isProducer(returned) ? ctx.stream(returned) : returned;
+}
+
+function forAddon(answer: unknown, verbs: Verbs): [value: string, isSuppress: boolean] {
+  if (answer == null || answer instanceof MessageHandle || answer instanceof Relayed) return ["null", false];
+  return [verbs.check(() => toJsonText(answer)), Object(answer).suppress === true];
 }
 
 /** A generator or a stream. A collection, such as an array or a Map, is a value. */

@@ -33,13 +33,16 @@ export interface BridgeResponse {
 const UNVERIFIABLE =
   "The request's body was read before the bridge got it, so its signature cannot be checked.";
 
+export const isFetchRequest = (request: NodeRequest | Request): request is Request => "bodyUsed" in request;
+
+export const queryOf = ({ url }: NodeRequest | Request): string => /\?([^#]*)/.exec(url ?? "")?.[1] ?? "";
+
 /** @throws {NovuError} Of kind `config`, if the raw body is gone. */
 export async function readRequest(request: NodeRequest | Request, bridge: CoreBridge): Promise<CoreRequest> {
-  const isFetch = "bodyUsed" in request;
+  const isFetch = isFetchRequest(request);
   const header = (name: string) => (isFetch ? request.headers.get(name) : request.headers[name])?.toString();
-  const query = /\?([^#]*)/.exec(request.url ?? "")?.[1] ?? "";
   const length = Number(header("content-length")) || 0;
-  const read = bridge.request(request.method ?? "", query, header("novu-signature"), length);
+  const read = bridge.request(request.method ?? "", queryOf(request), header("novu-signature"), length);
   if (read.wantsMore()) {
     for await (const chunk of isFetch ? fetchBody(request) : nodeBody(request)) if (!read.push(chunk)) break;
   }
@@ -56,7 +59,7 @@ function fetchBody(request: Request): Chunks {
   return request.body ?? [];
 }
 
-function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }): Chunks {
+export function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }): Chunks {
   const kept = [request.rawBody, request.body].find(
     (body) => ArrayBuffer.isView(body) || typeof body === "string",
   );
@@ -64,7 +67,7 @@ function nodeBody(request: NodeRequest & { rawBody?: unknown; body?: unknown }):
   if (request.readableDidRead) {
     throw configError(
       `${UNVERIFIABLE} Mount the bridge's route before \`express.json()\`, or keep the bytes as \`req.rawBody\`. ` +
-        "In Next.js's Pages Router, set `bodyParser: false`.",
+        "In Fastify, register `bridge.fastify`. In Next.js's Pages Router, set `bodyParser: false`.",
     );
   }
   return request.iterator({ destroyOnReturn: false });

@@ -4,12 +4,14 @@ import { call } from "./addon.js";
 import type { CoreClient } from "./addon-types.js";
 import { toJsonText } from "./json.js";
 import type { Link } from "./link.js";
-import { type OptionTypes, readOptions } from "./options.js";
+import { type OptionTypes, readOptions, toSeconds } from "./options.js";
 
 /** The options of a management call. */
 export interface ManageOptions {
   /** Stops the call, which rejects with the signal's reason. A request that has left may still take effect. */
   signal?: AbortSignal | undefined;
+  /** How long one attempt of this call may take, in milliseconds. The default is the client's. */
+  timeoutMs?: number | undefined;
 }
 
 /** The options of a list. It fetches a page when that page's first row is asked for. */
@@ -67,6 +69,8 @@ function prepare(
   options: ManageOptions | undefined,
   types: object | undefined,
 ): [args: string, signal: AbortSignal | undefined] {
-  const { signal, ...more } = readOptions(options ?? {}, { ...types, signal: "an AbortSignal" });
-  return [toJsonText({ ...args, ...more }), signal];
+  const all = { ...types, signal: "an AbortSignal", timeoutMs: "a number" } as const;
+  const { signal, timeoutMs, ...more } = readOptions(options ?? {}, all);
+  const timeout = timeoutMs === undefined ? undefined : toSeconds(timeoutMs);
+  return [toJsonText({ ...args, ...more, timeout }), signal];
 }

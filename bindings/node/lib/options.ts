@@ -11,6 +11,8 @@ export interface CallOptions {
   signal?: AbortSignal | undefined;
 }
 
+const isText = (value: unknown): boolean => typeof value === "string" && value.isWellFormed();
+
 const IS = {
   "a string": (value: unknown) => typeof value === "string",
   "a number": (value: unknown) => typeof value === "number",
@@ -19,6 +21,7 @@ const IS = {
   "a string or a function": (value: unknown) => typeof value === "string" || typeof value === "function",
   "any value": () => true,
   "an array": Array.isArray,
+  "an array of strings": (value: unknown) => Array.isArray(value) && value.every(isText),
   "an object": (value: unknown) => typeof value === "object",
   "an object with `error` and `warn`": (value: unknown) =>
     typeof (value as Logger).error === "function" && typeof (value as Logger).warn === "function",
@@ -29,6 +32,9 @@ const IS = {
 /** What each option must be. */
 export type OptionTypes<Options> = Record<keyof Options & string, keyof typeof IS>;
 
+/** The default of a frequent call, which needs no checking. */
+export const NO_OPTIONS = Object.freeze({});
+
 export const CALL_OPTIONS: OptionTypes<CallOptions> = {
   idempotencyKey: "a string",
   timeoutMs: "a number",
@@ -38,19 +44,25 @@ export const CALL_OPTIONS: OptionTypes<CallOptions> = {
 /** Checked options as the core takes them: JSON text with no hooks, and with seconds for milliseconds. */
 export function forCore(options: object): string {
   const entries = Object.entries(options).map(([name, value]) => {
-    if (typeof value !== "number") return [name, typeof value === "object" ? undefined : value];
-    // JSON has neither NaN nor Infinity. The core refuses a negative number in the same words as NaN.
-    const finite = Number.isNaN(value) || value < 0 ? -1 : Math.min(value, Number.MAX_VALUE);
-    return name.endsWith("Ms") ? [name.slice(0, -2), finite / 1000] : [name, finite];
+    if (typeof value === "object") return [name, IS["an array of strings"](value) ? value : undefined];
+    if (typeof value !== "number") return [name, value];
+    return name.endsWith("Ms") ? [name.slice(0, -2), toSeconds(value)] : [name, finite(value)];
   });
   return JSON.stringify(Object.fromEntries(entries));
 }
+
+/** JSON has neither NaN nor Infinity. The core refuses a negative number in the same words as NaN. */
+const finite = (value: number): number =>
+  Number.isNaN(value) || value < 0 ? -1 : Math.min(value, Number.MAX_VALUE);
+
+export const toSeconds = (milliseconds: number): number => finite(milliseconds) / 1000;
 
 /** Checks names and types. No message shows a value, since it may be the secret key in the wrong place. */
 export function readOptions<Options extends object>(
   given: Options,
   types: OptionTypes<Options>,
 ): Partial<Options> {
+  if (given === NO_OPTIONS) return given;
   const names = Object.keys(types) as (keyof Options & string)[];
   if (Object.prototype.toString.call(given) !== "[object Object]") {
     throw configError(`Options go in a plain object, with any of: ${names.join(", ")}.`);

@@ -18,12 +18,12 @@ export async function runOwnTurn<T>(
 ): Promise<Awaited<T>> {
   const { signal, ...others } = readOptions(options, TURN_OPTIONS);
   if (typeof body !== "function") refuse("wrong-type", "body", "must be a function that takes the turn");
-  const [reference, work] = [toJsonText(conversation), link.work()];
+  const [reference, work] = [toJsonText(conversation), link.work(signal)];
   signal?.throwIfAborted();
   const [turn, own, mustPull] = call((core) => core.openTurn(client, work.core, reference, forCore(others)));
   const ended = work.wait(signal, () => link.follow(work, mustPull));
   // JavaScript cannot stop `body`, so an abort leaves it behind with verbs that fail.
-  work.atEnd.add(watch(signal, () => own.cancel()));
+  if (signal) work.atEnd.add(watch(signal, () => own.cancel()));
   const result = (async () => await body(new Turn(new Verbs(turn, work))))();
   result.then(
     () => own.end(false),

@@ -24,6 +24,8 @@ export function stopWithProcess(bridge: Stoppable): void {
   process.on("exit", () => {
     for (const bridge of all()) bridge.stopNow();
   });
+  // Deno does not show whether the program listens, and its plan for stopping must not be cut short.
+  if (process.versions.deno) return;
   // First and once, so that a listener which acts only when it is alone finds itself so.
   process.prependOnceListener("SIGTERM", async () => {
     // A program that listens has its own plan for stopping.

@@ -1,6 +1,8 @@
 // What the test kit takes and shows. These are the emulator's own forms, which docs/emulator.md describes.
 
 import type { Card, ConversationStatus, HumanKind, Platform, Subscriber } from "./generated/index.js";
+import type { Logger } from "./logs.js";
+import type { Middleware } from "./middleware.js";
 
 /** The options of a test kit. */
 export interface TestKitOptions {
@@ -22,6 +24,18 @@ export interface TestKitOptions {
   turnDeadlineMs?: number | undefined;
   /** The generation of Novu's server. Self-hosted users run `"3.19"`. The default is `"later"`. */
   release?: "3.19" | "later" | undefined;
+  /** The conversation's id, of 24 hexadecimal digits. By default each kit has its own. */
+  conversationId?: string | undefined;
+  /** What a bridge would be given by `use`, in that order. */
+  middleware?: readonly Middleware[] | undefined;
+  /** Where log lines go. The default is the console, for warnings and errors. */
+  logger?: Logger | undefined;
+}
+
+/** The options of `kit.say`. */
+export interface SayOptions {
+  /** The bytes of each file that the user attaches, by its name. Its media type follows from the name. */
+  files?: Readonly<Record<string, Uint8Array>> | undefined;
 }
 
 /** A file that the user sends. */
@@ -30,7 +44,7 @@ export interface UserFile {
   name: string;
   /** Its bytes, in base64. */
   data: string;
-  /** Its media type. */
+  /** Its media type. The default follows from its name. */
   mimeType?: string;
   /** How long its link lasts. The default is 900, and 0 tests expiry. */
   linkSeconds?: number;

@@ -1,5 +1,6 @@
 // `novu-agents/testing`.
 
+import { types } from "node:util";
 import { addon, call } from "./addon.js";
 import type { CoreTestKit } from "./addon-types.js";
 import type { Agent } from "./agent.js";
@@ -8,8 +9,11 @@ import { kitRefusal } from "./errors.js";
 import type { ConversationRef, ConversationStatus } from "./generated/index.js";
 import { Handling } from "./handling.js";
 import { toJsonText } from "./json.js";
+import type { Logger } from "./logs.js";
+import { checkMiddleware } from "./middleware.js";
 import { type OptionTypes, readOptions } from "./options.js";
 import type {
+  SayOptions,
   SeenConversation,
   SeenMessage,
   SeenTrigger,
@@ -30,6 +34,9 @@ const KIT_OPTIONS: OptionTypes<TestKitOptions> = {
   ingest: "true or false",
   turnDeadlineMs: "a number",
   release: "a string",
+  conversationId: "a string",
+  middleware: "an array",
+  logger: "an object with `error` and `warn`",
 };
 
 /**
@@ -47,9 +54,9 @@ export class TestKit {
   readonly #work: Work;
   readonly #secretKey: string;
 
-  private constructor(core: CoreTestKit, work: Work) {
+  private constructor(core: CoreTestKit, work: Work, logger: Logger | undefined) {
     const { url, secretKey, conversationRef } = JSON.parse(core.connection());
-    this.client = new Client({ apiUrl: url, secretKey });
+    this.client = new Client({ apiUrl: url, secretKey, logger });
     this.conversationRef = conversationRef;
     this.#core = core;
     this.#work = work;
@@ -58,19 +65,27 @@ export class TestKit {
 
   /** Opens a conversation with the first of these agents. An idle kit does not keep the process alive. */
   static async start(agents: readonly Agent[], options: TestKitOptions = {}): Promise<TestKit> {
-    const { link, outlines } = new Handling(agents, undefined);
-    const { turnDeadlineMs, ...others } = readOptions(options, KIT_OPTIONS);
+    const { turnDeadlineMs, middleware = [], logger, ...others } = readOptions(options, KIT_OPTIONS);
+    const handling = new Handling({ agents, logger });
+    handling.middleware = middleware.map(checkMiddleware);
+    const { link, outlines } = handling;
     const text = toJsonText({ ...others, turnDeadlineSeconds: turnDeadlineMs && turnDeadlineMs / 1000 });
     const work = link.work();
     const start = () => addon().startTestKit(work.core, outlines, text, (steps) => link.take(steps));
-    const kit = new TestKit(await work.wait(undefined, start), work);
+    const kit = new TestKit(await work.wait(undefined, start), work, logger);
     void link.follow(work, false);
     return kit;
   }
 
-  /** Writes a message. */
-  say(text: string): Promise<SeenMessage[]> {
-    return this.act({ type: "say", text });
+  /** Writes a message, with any files. */
+  async say(text: string, options: SayOptions = {}): Promise<SeenMessage[]> {
+    const { files = {} } = readOptions(options, { files: "an object" });
+    const attachments = Object.entries(files).map(([name, bytes]) => {
+      if (!types.isUint8Array(bytes))
+        throw kitRefusal('`files` holds bytes by name, as in `{ "a.png": buffer }`');
+      return { name, data: Buffer.from(bytes).toString("base64") };
+    });
+    return await this.act({ type: "say", text, attachments });
   }
 
   /** Clicks the newest button with this action id or label, or picks the option with this label. */

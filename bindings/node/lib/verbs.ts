@@ -6,6 +6,7 @@ import { NovuError } from "./errors.js";
 import type { ConversationRef } from "./generated/index.js";
 import { toJsonText, toText } from "./json.js";
 import { Lazy } from "./lazy.js";
+import { Writer } from "./stream-writer.js";
 import type { Work } from "./work.js";
 
 type Chunks = AsyncIterable<unknown> | Iterable<unknown>;
@@ -74,6 +75,11 @@ export class Verbs {
     });
   }
 
+  writer<T>(fromId: FromId<T>): Writer<T> {
+    const core = call(() => this.core.streamWriter());
+    return new Writer(core, this.work, (text) => this.text("text", text), fromId);
+  }
+
   relay<T>(events: Chunks, fromRun: (messageId: string | null, text: string) => T): Promise<T> {
     if (!isIterable(events)) {
       const examples = "an array or an async generator; call a generator function first";
@@ -106,7 +112,7 @@ export class Verbs {
       if (!(error instanceof NovuError) || error.kind !== "turn_ended") throw error;
       const refused = new Lazy<never>(() => Promise.reject(error));
       setImmediate(
-        () => refused.isAwaited || this.work.log("warn", `\`${verb}\` was not sent. ${error.message}`),
+        () => refused.isAwaited || this.work.log.write("warn", `\`${verb}\` was not sent. ${error.message}`),
       );
       return refused;
     }

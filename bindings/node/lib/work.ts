@@ -1,32 +1,47 @@
 import { AsyncResource } from "node:async_hooks";
 import type { CoreResponse, CoreWork } from "./addon-types.js";
 import { fromAddon } from "./errors.js";
+import type { Locals } from "./locals.js";
 import { describe, type Log } from "./logs.js";
 
 /** The core knows an exception only by a number. */
 let lastException = 0;
 
+const MANUAL_DESTROY = { requireManualDestroy: true };
+
 /** One call or turn that the core has been given, and what JavaScript keeps for it meanwhile. */
 export class Work {
-  /** Called at its end. Until then, the collector leaves whatever they hold. */
-  readonly atEnd = new Set<() => void>();
-  readonly exceptions = new Map<number, unknown>();
+  // Most work needs none of these, so each is made on first use.
+  exceptions: Map<number, unknown> | undefined;
+  /** Each turn's `ctx.locals`, by its delivery. A test kit's work has many turns. */
+  locals: Map<string, Locals> | undefined;
+  #atEnd: Set<() => void> | undefined;
   /** Takes a response that was not known at once. */
   respond: ((response: CoreResponse) => void) | undefined;
-  /** While it is open, the async context of the code that started it, for its handlers and log lines. */
-  #context: AsyncResource | undefined;
+  /** The end of its latest call of `onTurnEnd`. */
+  reported: Promise<void> | undefined;
+  /**
+   * While it is open, the async context of the code that started it, for its handlers and log lines.
+   * @internal So that our types need none of Node's.
+   */
+  context: AsyncResource | undefined;
   /** Not one closure: V8 takes one that is assigned to a member to be long-lived, and would keep the whole turn. */
   #settle: { resolve(value: string): void; reject(reason: unknown): void } | undefined;
 
   constructor(
-    readonly ticket: number,
     readonly core: CoreWork,
     readonly log: Log,
   ) {}
 
+  /** Called at its end. Until then, the collector leaves whatever they hold. */
+  get atEnd(): Set<() => void> {
+    this.#atEnd ??= new Set();
+    return this.#atEnd;
+  }
+
   /** Gives its end, as a promise of the addon's. */
   open(): Promise<string> {
-    this.#context = new AsyncResource("novu-agents", { requireManualDestroy: true });
+    this.context = new AsyncResource("novu-agents", MANUAL_DESTROY);
     return new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
@@ -39,19 +54,20 @@ export class Work {
   }
 
   end(value?: string, failure?: string): void {
-    for (const atEnd of this.atEnd) atEnd();
-    this.#context?.emitDestroy();
+    if (this.#atEnd) for (const atEnd of this.#atEnd) atEnd();
+    this.context?.emitDestroy();
     if (value) this.#settle?.resolve(value);
     else this.#settle?.reject({ message: failure });
   }
 
   inContext(run: () => void): void {
-    if (this.#context) this.#context.runInAsyncScope(run);
+    if (this.context) this.context.runInAsyncScope(run);
     else run();
   }
 
   /** Keeps an exception, and gives what the core needs of it. */
   keep(thrown: unknown): [number: number, description: string] {
+    this.exceptions ??= new Map();
     this.exceptions.set(++lastException, thrown);
     return [lastException, describe(thrown)];
   }
@@ -77,7 +93,7 @@ export class Work {
       return await new Promise<T>((resolve, reject) => {
         started.then(resolve, reject);
         unwatch = watch(signal, () => {
-          this.core.cancel();
+          this.core.canceller?.cancel();
           if (atOnce) reject();
         });
       });

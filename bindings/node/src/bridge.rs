@@ -11,6 +11,7 @@ use crate::client::Client;
 use crate::convert::{in_core, read_options, to_js};
 use crate::invocation::agents;
 use crate::link::Work;
+use crate::logs::{Record, loose_records};
 
 /// A request whose body is being read.
 #[napi]
@@ -18,6 +19,14 @@ pub struct Request(Option<HostRequest>);
 
 #[napi]
 impl Request {
+    /// The W3C context of the request's span.
+    #[napi(catch_unwind)]
+    pub fn set_trace(&mut self, parent: String, state: Option<String>) {
+        if let Some(request) = &mut self.0 {
+            request.set_trace(parent, state);
+        }
+    }
+
     /// Once this is false, read no more.
     #[napi(catch_unwind)]
     pub fn wants_more(&self) -> bool {
@@ -50,6 +59,9 @@ impl From<HostResponse> for Response {
     }
 }
 
+/// The response, unless it is to come as a step; whether to pull, if there is work; and what was logged.
+type Received = (Option<Response>, Option<bool>, Option<Vec<Record>>);
+
 /// The core's bridge.
 #[napi]
 pub struct Bridge(novu_agents::Bridge);
@@ -69,23 +81,24 @@ impl Bridge {
         self.0.note_several_workers(&sign);
     }
 
+    /// What it is doing.
+    #[napi(catch_unwind)]
+    pub fn stats(&self) -> String {
+        json!(self.0.stats()).to_string()
+    }
+
     /// Starts to read a request.
     #[napi(catch_unwind)]
     pub fn request(&self, method: String, query: String, signature: Option<String>, length: f64) -> Request {
         Request(Some(HostRequest::new(&self.0, &method, &query, signature.as_deref(), length)))
     }
 
-    /// The response, unless it is to come as a step; and whether to pull, if there is work.
+    /// Takes a request without blocking.
     #[napi(catch_unwind)]
-    pub fn receive(
-        &self,
-        work: &Work,
-        request: &mut Request,
-        has_hook: bool,
-    ) -> Result<(Option<Response>, Option<bool>)> {
+    pub fn receive(&self, work: Work, request: &mut Request, has_hook: bool) -> Result<Received> {
         let request = request.take()?;
-        let received = in_core(|| Ok(work.link.receive(&self.0, request, work.ticket, has_hook)))?;
-        Ok((received.response.map(Into::into), received.turn.map(|turn| turn.must_pull)))
+        let received = in_core(|| Ok(work.link().receive(&self.0, request, work.ticket(), has_hook)))?;
+        Ok((received.response.map(Into::into), received.turn.map(|turn| turn.must_pull), loose_records()))
     }
 
     /// The response, and the delivery.
@@ -98,13 +111,13 @@ impl Bridge {
 
     /// Takes work from the store.
     #[napi(catch_unwind)]
-    pub fn start(&self, work: &Work) -> Result<bool> {
-        in_core(|| Ok(work.link.start(&self.0, work.ticket).must_pull))
+    pub fn start(&self, work: Work) -> Result<bool> {
+        in_core(|| Ok(work.link().start(&self.0, work.ticket()).must_pull))
     }
 
     /// Erases a conversation.
     #[napi(catch_unwind)]
-    pub fn forget(&self, work: &Work, conversation_id: String) -> bool {
+    pub fn forget(&self, work: Work, conversation_id: String) -> bool {
         let bridge = self.0.clone();
         work.start(async move { Ok(json!(bridge.forget(&conversation_id).await?)) })
     }
@@ -117,15 +130,15 @@ impl Bridge {
 
     /// Runs a delivery.
     #[napi(catch_unwind)]
-    pub fn run(&self, work: &Work, delivery: String, is_final_attempt: bool) -> Result<bool> {
+    pub fn run(&self, work: Work, delivery: String, is_final_attempt: bool) -> Result<bool> {
         // Not `parse_json`, whose limits are for requests. The core words the refusal of a null.
         let delivery = || serde_json::from_str(&delivery).unwrap_or_default();
-        in_core(|| Ok(work.link.run(&self.0, delivery(), is_final_attempt, work.ticket).must_pull))
+        in_core(|| Ok(work.link().run(&self.0, delivery(), is_final_attempt, work.ticket()).must_pull))
     }
 
     /// Ends with the turns that were cut off.
     #[napi(catch_unwind)]
-    pub fn close(&self, work: &Work, timeout_ms: Option<f64>) -> bool {
+    pub fn close(&self, work: Work, timeout_ms: Option<f64>) -> bool {
         let closed = self.0.close(timeout_ms.map(|timeout| host::duration(timeout / 1000.0)));
         work.start(async move { Ok(json!(closed.await)) })
     }

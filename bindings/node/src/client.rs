@@ -56,7 +56,7 @@ impl Client {
     #[napi(catch_unwind)]
     pub fn send_reply(
         &self,
-        work: &Work,
+        work: Work,
         agent_id: String,
         request: String,
         long_strings: Vec<(String, String)>,
@@ -76,7 +76,7 @@ impl Client {
     #[napi(catch_unwind)]
     pub fn raw_request(
         &self,
-        work: &Work,
+        work: Work,
         method: String,
         path: String,
         body: Option<String>,
@@ -91,7 +91,7 @@ impl Client {
 
     /// Calls a method such as `agents.setBridge`.
     #[napi(catch_unwind)]
-    pub fn manage(&self, work: &Work, method: String, arguments: String) -> bool {
+    pub fn manage(&self, work: Work, method: String, arguments: String) -> bool {
         let client = self.0.clone();
         work.start(async move { Ok(host::manage(&client, &method, take_json(arguments)?).await?) })
     }
@@ -117,7 +117,7 @@ pub struct Pages(Arc<Mutex<Box<dyn host::Pages>>>);
 impl Pages {
     /// Ends with an array, which is empty after the last page.
     #[napi(catch_unwind)]
-    pub fn next_page(&self, work: &Work) -> bool {
+    pub fn next_page(&self, work: Work) -> bool {
         let pages = Arc::clone(&self.0);
         work.start(async move { Ok(pages.lock().await.next_page().await?.into()) })
     }

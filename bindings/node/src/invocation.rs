@@ -73,19 +73,19 @@ impl Invocation {
 
     /// Ends with AG-UI's `RunAgentInput`.
     #[napi(catch_unwind)]
-    pub fn run_input(&self, work: &Work, options: String) -> Result<bool> {
+    pub fn run_input(&self, work: Work, options: String) -> Result<bool> {
         Ok(work.start(self.core.run_input(read_options(&options)?).err_into()))
     }
 
     /// Ends with the conversation in that format.
     #[napi(catch_unwind)]
-    pub fn model_messages(&self, work: &Work, format: String, options: String) -> Result<bool> {
+    pub fn model_messages(&self, work: Work, format: String, options: String) -> Result<bool> {
         Ok(work.start(self.core.model_messages(&format, read_options(&options)?).err_into()))
     }
 
     /// Ends when one run of the endpoint has been relayed.
     #[napi(catch_unwind)]
-    pub fn run_remote(&self, work: &Work, runner: &RemoteRunner) -> bool {
+    pub fn run_remote(&self, work: Work, runner: &RemoteRunner) -> bool {
         work.start(self.core.run_remote(&runner.0).map_ok(|()| Value::Null).err_into())
     }
 
@@ -95,22 +95,28 @@ impl Invocation {
         self.core.context.is_cancelled()
     }
 
+    /// Why it was.
+    #[napi(catch_unwind)]
+    pub fn cancel_reason(&self) -> Option<&'static str> {
+        self.core.cancel_reason()
+    }
+
     /// Resolves to an attachment's bytes, which no step can carry.
     #[napi(catch_unwind)]
-    pub fn download<'env>(&self, env: &'env Env, url: Option<String>, work: &Work) -> Result<Object<'env>> {
+    pub fn download<'env>(&self, env: &'env Env, url: Option<String>, work: Work) -> Result<Object<'env>> {
         let download = work.run(self.core.download(url).err_into());
         promise(env, download, |bytes| bytes.map(Buffer::from).map_err(raise))
     }
 
     /// Ends with the remembered result in a list, which is empty if the function must run.
     #[napi(catch_unwind)]
-    pub fn begin_once(&self, work: &Work, key: String) -> bool {
+    pub fn begin_once(&self, work: Work, key: String) -> bool {
         work.start(self.core.begin_once(&key).err_into())
     }
 
     /// Ends when the function's result is written.
     #[napi(catch_unwind)]
-    pub fn finish_once(&self, work: &Work, key: String, result: String) -> Result<bool> {
+    pub fn finish_once(&self, work: Work, key: String, result: String) -> Result<bool> {
         let result = in_core(|| Turn::parse(&self.core.context, &result))?;
         Ok(work.start(self.core.finish_once(key, result.clone()).map(|()| Ok(result))))
     }
@@ -118,9 +124,24 @@ impl Invocation {
     /// The handler returned this value, which may be `SUPPRESS`.
     #[napi(catch_unwind)]
     pub fn answer(&self, value: String, is_suppress: bool) -> Result<()> {
-        let value = in_core(|| Turn::parse(&self.core.context, &value))?;
-        self.core.finish(if is_suppress { Returned::Suppress } else { Returned::Value(value) });
+        self.core.finish(self.returned(&value, is_suppress)?);
         Ok(())
+    }
+
+    /// The same inside a middleware. Resolves once the answer is sent.
+    #[napi(catch_unwind)]
+    pub fn send_answer<'env>(
+        &self,
+        env: &'env Env,
+        value: String,
+        is_suppress: bool,
+    ) -> Result<Object<'env>> {
+        promise(env, self.core.send_answer(self.returned(&value, is_suppress)?), |sent| sent.map_err(raise))
+    }
+
+    fn returned(&self, value: &str, is_suppress: bool) -> Result<Returned> {
+        let value = in_core(|| Turn::parse(&self.core.context, value))?;
+        Ok(if is_suppress { Returned::Suppress } else { Returned::Value(value) })
     }
 
     /// The handler threw.

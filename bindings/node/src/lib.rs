@@ -9,6 +9,7 @@ pub mod convert;
 pub mod files;
 pub mod invocation;
 pub mod link;
+pub mod logs;
 pub mod rules;
 pub mod testing;
 pub mod turn;

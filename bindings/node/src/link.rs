@@ -1,20 +1,16 @@
 //! The core's link, over which calls end, handlers are called and log lines come.
 
-use std::sync::LazyLock;
-
 use napi::Env;
-use napi::bindgen_prelude::Object;
+use napi::bindgen_prelude::{ClassInstance, Object};
 use napi_derive::napi;
-use novu_agents::host::{self, Failure, Log, LogBuffer};
+use novu_agents::host::{self, Failure, Log};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::bridge::Response;
 use crate::convert::encode;
 use crate::invocation::Invocation;
-
-/// The lines that belong to no work, such as the bridge's refusal of a request.
-static LOOSE_LINES: LazyLock<LogBuffer> = LazyLock::new(LogBuffer::default);
+use crate::logs::{LOOSE_RECORDS, Record};
 
 /// What work fails with when it is cancelled. No exception has this number.
 pub(crate) const CANCELLED: Failure = Failure::Thrown(0);
@@ -29,7 +25,7 @@ pub enum Step {
     Invoke { ticket: Option<i64>, id: i64, invocation: Invocation },
     Cancel { id: i64 },
     End { ticket: i64, value: Option<String>, failure: Option<String> },
-    Log { ticket: Option<i64>, level: String, line: String },
+    Log { ticket: Option<i64>, record: Record },
 }
 
 impl From<host::Step> for Step {
@@ -48,29 +44,17 @@ impl From<host::Step> for Step {
                 let value = result.as_ref().ok().map(Value::to_string);
                 Self::End { ticket: signed(ticket), value, failure: result.err().map(encode) }
             }
-            host::Step::Log { ticket, level, line } => {
-                Self::Log { ticket: ticket.map(signed), level: level.into(), line }
+            host::Step::Log(ticket, record) => {
+                Self::Log { ticket: ticket.map(signed), record: record.into() }
             }
         }
     }
 }
 
 /// A pull's result, as JavaScript takes it.
-pub(crate) fn with_loose_lines((steps, has_more): (Vec<host::Step>, bool)) -> (Vec<Step>, bool) {
-    let loose = loose_lines().into_iter().map(|(level, line)| host::Step::Log { ticket: None, level, line });
+pub(crate) fn with_loose_records((steps, has_more): (Vec<host::Step>, bool)) -> (Vec<Step>, bool) {
+    let loose = LOOSE_RECORDS.take().into_iter().map(|record| host::Step::Log(None, record));
     (loose.chain(steps).map(Step::from).collect(), has_more)
-}
-
-/// The level and text of each line that belongs to no work.
-#[napi(catch_unwind)]
-pub fn loose_lines() -> Vec<(&'static str, String)> {
-    LOOSE_LINES.take()
-}
-
-/// Has the core log that a hook of the user's failed.
-#[napi(catch_unwind)]
-pub fn hook_failed(hook: String, description: String) {
-    host::hook_failed(&hook, &description);
 }
 
 /// The link of one client, bridge or test kit.
@@ -83,7 +67,7 @@ impl Link {
     /// One with no work.
     #[napi(constructor, catch_unwind)]
     pub fn new() -> Self {
-        host::install_logs(LOOSE_LINES.log());
+        host::install_logs(LOOSE_RECORDS.log());
         Self::default()
     }
 
@@ -92,14 +76,20 @@ impl Link {
     pub fn next<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
         let (link, (deferred, promise)) = (self.0.clone(), env.create_deferred()?);
         // A task that waited for them would wake the core's thread a second time for each lone call.
-        self.0.when_ready(move || deferred.resolve(move |_| Ok(with_loose_lines(link.take_steps()))));
+        self.0.when_ready(move || deferred.resolve(move |_| Ok(with_loose_records(link.take_steps()))));
         Ok(promise)
     }
 
-    /// A piece of work that has not started.
+    /// The steps so far, for a process that is exiting and can pull no more.
     #[napi(catch_unwind)]
-    pub fn work(&self, ticket: i64) -> Work {
-        Work { link: self.0.clone(), ticket: ticket as u64, cancelled: CancellationToken::new() }
+    pub fn last_steps(&self) -> Vec<Step> {
+        with_loose_records(self.0.take_steps()).0
+    }
+
+    /// What stops the work with this ticket.
+    #[napi(catch_unwind)]
+    pub fn canceller(&self, ticket: i64) -> Canceller {
+        Canceller { link: self.0.clone(), ticket: ticket as u64, cancelled: CancellationToken::new() }
     }
 }
 
@@ -110,25 +100,48 @@ impl Drop for Link {
     }
 }
 
-/// One call or turn. Whatever starts it returns whether JavaScript must start to pull steps.
+/// Stops one piece of work.
 #[napi]
-pub struct Work {
-    pub(crate) link: host::Link,
-    pub(crate) ticket: u64,
+pub struct Canceller {
+    link: host::Link,
+    ticket: u64,
     cancelled: CancellationToken,
 }
 
 #[napi]
-impl Work {
-    /// Stops it. Its end still comes.
+impl Canceller {
+    /// The work's end still comes.
     #[napi(catch_unwind)]
     pub fn cancel(&self) {
         self.cancelled.cancel();
         self.link.abandon(self.ticket);
     }
+}
+
+/// One call or turn. Whatever starts it returns whether JavaScript must start to pull steps.
+///
+/// It is a plain object, since an instance of a class costs each call a wrapper and a finalizer.
+#[napi(object, object_to_js = false)]
+pub struct Work<'env> {
+    /// Where its steps go.
+    pub link: ClassInstance<'env, Link>,
+    /// JavaScript's number for it.
+    pub ticket: i64,
+    /// Only work with a signal has one.
+    pub canceller: Option<ClassInstance<'env, Canceller>>,
+}
+
+impl Work<'_> {
+    pub(crate) fn link(&self) -> &host::Link {
+        &self.link.0
+    }
+
+    pub(crate) fn ticket(&self) -> u64 {
+        self.ticket as u64
+    }
 
     pub(crate) fn log(&self) -> Log {
-        self.link.log(Some(self.ticket))
+        self.link().log(Some(self.ticket()))
     }
 
     /// `call` with this work's log, until it is cancelled.
@@ -136,8 +149,11 @@ impl Work {
     where
         Call: Future<Output = Result<T, Failure>>,
     {
-        let cancelled = self.cancelled.clone();
+        let cancelled = self.canceller.as_ref().map(|canceller| canceller.cancelled.clone());
+        // Each wrapper would otherwise hold, and move, its own copy of a large future.
+        let call = Box::pin(call);
         self.log().scope(async move {
+            let Some(cancelled) = cancelled else { return call.await };
             // Cancellation comes first, so that a cancelled call starts no further attempt.
             tokio::select! {
                 biased;
@@ -148,6 +164,6 @@ impl Work {
     }
 
     pub(crate) fn start(&self, call: impl Future<Output = Result<Value, Failure>> + Send + 'static) -> bool {
-        self.link.track(self.ticket, self.run(call)).must_pull
+        self.link().track(self.ticket(), self.run(call)).must_pull
     }
 }

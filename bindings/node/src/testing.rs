@@ -14,30 +14,30 @@ use tokio::sync::oneshot;
 
 use crate::convert::{in_core, promise, raise};
 use crate::invocation::agents;
-use crate::link::{Step, Work, with_loose_lines};
+use crate::link::{Step, Work, with_loose_records};
 
 /// Resolves to a kit. `work` lasts as long as the kit, since the emulator may deliver an event at any time.
 /// So its steps are pushed to `on_steps`, which unlike a pull does not keep the process alive.
 #[napi(catch_unwind)]
 pub fn start_test_kit<'env>(
     env: &'env Env,
-    work: &Work,
+    work: Work,
     outlines: String,
     options: String,
     on_steps: Function<Vec<Step>, ()>,
 ) -> Result<Object<'env>> {
     let on_steps = on_steps.build_threadsafe_function().callee_handled::<false>().weak::<true>().build()?;
-    let (link, (open, closed)) = (work.link.clone(), oneshot::channel());
+    let (link, (open, closed)) = (work.link().clone(), oneshot::channel());
     let start = json::start(
         agents(&outlines)?,
         in_core(|| Ok(parse_json(&options)?))?,
-        link.extensions(Some(work.ticket)),
+        link.extensions(Some(work.ticket())),
     );
     let mut has_more = work.start(closed.map(|_| Ok(Value::Null)));
     runtime().spawn(async move {
         while has_more {
             let steps;
-            (steps, has_more) = with_loose_lines(link.next().await);
+            (steps, has_more) = with_loose_records(link.next().await);
             on_steps.call(steps, ThreadsafeFunctionCallMode::NonBlocking);
         }
     });

@@ -35,6 +35,8 @@ const STEPS = {
   stream: (turn, { chunks }) => turn.stream(produce(turn, chunks)),
   trigger: (turn, { workflowId }) => turn.trigger(workflowId),
   setMetadata: (turn, { key, value }) => turn.metadata.set(key, value),
+  next: (_turn, _step, next) => next(),
+  setLocal: (ctx, { value }) => Object.assign(ctx.locals, { value }),
   throw() {
     throw thrown;
   },
@@ -48,16 +50,17 @@ const WAITS = {
   detached: (sent) => void sent.catch(ignore),
 };
 
-function answer(turn, { text, chunks, ask, metadataKeys }) {
+function answer(turn, { text, chunks, ask, metadataKeys, local }) {
+  if (local) return turn.locals.value;
   if (metadataKeys) return Object.keys(turn.metadata.current).sort().join(",");
   if (ask) return turn.ask(ask);
   return chunks ? produce(turn, chunks) : text;
 }
 
-const code = (steps) => async (turn) => {
+const code = (steps) => async (turn, next) => {
   for (const step of steps) {
     if (step.do === "return") return answer(turn, step);
-    await WAITS[step.wait ?? "plainly"](STEPS[step.do](turn, step));
+    await WAITS[step.wait ?? "plainly"](STEPS[step.do](turn, step, next));
   }
 };
 
@@ -65,13 +68,26 @@ const milliseconds = (seconds) => seconds && seconds * 1000;
 
 const PLACES = {
   turn: ({ steps }, options) => new Client(options).turn(novu.ref, code(steps)),
-  async handler({ steps, onError, deadlineSeconds, closed }, options) {
+  async handler({ steps, onError, deadlineSeconds, closed, middleware = [], report }, options) {
     const onFailure = onError && ((_, ctx) => code(onError)(ctx));
-    const agents = [agent(novu.agentId, { onMessage: code(steps), onError: onFailure })];
-    const bridge = new Bridge({ ...options, agents, turnDeadlineMs: milliseconds(deadlineSeconds) });
+    const agents = [agent(novu.agentId, { onMessage: (ctx) => code(steps)(ctx), onError: onFailure })];
+    const reports = [];
+    const onTurnEnd = (given) => reports.push(given);
+    const bridge = new Bridge({
+      ...options,
+      agents,
+      onTurnEnd,
+      turnDeadlineMs: milliseconds(deadlineSeconds),
+    });
+    for (const own of middleware) bridge.use(code(own));
     const accepted = await bridge.accept(signed(novu, delivery(novu, "Hi")));
     if (closed) await bridge.close();
-    await bridge.run(accepted.delivery);
+    const error = await bridge.run(accepted.delivery).catch((failure) => failure);
+    assert.equal(reports.length, closed ? 0 : 1);
+    for (const given of reports) {
+      assert.deepEqual(given, { ...given, outcome: error ? "failed" : "completed", error, ...report });
+    }
+    if (error) throw error;
   },
 };
 

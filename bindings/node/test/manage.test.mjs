@@ -236,3 +236,22 @@ test("the manual's sample runs", async () => {
   const statuses = (await novu.requests()).map((request) => request.status);
   assert.deepEqual(statuses, [200, 201, 201, 201, 200]);
 });
+
+test("a call and a list take a timeout of their own", async () => {
+  const once = new Client({ ...novu.options, maxRetries: 0, timeoutMs: 3_600_000 });
+  const options = { timeoutMs: 50 };
+  const firstRow = () => once.agents.list(options)[Symbol.asyncIterator]().next();
+  for (const call of [() => once.agents.get(novu.agentId, options), firstRow]) {
+    await novu.inject({ type: "hang" });
+    assert.equal((await failure(call)).kind, "timeout");
+    await novu.control("DELETE", "/faults");
+  }
+});
+
+test("a listed conversation gives the reference that a turn takes", async () => {
+  await novu.control("POST", `/conversations/${novu.ref.conversationId}/messages`, { text: "Hi" });
+  for await (const { conversationRef } of client.conversations.list()) {
+    await client.turn(conversationRef, (turn) => turn.reply("Hello"));
+  }
+  assert.deepEqual(await novu.replies(), ["Hello"]);
+});

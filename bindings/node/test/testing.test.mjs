@@ -5,7 +5,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { agent, Client } from "novu-agents";
+import { agent } from "novu-agents";
 import { TestKit } from "novu-agents/testing";
 import { recordingLogger } from "./support/bridge.mjs";
 import { PACKAGE, temporaryFolder, typeCheck } from "./support/fixtures.mjs";
@@ -106,10 +106,10 @@ test("edits, deletes and answers to human requests reach their handlers", async 
 });
 
 test("a handler's exception fails the action, and a mistake of the test's is explained", async (t) => {
-  const boom = new Error("boom");
-  const kit = await kitOf(t, { onMessage: () => Promise.reject(boom), onError: () => "Sorry" });
-  new Client({ apiUrl: kit.client.apiUrl, secretKey: "key", logger: recordingLogger() });
+  const [boom, logger] = [new Error("boom"), recordingLogger()];
+  const kit = await kitOf(t, { onMessage: () => Promise.reject(boom), onError: () => "Sorry" }, { logger });
   await assert.rejects(kit.say("Hi"), (thrown) => thrown === boom);
+  await logger.logged("error", /boom/);
   assert.deepEqual(texts(kit.messages), ["Hi", "Sorry"]);
   await assert.rejects(kit.click("missing"), { kind: "config", message: /missing/ });
   await assert.rejects(kit.control("GET", "/conversations/none"), { kind: "config" });
@@ -145,4 +145,24 @@ test("release 3.19 answers over the reply route, unless ingest is chosen", async
     assert.deepEqual(new Set(requests.map(({ path }) => path.split("/").pop())), new Set([route]));
   }
   await assert.rejects(kitOf(t, {}, { release: "4" }), { kind: "config", message: /`3.19` or `later`/ });
+});
+
+test("a kit takes files, middleware and a conversation's id, and otherwise has its own", async (t) => {
+  const onMessage = async ({ message, locals }) => {
+    const [file] = message.attachments;
+    return `${locals.tenant} ${file.mimeType} ${await file.download()}`;
+  };
+  const conversationId = "88".repeat(12);
+  const signIn = (ctx, next) => {
+    ctx.locals.tenant = ctx.locals.tenant ? "stale" : "acme";
+    return next();
+  };
+  const kit = await kitOf(t, { onMessage }, { middleware: [signIn], conversationId });
+  for (const bytes of ["one", "two"]) {
+    const seen = await kit.say("Look", { files: { "a.png": Buffer.from(bytes) } });
+    assert.deepEqual(texts(seen), [`acme image/png ${bytes}`]);
+  }
+  await assert.rejects(kit.say("Look", { files: { "a.png": "text" } }), /bytes by name/);
+  assert.equal(kit.conversation.id, conversationId);
+  assert.notEqual((await kitOf(t, {})).conversation.id, (await kitOf(t, {})).conversation.id);
 });

@@ -11,6 +11,7 @@ import type {
   ToolData,
 } from "./deliveries.js";
 import type {
+  ConversationRef,
   Platform,
 } from "./turns.js";
 
@@ -562,6 +563,8 @@ export interface ConversationRecord {
   environmentId: string;
   /** The organisation's id. */
   organizationId: string;
+  /** What a turn takes to speak in it. The client makes this, if Novu names the agent among the participants. */
+  conversationRef?: ConversationRef | undefined;
 }
 
 /** Someone in a conversation. */

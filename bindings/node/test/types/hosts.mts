@@ -8,3 +8,13 @@ createServer(async (req, res) => {
   res.writeHead(response.status, response.headers).end(response.body);
 });
 export const POST: (request: Request) => Promise<Response> = bridge.fetch;
+
+declare module "novu-agents" {
+  interface Locals {
+    tenant?: string;
+  }
+}
+bridge.use(async (ctx, next) => {
+  ctx.locals.tenant satisfies string | undefined;
+  await next();
+});

@@ -7,6 +7,8 @@ import type {
   ReceivedReaction,
   ToolDecision,
 } from "../../event.js";
+import type { Locals } from "../../locals.js";
+import type { CancelReason } from "../../report.js";
 import type { ModelMessageOptions, ModelMessages, RunInput } from "../../run-types.js";
 import type { Verbs } from "../../verbs.js";
 import type {
@@ -89,9 +91,29 @@ export class Context extends Turn {
     return this.#event.messages("messages");
   }
 
+  /** Novu's name for the event, such as `onMessage`. */
+  get event(): string {
+    return this.#event.lazy("event");
+  }
+
+  /** Novu's id of the delivery. Every resolve of one conversation has the same. */
+  get deliveryId(): string {
+    return this.#event.lazy("deliveryId");
+  }
+
   /** Aborts when the user's Stop, a newer message, the deadline or a forced close cuts the turn off. Pass it to slow calls. */
   get signal(): AbortSignal {
     return this.#event.signal;
+  }
+
+  /** Why the turn was cut off, if it has been. */
+  get cancelReason(): CancelReason | undefined {
+    return this.#event.cancelReason;
+  }
+
+  /** Values that this turn's middleware, handler and `onError` share. */
+  get locals(): Locals {
+    return this.#event.locals;
   }
 
   /** The history's messages as a language model takes them. The one being delivered is there once, last. */

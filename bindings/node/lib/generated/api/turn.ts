@@ -2,6 +2,7 @@
 
 import type { MessageContent, Question } from "../../content.js";
 import type { RunEvents } from "../../run-types.js";
+import type { Writer } from "../../stream-writer.js";
 import type { Verbs } from "../../verbs.js";
 import type {
   Addressees,
@@ -144,6 +145,11 @@ export class Turn {
     return this.#verbs.stream(chunks, (id) => (id === null ? undefined : this.messageHandle(id)));
   }
 
+  /** Starts a stream that you feed yourself, as from a callback. */
+  streamWriter(): StreamWriter {
+    return new StreamWriter(this.#verbs.writer((id) => (id === null ? undefined : this.messageHandle(id))));
+  }
+
   /**
    * Shows a model's run as it happens: its text as a stream, its tool calls as steps, and its interrupts as
    * approval cards. It takes AG-UI events, and plain strings for text. It runs to its end, awaited or not.
@@ -265,6 +271,33 @@ export class Turn {
   tell(notice: Question, options?: QuestionOptions): string {
     const args = { prompt: notice, ...this.#verbs.known(options, "to", "sender", "ttlSeconds", "requestId") };
     return this.#verbs.queue("tell", args) as string;
+  }
+}
+
+/** Takes a streamed answer piece by piece. If the turn's code returns before `finish`, the text so far stays. */
+export class StreamWriter {
+  readonly #writer: Writer<MessageHandle | undefined>;
+
+  /** @internal */
+  constructor(writer: Writer<MessageHandle | undefined>) {
+    this.#writer = writer;
+  }
+
+  /**
+   * Adds markdown, without waiting.
+   * @returns False once text can no longer reach the user. It does not throw then, as that would end the
+   * process from a callback.
+   */
+  push(text: string): boolean {
+    return this.#writer.push(text);
+  }
+
+  /**
+   * Shows the whole text.
+   * @returns The last message, unless the text was blank.
+   */
+  finish(): Promise<MessageHandle | undefined> {
+    return this.#writer.finish();
   }
 }
 

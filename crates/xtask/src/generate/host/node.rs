@@ -17,6 +17,7 @@ pub fn generate(table: &Table, model: &Model) -> Result<Vec<Output>> {
     let files = [
         ("errors", error_kind(table)),
         ("options", options(table)),
+        ("bridge-options", bridge_options(table)),
         ("turn", turn::classes(table)),
         ("context", context::contexts(table)),
         ("handlers", context::handlers(table)),
@@ -39,29 +40,21 @@ fn error_kind(table: &Table) -> String {
     format!("{}export type ErrorKind =\n{cases}  | (string & {{}});\n", comment("", &doc))
 }
 
-fn options(table: &Table) -> String {
-    let sets = &table.options;
+/// What a client and a bridge both take.
+fn shared_options(table: &Table) -> Vec<Property> {
     let logger = Property::optional(
         "logger",
         "Logger",
-        "Where log lines go. The default is the logger that was given last, or else the console, for warnings and errors.",
+        "Where log lines go. The default is the console, for warnings and errors.",
     );
-    let mut shared = properties(&sets.connection);
+    let mut shared = properties(&table.options.connection);
     shared.push(logger.checked_as("an object with `error` and `warn`"));
-    let client = [shared.clone(), properties(&sets.dashboard)].concat();
+    shared
+}
 
-    let agents = Property {
-        is_required: true,
-        ..Property::optional("agents", "readonly Agent[]", "The agents to serve.")
-    };
-    let wait_until = Property::optional(
-        "waitUntil",
-        "((turn: Promise<void>) => unknown)",
-        "Is given the end of each turn, for a host that stays awake for such a promise, as Next.js's `after` does.",
-    );
-    let mut bridge = vec![agents.checked_as("an array"), wait_until.checked_as("a function")];
-    bridge.extend(properties(&sets.bridge));
-
+fn options(table: &Table) -> String {
+    let sets = &table.options;
+    let client = [shared_options(table), properties(&sets.dashboard)].concat();
     let signal = Property::optional(
         "signal",
         "AbortSignal",
@@ -71,19 +64,53 @@ fn options(table: &Table) -> String {
     turn.push(signal.checked_as("an AbortSignal"));
 
     let omitted = Vec::from_iter(sets.dashboard.iter().map(|option| format!("{:?}", option_name(option))));
-    let bridge_doc =
-        "The options of a bridge. Turns answer at the URLs in each delivery, unless an API URL is set.";
     [
         interface("The options of a client. Each has a default.", "ClientOptions", None, &client),
         comment("", "What a client and a bridge both take."),
         format!("export type SharedOptions = Omit<ClientOptions, {}>;\n\n", omitted.join(" | ")),
-        interface(bridge_doc, "BridgeOptions", Some("SharedOptions"), &bridge),
         interface("The options of `client.turn`.", "TurnOptions", None, &turn),
         check("CLIENT_OPTIONS", "ClientOptions", &client),
-        check("BRIDGE_OPTIONS", "BridgeOptions", &[bridge, shared].concat()),
         check("TURN_OPTIONS", "TurnOptions", &turn),
     ]
     .concat()
+}
+
+/// These name the client, so they are in a file that the client does not import.
+fn bridge_options(table: &Table) -> String {
+    let agents = Property {
+        is_required: true,
+        ..Property::optional("agents", "readonly Agent[]", "The agents to serve.")
+    };
+    let wait_until = Property::optional(
+        "waitUntil",
+        "((turn: Promise<void>) => unknown)",
+        "Is given the end of each turn, for a host that stays awake for such a promise. The default is the \
+         host's own, where it offers one.",
+    );
+    let client = Property::optional(
+        "client",
+        "Client",
+        "A client to answer with, in place of the connection's options. Its logger is the default.",
+    );
+    let on_turn_end = Property::optional(
+        "onTurnEnd",
+        "((report: TurnReport) => unknown)",
+        "Is called once for each turn, however it ended. If it fails, that is logged and harms no turn.",
+    );
+    let fallback = Property::optional(
+        "fallback",
+        "((request: Request) => Response | PromiseLike<Response>)",
+        "Serves Novu's workflows on the same route. It gets every action but an agent's event, and the \
+         bridge adds its agents to what it answers to `discover`.",
+    );
+    let mut bridge = vec![agents.checked_as("an array"), wait_until.checked_as("a function")];
+    bridge.extend(properties(&table.options.bridge));
+    bridge.push(client.checked_as("an object"));
+    bridge.extend([on_turn_end, fallback].map(|hook| hook.checked_as("a function")));
+
+    let doc = "The options of a bridge. Turns answer at the URLs in each delivery, unless an API URL is set.";
+    interface(doc, "BridgeOptions", Some("SharedOptions"), &bridge)
+        + &check("BRIDGE_OPTIONS", "BridgeOptions", &[bridge, shared_options(table)].concat())
 }
 
 /// JavaScript counts in milliseconds. `lib/options.ts` converts whatever ends in `Ms`.
@@ -96,6 +123,9 @@ fn properties(options: &[Argument]) -> Vec<Property> {
         let mut property = Property { name: option_name(option), ..Property::of(option) };
         if option.ty == Type::Seconds {
             property.doc = property.doc.replacen('.', ", in milliseconds.", 1);
+        }
+        if option.ty == Type::Texts {
+            property.check = "an array of strings";
         }
         property
     };

@@ -11,6 +11,16 @@ const FIXED_MEMBERS: &str = r#"
     return this.#event.signal;
   }
 
+  /** Why the turn was cut off, if it has been. */
+  get cancelReason(): CancelReason | undefined {
+    return this.#event.cancelReason;
+  }
+
+  /** Values that this turn's middleware, handler and `onError` share. */
+  get locals(): Locals {
+    return this.#event.locals;
+  }
+
   /** The history's messages as a language model takes them. The one being delivered is there once, last. */
   llmMessages(): LlmMessage[] {
     return this.#event.llmMessages();

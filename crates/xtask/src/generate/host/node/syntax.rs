@@ -8,17 +8,21 @@ use crate::generate::model::Model;
 const WIDTH: usize = 110;
 
 /// What generated code uses of the hand-written files in `lib/`.
-const HAND_WRITTEN: [(&str, &[&str]); 11] = [
+const HAND_WRITTEN: [(&str, &[&str]); 15] = [
     ("addon-types", &["CoreClient"]),
     ("agent", &["Agent"]),
     ("answer", &["Answer", "Handler", "RunHandler", "SUPPRESS"]),
+    ("client", &["Client"]),
     ("content", &["MessageContent", "Question"]),
     ("event", &["HandledEvent", "LlmMessage", "ReceivedMessage", "ReceivedReaction", "ToolDecision"]),
     ("link", &["Link"]),
+    ("locals", &["Locals"]),
     ("logs", &["Logger"]),
     ("manage", &["Caller", "ListOptions", "ManageOptions"]),
     ("options", &["OptionTypes"]),
+    ("report", &["CancelReason", "TurnReport"]),
     ("run-types", &["ModelMessageOptions", "ModelMessages", "RunEvents", "RunInput"]),
+    ("stream-writer", &["Writer"]),
     ("verbs", &["Verbs"]),
 ];
 

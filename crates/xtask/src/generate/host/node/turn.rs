@@ -82,6 +82,11 @@ export class Turn {
     return this.#verbs.stream(chunks, (id) => (id === null ? undefined : this.messageHandle(id)));
   }
 
+  /** Starts a stream that you feed yourself, as from a callback. */
+  streamWriter(): StreamWriter {
+    return new StreamWriter(this.#verbs.writer((id) => (id === null ? undefined : this.messageHandle(id))));
+  }
+
   /**
    * Shows a model's run as it happens: its text as a stream, its tool calls as steps, and its interrupts as
    * approval cards. It takes AG-UI events, and plain strings for text. It runs to its end, awaited or not.
@@ -113,13 +118,42 @@ export class Relayed {
 }
 "#;
 
+const STREAM_WRITER: &str = r#"/** Takes a streamed answer piece by piece. If the turn's code returns before `finish`, the text so far stays. */
+export class StreamWriter {
+  readonly #writer: Writer<MessageHandle | undefined>;
+
+  /** @internal */
+  constructor(writer: Writer<MessageHandle | undefined>) {
+    this.#writer = writer;
+  }
+
+  /**
+   * Adds markdown, without waiting.
+   * @returns False once text can no longer reach the user. It does not throw then, as that would end the
+   * process from a callback.
+   */
+  push(text: string): boolean {
+    return this.#writer.push(text);
+  }
+
+  /**
+   * Shows the whole text.
+   * @returns The last message, unless the text was blank.
+   */
+  finish(): Promise<MessageHandle | undefined> {
+    return this.#writer.finish();
+  }
+}
+
+"#;
+
 pub fn classes(table: &Table) -> String {
     let mut interfaces = OptionInterfaces::default();
     let classes = CLASSES.map(|(receiver, start)| {
         let verbs: String = table.verbs_on(receiver).map(|verb| verb_method(verb, &mut interfaces)).collect();
         format!("{start}{verbs}}}\n\n")
     });
-    interfaces.code() + &classes.concat() + RELAYED
+    interfaces.code() + &classes.concat() + STREAM_WRITER + RELAYED
 }
 
 /// A parameter's name, where the published one is not the table's.
