@@ -12,6 +12,8 @@ const GIVEN = `
   declare const Client: typeof import("novu-agents").Client;
   declare const NovuError: typeof import("novu-agents").NovuError;
   declare const agent: typeof import("novu-agents").agent;
+  declare const Bridge: typeof import("novu-agents").Bridge, bridge: import("novu-agents").Bridge;
+  declare const Sentry: typeof import("@sentry/node");
   declare const client: import("novu-agents").Client;
   declare const helpdesk: import("novu-agents").Agent;
   declare const request: import("novu-agents").ReplyRequest;
@@ -56,3 +58,8 @@ for (const flags of [[], ["--exactOptionalPropertyTypes"]]) {
     assert.equal(await typeCheck(PROJECT, [...FLAGS, "--module", "nodenext", ...flags, ...files]), "");
   });
 }
+
+test("the bridge fits the types of its hosts and loggers", async () => {
+  cpSync(new URL("types/hosts.mts", import.meta.url), join(PROJECT, "hosts.mts"));
+  assert.equal(await typeCheck(PROJECT, [...FLAGS, "hosts.mts"]), "");
+});

@@ -23,6 +23,13 @@ for (const name of ["package.json", "dist"]) {
     filter: (path) => !path.endsWith(".node"),
   });
 }
+
+/** For a test that runs the copy itself. */
+export function installAddon() {
+  const addon = `dist/novu-agents.${process.platform}-${process.arch}.node`;
+  cpSync(join(PACKAGE, addon), join(installed, addon));
+}
+
 writeFileSync(join(PROJECT, "import.mjs"), "export default (name) => import(name);");
 
 export const { default: importInstalled } = await import(pathToFileURL(join(PROJECT, "import.mjs")));
