@@ -26,7 +26,7 @@ impl NativeClient {
         context: Option<String>,
     ) -> Result<ChatCredentials> {
         let context = context.as_deref().map(parse_json).transpose()?;
-        Ok(self.0.chat_credentials(&agent_id, &subscriber_id, context)?)
+        Ok(self.client.chat_credentials(&agent_id, &subscriber_id, context)?)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use novu_agents::host::{ConnectionOptions, DashboardOptions, call_options, parse_json};
+use novu_agents::host::{ConnectionOptions, DashboardOptions, Log, call_options, parse_json};
 use novu_agents::{Client, ReplyRequest, SentMessage, Violation};
 use serde_json::Value;
 
 use crate::arguments::{Arguments, to_json, typed};
 use crate::error::Result;
+use crate::logs::{LogSink, log_to};
 use crate::task::{Cancellation, run};
 use crate::token::{self, TokenHost};
 
@@ -45,25 +46,35 @@ fn native_validate_reply(request: NativeRequest) -> Result<Vec<Violation>> {
     Ok(novu_agents::validate_reply(request.into_json()?))
 }
 
+/// Never take one as an argument: Kotlin checks that an object is still open only when it is the receiver.
 #[derive(uniffi::Object)]
-pub struct NativeClient(pub(crate) Client);
+pub struct NativeClient {
+    pub(crate) client: Client,
+    pub(crate) log: Log,
+}
 
 #[uniffi::export]
 impl NativeClient {
     /// `options` are those of the connection and the dashboard. `host` goes into the user agent.
-    #[uniffi::constructor(default(token_host = None))]
-    fn new(options: Arguments, host: String, token_host: Option<Arc<dyn TokenHost>>) -> Result<Self> {
+    #[uniffi::constructor(default(token_host = None, log_sink = None))]
+    fn new(
+        options: Arguments,
+        host: String,
+        token_host: Option<Arc<dyn TokenHost>>,
+        log_sink: Option<Arc<dyn LogSink>>,
+    ) -> Result<Self> {
         let options = to_json(options)?;
         let builder = typed::<ConnectionOptions>(options.clone())?.builder(&host)?;
         let mut builder = typed::<DashboardOptions>(options)?.apply_to(builder);
         if let Some(host) = token_host {
             builder = builder.bearer_token_provider(move || token::ask(host.clone()));
         }
-        Ok(Self(builder.build()?))
+        let log = log_to(log_sink);
+        Ok(Self { client: log.enter(|| builder.build())?, log })
     }
 
     fn api_url(&self) -> String {
-        self.0.api_url().into()
+        self.client.api_url().into()
     }
 
     async fn send_reply(
@@ -73,12 +84,9 @@ impl NativeClient {
         options: NativeCallOptions,
         cancellation: Option<Arc<Cancellation>>,
     ) -> Result<Option<SentMessage>> {
-        let (client, request) = (self.0.clone(), request.into_json()?);
-        run(
-            cancellation,
-            async move { Ok(client.send_reply_with(&agent_id, request, options.into()).await?) },
-        )
-        .await
+        let (client, request) = (self.client.clone(), request.into_json()?);
+        let call = async move { Ok(client.send_reply_with(&agent_id, request, options.into()).await?) };
+        run(cancellation, self.log.scope(call)).await
     }
 
     /// Takes and returns JSON text.
@@ -90,8 +98,8 @@ impl NativeClient {
         options: NativeCallOptions,
         cancellation: Option<Arc<Cancellation>>,
     ) -> Result<String> {
-        let (client, json) = (self.0.clone(), json.as_deref().map(parse_json).transpose()?);
+        let (client, json) = (self.client.clone(), json.as_deref().map(parse_json).transpose()?);
         let call = async move { Ok(client.raw_request_with(&method, &path, json, options.into()).await?) };
-        Ok(run(cancellation, call).await?.to_string())
+        Ok(run(cancellation, self.log.scope(call)).await?.to_string())
     }
 }

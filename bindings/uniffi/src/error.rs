@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use novu_agents::host::{Failure, Thrown, Unseen, panicked};
+use novu_agents::host::{Failure, Thrown, Unseen};
 use novu_agents::{FailedEffect, NovuError, Violation};
 
 use crate::task::take;
@@ -72,10 +72,20 @@ impl fmt::Debug for UnseenFailure {
 
 #[derive(Debug, uniffi::Error)]
 pub enum NativeError {
-    Failed { details: Box<ErrorDetails> },
+    Failed {
+        details: Box<ErrorDetails>,
+    },
     Cancelled,
-    Thrown { number: u64 },
-    Unseen { failure: Arc<UnseenFailure> },
+    Thrown {
+        number: u64,
+    },
+    Unseen {
+        failure: Arc<UnseenFailure>,
+    },
+    #[cfg(feature = "server")]
+    Kit {
+        reason: String,
+    },
 }
 
 impl fmt::Display for NativeError {
@@ -120,8 +130,11 @@ impl From<Failure> for NativeError {
         match failure {
             Failure::Thrown(number) => Self::Thrown { number },
             Failure::Novu(error) => error.into(),
-            // Swift and Kotlin have no test kit.
-            Failure::Kit(message) => panicked(Box::new(message)).into(),
+            #[cfg(feature = "server")]
+            Failure::Kit(reason) => Self::Kit { reason },
+            // The library for apps has no test kit.
+            #[cfg(not(feature = "server"))]
+            Failure::Kit(reason) => novu_agents::host::panicked(Box::new(reason)).into(),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::arguments::typed;
 use crate::error::{NativeThrown, Result};
 use crate::generated::argument::Argument;
-use crate::task::run;
+use crate::task::{in_runtime, run};
 use crate::turn::NativeTurn;
 
 /// How a handler ended. The core decides what that posts.
@@ -19,6 +19,17 @@ pub enum NativeReturned {
     Suppress,
     Value { value: Argument },
     Threw { thrown: NativeThrown },
+}
+
+impl NativeReturned {
+    fn into_core(self) -> Result<Returned> {
+        Ok(match self {
+            Self::Nothing => Returned::Nothing,
+            Self::Suppress => Returned::Suppress,
+            Self::Value { value } => Returned::Value(value.into_json()?),
+            Self::Threw { thrown } => Returned::Threw(thrown),
+        })
+    }
 }
 
 #[derive(Deserialize, uniffi::Record)]
@@ -63,6 +74,10 @@ impl NativeInvocation {
         self.0.context.is_cancelled()
     }
 
+    fn cancel_reason(&self) -> Option<String> {
+        self.0.cancel_reason().map(String::from)
+    }
+
     async fn download(&self, url: Option<String>) -> Result<Vec<u8>> {
         let download = self.0.download(url);
         run(None, async move { Ok(download.await?) }).await
@@ -79,14 +94,16 @@ impl NativeInvocation {
         Ok(())
     }
 
+    /// For a middleware's `next`.
+    async fn send_answer(&self, returned: NativeReturned) -> Result<()> {
+        let returned = returned.into_core()?;
+        let sent = in_runtime(|| self.0.send_answer(returned));
+        run(None, async move { Ok(sent.await?) }).await
+    }
+
     /// If this fails, the invocation is not finished yet.
     fn finish(&self, returned: NativeReturned) -> Result<()> {
-        self.0.finish(match returned {
-            NativeReturned::Nothing => Returned::Nothing,
-            NativeReturned::Suppress => Returned::Suppress,
-            NativeReturned::Value { value } => Returned::Value(value.into_json()?),
-            NativeReturned::Threw { thrown } => Returned::Threw(thrown),
-        });
+        self.0.finish(returned.into_core()?);
         Ok(())
     }
 }

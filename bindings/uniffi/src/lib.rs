@@ -14,6 +14,8 @@ mod files;
 mod invalid_json;
 #[cfg(feature = "server")]
 mod invocation;
+#[cfg(feature = "server")]
+mod link;
 mod logs;
 #[cfg(feature = "server")]
 mod manage;
@@ -21,6 +23,8 @@ mod manage;
 mod runs;
 mod stream;
 mod task;
+#[cfg(feature = "server")]
+mod testing;
 mod token;
 mod turn;
 

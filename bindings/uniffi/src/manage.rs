@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use novu_agents::SkillSource;
-use novu_agents::host::{self, Pages};
+use novu_agents::host::{self, Log, Pages};
 use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
 
@@ -19,26 +19,32 @@ fn native_skill_from_path(path: String) -> Result<SkillSource> {
 
 impl NativeClient {
     pub async fn manage<T: DeserializeOwned>(&self, method: &'static str, arguments: Arguments) -> Result<T> {
-        let (client, arguments) = (self.0.clone(), to_json(arguments)?);
-        typed(run(None, async move { Ok(host::manage(&client, method, arguments).await?) }).await?)
+        let (client, arguments) = (self.client.clone(), to_json(arguments)?);
+        let call = async move { Ok(host::manage(&client, method, arguments).await?) };
+        typed(run(None, self.log.scope(call)).await?)
     }
 }
 
 #[uniffi::export]
 impl NativeClient {
     fn list(&self, method: String, arguments: Arguments) -> Result<NativePages> {
-        Ok(NativePages(Arc::new(Mutex::new(host::list(&self.0, &method, to_json(arguments)?)?))))
+        let pages = host::list(&self.client, &method, to_json(arguments)?)?;
+        Ok(NativePages { pages: Arc::new(Mutex::new(pages)), log: self.log.clone() })
     }
 }
 
 /// It does nothing between two reads, so the host sets the pace.
 #[derive(uniffi::Object)]
-pub struct NativePages(Arc<Mutex<Box<dyn Pages>>>);
+pub struct NativePages {
+    pages: Arc<Mutex<Box<dyn Pages>>>,
+    log: Log,
+}
 
 impl NativePages {
     /// An empty page means the end.
     pub async fn next_page<Row: DeserializeOwned>(&self) -> Result<Vec<Row>> {
-        let pages = self.0.clone();
-        typed(run(None, async move { Ok(pages.lock().await.next_page().await?) }).await?.into())
+        let pages = self.pages.clone();
+        let call = async move { Ok(pages.lock().await.next_page().await?) };
+        typed(run(None, self.log.scope(call)).await?.into())
     }
 }

@@ -31,14 +31,17 @@ pub struct NativeOwnTurn {
 }
 
 #[uniffi::export]
-impl NativeOwnTurn {
-    #[uniffi::constructor]
-    fn new(client: &NativeClient, conversation: ConversationRef, options: Arguments) -> Result<Self> {
+impl NativeClient {
+    fn open_turn(&self, conversation: ConversationRef, options: Arguments) -> Result<NativeOwnTurn> {
         let options = typed(to_json(options)?)?;
-        let own = in_runtime(|| OwnTurn::open(&client.0, json!(conversation), options))?;
-        Ok(Self { turn: own.turn().clone(), own: Mutex::new(Some(own)) })
+        let open = || OwnTurn::open(&self.client, json!(conversation), options);
+        let own = self.log.enter(|| in_runtime(open))?;
+        Ok(NativeOwnTurn { turn: own.turn().clone(), own: Mutex::new(Some(own)) })
     }
+}
 
+#[uniffi::export]
+impl NativeOwnTurn {
     fn turn(&self) -> NativeTurn {
         NativeTurn(self.turn.clone())
     }

@@ -2,6 +2,7 @@
 
 package dev.novuagents
 
+import java.util.logging.Logger
 import kotlin.time.Duration
 
 /**
@@ -22,6 +23,8 @@ import kotlin.time.Duration
  *   `NOVU_ENVIRONMENT_ID`, or else the secret key's environment, or else the only one that the
  *   token sees.
  * @param bearerTokenProvider In place of `bearerToken`, gives a fresh token before each attempt.
+ * @param logger Takes this client's log records, each a [NovuLogRecord], in place of [NovuLog]. Its
+ *   handlers run on any thread, and must neither block nor call this library.
  */
 class ClientOptions(
     private val secretKey: String? = null,
@@ -34,6 +37,7 @@ class ClientOptions(
     private val bearerToken: String? = null,
     private val environmentId: String? = null,
     internal val bearerTokenProvider: (suspend () -> String)? = null,
+    internal val logger: Logger? = null,
 ) {
     internal fun addTo(arguments: Arguments) = with(arguments) {
         text("secretKey", secretKey)
@@ -45,6 +49,24 @@ class ClientOptions(
         text("caFile", caFile)
         text("bearerToken", bearerToken)
         text("environmentId", environmentId)
+    }
+
+    /** Takes `bearerTokenProvider` as a trailing function. */
+    constructor(
+        secretKey: String? = null,
+        apiUrl: String? = null,
+        region: Region? = null,
+        timeout: Duration? = null,
+        maxRetries: Int? = null,
+        resendWhenUnsure: Boolean = false,
+        caFile: String? = null,
+        bearerToken: String? = null,
+        environmentId: String? = null,
+        bearerTokenProvider: suspend () -> String,
+    ) : this(secretKey, apiUrl, region, timeout, maxRetries, resendWhenUnsure, caFile, bearerToken, environmentId, bearerTokenProvider, logger = null)
+
+    internal companion object {
+        val DEFAULT = ClientOptions()
     }
 }
 

@@ -16,8 +16,7 @@ public struct Client: Sendable {
     ) async throws -> Value {
         try Task.checkCancellation()
         let own = try callNative {
-            try NativeOwnTurn(
-                client: native, conversation: Walk.checked(conversation), options: options.given)
+            try native.openTurn(conversation: Walk.checked(conversation), options: options.given)
         }
         let core = TurnCore(own.turn())
         let value: Value

@@ -44,8 +44,8 @@ private final class Sink: LogSink, @unchecked Sendable {
         set { lock.withLock { guarded = newValue } }
     }
 
-    func write(level: String, line: String) {
-        let level = LogLevel(rawValue: level)
+    func write(record: NativeRecord) {
+        let (level, line) = (LogLevel(rawValue: record.level), record.line)
         if let handler {
             handler(level, line)
         } else if level != .info {

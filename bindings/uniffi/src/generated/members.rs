@@ -55,4 +55,10 @@ impl NativeInvocation {
     fn read_messages(&self) -> Result<Vec<novu_agents::Message>> {
         self.member("messages")
     }
+    fn read_event(&self) -> Result<String> {
+        self.member("event")
+    }
+    fn read_delivery_id(&self) -> Result<String> {
+        self.member("deliveryId")
+    }
 }

@@ -53,7 +53,7 @@ fn items(model: &Model, def: &TypeDef) -> Vec<String> {
 }
 
 /// The records that callers make.
-fn records(model: &Model) -> impl Iterator<Item = (&TypeDef, &[Field])> {
+pub fn records(model: &Model) -> impl Iterator<Item = (&TypeDef, &[Field])> {
     let defs = model.types.iter().filter(|def| def.is_public() && !def.is_handwritten && !def.is_read);
     defs.filter_map(|def| match &def.kind {
         Kind::Record { fields, .. } => Some((def, fields.as_slice())),
@@ -62,7 +62,7 @@ fn records(model: &Model) -> impl Iterator<Item = (&TypeDef, &[Field])> {
 }
 
 /// The element type of a `children` list. Such a list is written as a block.
-fn child(field: &Field) -> Option<&String> {
+pub fn child(field: &Field) -> Option<&String> {
     match &field.ty {
         Ty::List(element) if field.name == "children" && field.is_required => match &**element {
             Ty::Named(name) => Some(name),
@@ -73,7 +73,7 @@ fn child(field: &Field) -> Option<&String> {
 }
 
 /// Whether a record has children without being a child, as a card does.
-fn is_root(model: &Model, def: &TypeDef, fields: &[Field]) -> bool {
+pub fn is_root(model: &Model, def: &TypeDef, fields: &[Field]) -> bool {
     let mut children = records(model).flat_map(|(_, fields)| fields.iter().filter_map(child));
     !def.is_read
         && fields.iter().any(|field| child(field).is_some())
@@ -203,7 +203,7 @@ fn visit(ty: &Ty, value: &str) -> String {
     }
 }
 
-fn kotlin_type(ty: &Ty) -> String {
+pub fn kotlin_type(ty: &Ty) -> String {
     match ty {
         Ty::Text { .. } | Ty::Literal(_) => "String".into(),
         Ty::Integer => "Long".into(),
@@ -220,7 +220,7 @@ pub fn comment(text: &str) -> String {
     text.replace("/*", "/&#42;").replace("*/", "&#42;/")
 }
 
-fn name(wire_name: &str) -> String {
+pub fn name(wire_name: &str) -> String {
     let name = wire_name.to_lower_camel_case();
     if KEYWORDS.split_whitespace().any(|keyword| keyword == name) { format!("`{name}`") } else { name }
 }

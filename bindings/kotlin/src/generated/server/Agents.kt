@@ -4,6 +4,7 @@ package dev.novuagents.server
 
 import dev.novuagents.*
 import dev.novuagents.ffi.NativePages
+import kotlin.time.Duration
 import kotlinx.coroutines.flow.Flow
 
 /** The agents of an environment. Each `agentId` is an agent's `identifier`. */
@@ -11,10 +12,15 @@ val Client.agents: Agents get() = Agents(this)
 
 /** The agents of an environment. Each `agentId` is an agent's `identifier`. */
 class Agents internal constructor(private val client: Client) {
-    /** Creates an agent. Use the identifier that comes back: Novu changes one that is taken. */
-    suspend fun create(agent: NewAgent): AgentRecord =
+    /**
+     * Creates an agent. Use the identifier that comes back: Novu changes one that is taken.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun create(agent: NewAgent, timeout: Duration? = null): AgentRecord =
         client.manage({ agentsCreate(it) }) {
             data("agent", agent, path = "$")
+            seconds("timeout", timeout)
         }
 
     /**
@@ -22,56 +28,97 @@ class Agents internal constructor(private val client: Client) {
      *
      * @param identifier Only the agents whose identifier contains this.
      * @param pageSize How many rows to fetch at a time, from 1 to 100. The default is 100.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    fun list(identifier: String? = null, pageSize: Int? = null): Flow<AgentRecord> =
+    fun list(
+        identifier: String? = null,
+        pageSize: Int? = null,
+        timeout: Duration? = null,
+    ): Flow<AgentRecord> =
         client.rows("agents.list", NativePages::nextAgentRecordPage) {
             text("identifier", identifier)
             number("pageSize", pageSize)
+            seconds("timeout", timeout)
         }
 
-    /** One agent. For a managed one, with its prompt and tools. */
-    suspend fun get(agentId: String): AgentRecord =
+    /**
+     * One agent. For a managed one, with its prompt and tools.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun get(agentId: String, timeout: Duration? = null): AgentRecord =
         client.manage({ agentsGet(it) }) {
             text("agentId", agentId)
+            seconds("timeout", timeout)
         }
 
-    /** Changes an agent. In production Novu takes only `active` and `bridgeUrl`. */
-    suspend fun update(agentId: String, update: AgentUpdate): AgentRecord =
+    /**
+     * Changes an agent. In production Novu takes only `active` and `bridgeUrl`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun update(agentId: String, update: AgentUpdate, timeout: Duration? = null): AgentRecord =
         client.manage({ agentsUpdate(it) }) {
             text("agentId", agentId)
             data("update", update, path = "$")
+            seconds("timeout", timeout)
         }
 
-    /** Changes where Novu calls an agent. An empty text clears a URL. */
-    suspend fun setBridge(agentId: String, update: BridgeUpdate): AgentRecord =
+    /**
+     * Changes where Novu calls an agent. An empty text clears a URL.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun setBridge(agentId: String, update: BridgeUpdate, timeout: Duration? = null): AgentRecord =
         client.manage({ agentsSetBridge(it) }) {
             text("agentId", agentId)
             data("update", update, path = "$")
+            seconds("timeout", timeout)
         }
 
     /**
      * Deletes an agent and its links.
      *
      * @param deleteFromProvider Archives a managed agent at its provider too.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun delete(agentId: String, deleteFromProvider: Boolean = false): Unit =
+    suspend fun delete(
+        agentId: String,
+        deleteFromProvider: Boolean = false,
+        timeout: Duration? = null,
+    ): Unit =
         client.manage({ agentsDelete(it) }) {
             text("agentId", agentId)
             flag("deleteFromProvider", deleteFromProvider)
+            seconds("timeout", timeout)
         }
 
-    /** Links an integration that exists. */
-    suspend fun link(agentId: String, integrationIdentifier: String): AgentLink =
+    /**
+     * Links an integration that exists.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun link(
+        agentId: String,
+        integrationIdentifier: String,
+        timeout: Duration? = null,
+    ): AgentLink =
         client.manage({ agentsLink(it) }) {
             text("agentId", agentId)
             text("integrationIdentifier", integrationIdentifier)
+            seconds("timeout", timeout)
         }
 
-    /** Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself. */
-    suspend fun linkProvider(agentId: String, providerId: String): AgentLink =
+    /**
+     * Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun linkProvider(agentId: String, providerId: String, timeout: Duration? = null): AgentLink =
         client.manage({ agentsLinkProvider(it) }) {
             text("agentId", agentId)
             text("providerId", providerId)
+            seconds("timeout", timeout)
         }
 
     /**
@@ -79,178 +126,287 @@ class Agents internal constructor(private val client: Client) {
      *
      * @param integrationIdentifier Only the links to this integration.
      * @param pageSize How many rows to fetch at a time, from 1 to 100. The default is 100.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
     fun listLinks(
         agentId: String,
         integrationIdentifier: String? = null,
         pageSize: Int? = null,
+        timeout: Duration? = null,
     ): Flow<AgentLink> =
         client.rows("agents.listLinks", NativePages::nextAgentLinkPage) {
             text("agentId", agentId)
             text("integrationIdentifier", integrationIdentifier)
             number("pageSize", pageSize)
+            seconds("timeout", timeout)
         }
 
-    /** Points a link at another integration. */
-    suspend fun relink(agentId: String, linkId: String, integrationIdentifier: String): AgentLink =
+    /**
+     * Points a link at another integration.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun relink(
+        agentId: String,
+        linkId: String,
+        integrationIdentifier: String,
+        timeout: Duration? = null,
+    ): AgentLink =
         client.manage({ agentsRelink(it) }) {
             text("agentId", agentId)
             text("linkId", linkId)
             text("integrationIdentifier", integrationIdentifier)
+            seconds("timeout", timeout)
         }
 
-    /** Removes a link. */
-    suspend fun unlink(agentId: String, linkId: String): Unit =
+    /**
+     * Removes a link.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun unlink(agentId: String, linkId: String, timeout: Duration? = null): Unit =
         client.manage({ agentsUnlink(it) }) {
             text("agentId", agentId)
             text("linkId", linkId)
+            seconds("timeout", timeout)
         }
 
     /**
      * Sends Novu's welcome message over a linked integration.
      *
      * @param conversationId The conversation that it belongs to.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
     suspend fun sendWelcome(
         agentId: String,
         integrationIdentifier: String,
         conversationId: String? = null,
+        timeout: Duration? = null,
     ): WelcomeResult =
         client.manage({ agentsSendWelcome(it) }) {
             text("agentId", agentId)
             text("integrationIdentifier", integrationIdentifier)
             text("conversationId", conversationId)
+            seconds("timeout", timeout)
         }
 
-    /** Has Novu propose a managed agent for a description of 8 to 2,000 characters. Nothing is stored. */
-    suspend fun draft(prompt: String): AgentDraft =
+    /**
+     * Has Novu propose a managed agent for a description of 8 to 2,000 characters. Nothing is stored.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun draft(prompt: String, timeout: Duration? = null): AgentDraft =
         client.manage({ agentsDraft(it) }) {
             text("prompt", prompt)
+            seconds("timeout", timeout)
         }
 
     /**
      * Finds an active connector, or else creates one with the given key. One that is found keeps its
      * own key.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun connector(options: ConnectorOptions): Connector =
+    suspend fun connector(options: ConnectorOptions, timeout: Duration? = null): Connector =
         client.manage({ agentsConnector(it) }) {
             options.addTo(this)
+            seconds("timeout", timeout)
         }
 
-    /** Tries a key at its provider, and stores nothing. A key that is refused is an error. */
-    suspend fun verifyCredentials(options: ConnectorOptions): Unit =
+    /**
+     * Tries a key at its provider, and stores nothing. A key that is refused is an error.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun verifyCredentials(options: ConnectorOptions, timeout: Duration? = null): Unit =
         client.manage({ agentsVerifyCredentials(it) }) {
             options.addTo(this)
+            seconds("timeout", timeout)
         }
 
-    /** A managed agent's model, prompt, tools and skills. Needs the client's `bearerToken`. */
-    suspend fun runtimeConfig(agentId: String): RuntimeConfig =
+    /**
+     * A managed agent's model, prompt, tools and skills. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun runtimeConfig(agentId: String, timeout: Duration? = null): RuntimeConfig =
         client.manage({ agentsRuntimeConfig(it) }) {
             text("agentId", agentId)
+            seconds("timeout", timeout)
         }
 
     /**
      * Changes a managed agent's model, prompt, tools or skills. A list replaces the old one. Needs the
      * client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun updateRuntimeConfig(agentId: String, update: RuntimeConfigUpdate): RuntimeConfig =
+    suspend fun updateRuntimeConfig(
+        agentId: String,
+        update: RuntimeConfigUpdate,
+        timeout: Duration? = null,
+    ): RuntimeConfig =
         client.manage({ agentsUpdateRuntimeConfig(it) }) {
             text("agentId", agentId)
             data("update", update, path = "$")
+            seconds("timeout", timeout)
         }
 
-    /** An agent's MCP servers. Needs the client's `bearerToken`. */
-    suspend fun mcpServers(agentId: String): List<McpEnablement> =
+    /**
+     * An agent's MCP servers. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun mcpServers(agentId: String, timeout: Duration? = null): List<McpEnablement> =
         client.manage({ agentsMcpServers(it) }) {
             text("agentId", agentId)
+            seconds("timeout", timeout)
         }
 
-    /** Turns on a server from Novu's catalogue. Needs the client's `bearerToken`. */
-    suspend fun enableMcpServer(agentId: String, mcpId: String): McpEnablement =
+    /**
+     * Turns on a server from Novu's catalogue. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun enableMcpServer(
+        agentId: String,
+        mcpId: String,
+        timeout: Duration? = null,
+    ): McpEnablement =
         client.manage({ agentsEnableMcpServer(it) }) {
             text("agentId", agentId)
             text("mcpId", mcpId)
+            seconds("timeout", timeout)
         }
 
     /**
      * Turns a server off. Every subscriber's connection to it is removed. Needs the client's
      * `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun disableMcpServer(agentId: String, mcpId: String): Unit =
+    suspend fun disableMcpServer(agentId: String, mcpId: String, timeout: Duration? = null): Unit =
         client.manage({ agentsDisableMcpServer(it) }) {
             text("agentId", agentId)
             text("mcpId", mcpId)
+            seconds("timeout", timeout)
         }
 
     /**
      * Makes these the agent's servers, up to 64. Look at the result's `failed`. Needs the client's
      * `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun replaceMcpServers(agentId: String, mcpIds: List<String>): McpReplacement =
+    suspend fun replaceMcpServers(
+        agentId: String,
+        mcpIds: List<String>,
+        timeout: Duration? = null,
+    ): McpReplacement =
         client.manage({ agentsReplaceMcpServers(it) }) {
             text("agentId", agentId)
             texts("mcpIds", mcpIds)
+            seconds("timeout", timeout)
         }
 
     /**
      * The link at which a subscriber authorises a server. Needs the client's `bearerToken`.
      *
      * @param conversationId The conversation that it belongs to.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
     suspend fun authorizeMcpServer(
         agentId: String,
         mcpId: String,
         subscriberId: String,
         conversationId: String? = null,
+        timeout: Duration? = null,
     ): McpAuthorization =
         client.manage({ agentsAuthorizeMcpServer(it) }) {
             text("agentId", agentId)
             text("mcpId", mcpId)
             text("subscriberId", subscriberId)
             text("conversationId", conversationId)
+            seconds("timeout", timeout)
         }
 
     /**
      * A subscriber's authorisation of a server, if they have started one. Needs the client's
      * `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun mcpConnection(agentId: String, mcpId: String, subscriberId: String): McpConnection? =
+    suspend fun mcpConnection(
+        agentId: String,
+        mcpId: String,
+        subscriberId: String,
+        timeout: Duration? = null,
+    ): McpConnection? =
         client.manage({ agentsMcpConnection(it) }) {
             text("agentId", agentId)
             text("mcpId", mcpId)
             text("subscriberId", subscriberId)
+            seconds("timeout", timeout)
         }
 
     /**
      * The link at which the dashboard's user authorises a server that the provider manages. Needs the
      * client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun providerVault(agentId: String, mcpId: String): ProviderVault =
+    suspend fun providerVault(agentId: String, mcpId: String, timeout: Duration? = null): ProviderVault =
         client.manage({ agentsProviderVault(it) }) {
             text("agentId", agentId)
             text("mcpId", mcpId)
+            seconds("timeout", timeout)
         }
 
-    /** What is left of Novu's demo credentials. Needs the client's `bearerToken`. */
-    suspend fun demoQuota(agentId: String): DemoQuota =
+    /**
+     * What is left of Novu's demo credentials. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun demoQuota(agentId: String, timeout: Duration? = null): DemoQuota =
         client.manage({ agentsDemoQuota(it) }) {
             text("agentId", agentId)
+            seconds("timeout", timeout)
         }
 
-    /** Moves an agent from the demo to an `anthropic` connector. Needs the client's `bearerToken`. */
-    suspend fun migrateRuntime(agentId: String, integrationId: String): RuntimeMigration =
+    /**
+     * Moves an agent from the demo to an `anthropic` connector. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun migrateRuntime(
+        agentId: String,
+        integrationId: String,
+        timeout: Duration? = null,
+    ): RuntimeMigration =
         client.manage({ agentsMigrateRuntime(it) }) {
             text("agentId", agentId)
             text("integrationId", integrationId)
+            seconds("timeout", timeout)
         }
 
-    /** The workflows that use an agent. Needs the client's `bearerToken`. */
-    suspend fun workflows(agentId: String): List<AgentWorkflow> =
+    /**
+     * The workflows that use an agent. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun workflows(agentId: String, timeout: Duration? = null): List<AgentWorkflow> =
         client.manage({ agentsWorkflows(it) }) {
             text("agentId", agentId)
+            seconds("timeout", timeout)
         }
 
-    /** The conversations that count towards the plan in this period. Needs the client's `bearerToken`. */
-    suspend fun conversationUsage(): ConversationUsage =
-        client.manage({ agentsConversationUsage(it) }) {}
+    /**
+     * The conversations that count towards the plan in this period. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun conversationUsage(timeout: Duration? = null): ConversationUsage =
+        client.manage({ agentsConversationUsage(it) }) {
+            seconds("timeout", timeout)
+        }
 }

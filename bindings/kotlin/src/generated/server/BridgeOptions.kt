@@ -2,6 +2,7 @@
 
 package dev.novuagents
 
+import java.util.logging.Logger
 import kotlin.coroutines.CoroutineContext
 import kotlin.coroutines.EmptyCoroutineContext
 import kotlin.time.Duration
@@ -30,9 +31,16 @@ import kotlinx.coroutines.Job
  * @param store Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and
  *   `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
  * @param retention How long a database store keeps what has finished. The default is 30 days.
+ * @param previousSecretKeys Other keys that a delivery may be signed with, while you change the
+ *   key. Answers use `secretKey`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas
+ *   separate them.
+ * @param onTurnEnd Is told of each turn once, however it ended. It may block. If it throws, that is
+ *   logged.
+ * @param logger Takes this bridge's log records, each a [NovuLogRecord], in place of its client's
+ *   logger. Its handlers must neither block nor call this library.
  */
 class BridgeOptions(
-    internal val client: ClientOptions = ClientOptions(),
+    internal val client: ClientOptions = ClientOptions.DEFAULT,
     private val turnDeadline: Duration? = null,
     internal val finishBeforeResponse: Boolean = false,
     internal val waitUntil: ((turn: Job) -> Unit)? = null,
@@ -43,6 +51,9 @@ class BridgeOptions(
     internal val shutdownTimeout: Duration? = null,
     private val store: String? = null,
     private val retention: Duration? = null,
+    private val previousSecretKeys: List<String>? = null,
+    internal val onTurnEnd: ((report: TurnReport) -> Unit)? = null,
+    internal val logger: Logger? = null,
 ) {
     internal fun addTo(arguments: Arguments) = with(arguments) {
         seconds("turnDeadline", turnDeadline)
@@ -53,5 +64,6 @@ class BridgeOptions(
         seconds("shutdownTimeout", shutdownTimeout)
         text("store", store)
         seconds("retention", retention)
+        texts("previousSecretKeys", previousSecretKeys)
     }
 }

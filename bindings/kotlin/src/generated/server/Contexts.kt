@@ -13,6 +13,12 @@ open class HandlerContext internal constructor(internal val invocation: Invocati
      */
     val cancelled: Boolean get() = invocation.read { isCancelled() }
 
+    /** Why the turn was cut off, or null if it was not. */
+    val cancelReason: CancelReason? get() = invocation.read { cancelReason() }?.let(::CancelReason)
+
+    /** Values that this turn's middleware, handler and error handler share. Any thread may use it. */
+    val locals: MutableMap<String, Any?> get() = invocation.locals
+
     /** The history's messages as a language model takes them. The one being delivered is there once, last. */
     fun llmMessages(): List<LlmMessage> = invocation.llmMessages()
 
@@ -78,6 +84,12 @@ open class HandlerContext internal constructor(internal val invocation: Invocati
 
     /** 1, and one higher each time that a database store runs this delivery again. */
     val attempt: Int by lazy { invocation.read { readAttempt() } }
+
+    /** Novu's name for the event, such as `onMessage`. */
+    val event: String by lazy { invocation.read { readEvent() } }
+
+    /** Novu's id of the delivery. Every resolve of one conversation has the same. */
+    val deliveryId: String by lazy { invocation.read { readDeliveryId() } }
 }
 
 /** The context of [AgentBuilder.onAction]. */
@@ -126,4 +138,16 @@ class ToolApprovalContext internal constructor(invocation: Invocation) : Handler
 
     /** The user's decision on a tool call. */
     val decision: ToolDecision by lazy { invocation.decision { readDecision() } }
+}
+
+/** What a middleware around this handler is given. */
+internal fun contextOf(handler: String, invocation: Invocation): HandlerContext = when (handler) {
+    "onMessage" -> MessageContext(invocation)
+    "onAction" -> ActionContext(invocation)
+    "onReaction" -> ReactionContext(invocation)
+    "onToolApproval" -> ToolApprovalContext(invocation)
+    "onMessageUpdated" -> MessageContext(invocation)
+    "onMessageDeleted" -> MessageContext(invocation)
+    "onRun" -> RunContext(invocation)
+    else -> HandlerContext(invocation)
 }

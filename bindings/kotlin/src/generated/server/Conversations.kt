@@ -4,6 +4,7 @@ package dev.novuagents.server
 
 import dev.novuagents.*
 import dev.novuagents.ffi.NativePages
+import kotlin.time.Duration
 import kotlinx.coroutines.flow.Flow
 
 /** The conversations of an environment. Novu's community edition does not have these routes. */
@@ -16,20 +17,28 @@ class Conversations internal constructor(private val client: Client) {
      * needs one.
      *
      * @param pageSize How many rows to fetch at a time, from 1 to 100. The default is 100.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
     fun list(
         filter: ConversationFilter = ConversationFilter(),
         pageSize: Int? = null,
+        timeout: Duration? = null,
     ): Flow<ConversationRecord> =
         client.rows("conversations.list", NativePages::nextConversationRecordPage) {
             data("filter", filter, path = "$")
             number("pageSize", pageSize)
+            seconds("timeout", timeout)
         }
 
-    /** One conversation, by its `conv_…` identifier. */
-    suspend fun get(identifier: String): ConversationRecord =
+    /**
+     * One conversation, by its `conv_…` identifier.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun get(identifier: String, timeout: Duration? = null): ConversationRecord =
         client.manage({ conversationsGet(it) }) {
             text("identifier", identifier)
+            seconds("timeout", timeout)
         }
 
     /**
@@ -37,26 +46,40 @@ class Conversations internal constructor(private val client: Client) {
      * fetches a page when it needs one.
      *
      * @param pageSize How many rows to fetch at a time, from 1 to 100. The default is 100.
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    fun activities(identifier: String, pageSize: Int? = null): Flow<Activity> =
+    fun activities(identifier: String, pageSize: Int? = null, timeout: Duration? = null): Flow<Activity> =
         client.rows("conversations.activities", NativePages::nextActivityPage) {
             text("identifier", identifier)
             number("pageSize", pageSize)
+            seconds("timeout", timeout)
         }
 
     /**
      * Changes a conversation's status, title or metadata, by its `conv_…` identifier. Needs the
      * client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun update(identifier: String, update: ConversationUpdate): ConversationRecord =
+    suspend fun update(
+        identifier: String,
+        update: ConversationUpdate,
+        timeout: Duration? = null,
+    ): ConversationRecord =
         client.manage({ conversationsUpdate(it) }) {
             text("identifier", identifier)
             data("update", update, path = "$")
+            seconds("timeout", timeout)
         }
 
-    /** Deletes a conversation, by its `conv_…` identifier. Needs the client's `bearerToken`. */
-    suspend fun delete(identifier: String): Unit =
+    /**
+     * Deletes a conversation, by its `conv_…` identifier. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
+     */
+    suspend fun delete(identifier: String, timeout: Duration? = null): Unit =
         client.manage({ conversationsDelete(it) }) {
             text("identifier", identifier)
+            seconds("timeout", timeout)
         }
 }

@@ -4,6 +4,7 @@ package dev.novuagents.server
 
 import dev.novuagents.*
 import dev.novuagents.ffi.nativeSkillFromPath
+import kotlin.time.Duration
 
 /** The custom skills of a connector's account. */
 val Client.skills: Skills get() = Skills(this)
@@ -13,11 +14,18 @@ class Skills internal constructor(private val client: Client) {
     /**
      * Uploads skills to a connector, and attaches them to no agent. A title that exists keeps its id
      * and gets a new version. Needs the client's `bearerToken`.
+     *
+     * @param timeout How long one attempt of this call may take. The default is the client's.
      */
-    suspend fun upload(integrationId: String, source: SkillSource): List<UploadedSkill> =
+    suspend fun upload(
+        integrationId: String,
+        source: SkillSource,
+        timeout: Duration? = null,
+    ): List<UploadedSkill> =
         client.manage({ skillsUpload(it) }) {
             text("integrationId", integrationId)
             data("source", source, path = "$.source")
+            seconds("timeout", timeout)
         }
 }
 

@@ -2,6 +2,7 @@
 //! table is written whole.
 
 mod handlers;
+mod java;
 mod management;
 mod options;
 mod parameters;
@@ -20,10 +21,15 @@ use crate::generate::model::Model;
 
 const WIDTH: usize = 100;
 /// What a file imports, if it names it.
-const IMPORTS: [&str; 8] = [
+const IMPORTS: [&str; 13] = [
     "dev.novuagents.ffi.Argument",
     "dev.novuagents.ffi.NativePages",
     "dev.novuagents.ffi.nativeSkillFromPath",
+    "java.util.concurrent.CompletableFuture",
+    "java.util.function.Consumer",
+    "java.util.logging.Logger",
+    "kotlin.coroutines.CoroutineContext",
+    "kotlin.coroutines.EmptyCoroutineContext",
     "kotlin.time.Duration",
     "kotlinx.coroutines.Job",
     "kotlinx.coroutines.flow.Flow",
@@ -31,7 +37,7 @@ const IMPORTS: [&str; 8] = [
     "kotlinx.serialization.json.JsonObject",
 ];
 
-pub fn generate(table: &Table, _: &Model) -> Result<Vec<Output>> {
+pub fn generate(table: &Table, model: &Model) -> Result<Vec<Output>> {
     let (of_verbs, of_management) = argument_types(table);
     let mut outputs = vec![
         file("ErrorKind", &[], &error_kind(table)),
@@ -41,6 +47,7 @@ pub fn generate(table: &Table, _: &Model) -> Result<Vec<Output>> {
     for part in [verbs::generate, options::generate, handlers::generate, management::generate] {
         outputs.extend(part(table)?);
     }
+    outputs.extend(java::generate(table, model)?);
     Ok(outputs)
 }
 

@@ -36,6 +36,12 @@ open class HandlerContext internal constructor(internal val invocation: Invocati
      */
     val cancelled: Boolean get() = invocation.read { isCancelled() }
 
+    /** Why the turn was cut off, or null if it was not. */
+    val cancelReason: CancelReason? get() = invocation.read { cancelReason() }?.let(::CancelReason)
+
+    /** Values that this turn's middleware, handler and error handler share. Any thread may use it. */
+    val locals: MutableMap<String, Any?> get() = invocation.locals
+
     /** The history's messages as a language model takes them. The one being delivered is there once, last. */
     fun llmMessages(): List<LlmMessage> = invocation.llmMessages()
 
@@ -77,7 +83,7 @@ pub fn generate(table: &Table) -> Result<Vec<Output>> {
     let handlers = members(&Vec::from_iter(table.events.iter().map(handler)));
     let common = properties(table, |member| member.contexts.is_empty())?;
     let mut contexts = format!("{CONTEXT}\n{common}\n}}\n");
-    for sort in BTreeSet::from_iter(table.events.iter().filter_map(|event| event.context.as_ref())) {
+    for sort in sorts(table) {
         let events = table.events.iter().filter(|event| event.context.as_ref() == Some(sort));
         let events = Vec::from_iter(events.map(|event| format!("[AgentBuilder.{}]", event.name))).join(", ");
         contexts += &format!(
@@ -87,13 +93,33 @@ pub fn generate(table: &Table) -> Result<Vec<Output>> {
             properties(table, |member| member.contexts.contains(sort))?,
         );
     }
+    contexts += &context_of(table);
     Ok(vec![
         file("server/AgentBuilder", &[], &format!("{BUILDER}\n{handlers}\n}}")),
         file("server/Contexts", &[], &contexts),
     ])
 }
 
-fn context_class(sort: Option<&String>) -> String {
+/// The sorts of context beside the common one.
+pub fn sorts(table: &Table) -> BTreeSet<&String> {
+    table.events.iter().filter_map(|event| event.context.as_ref()).collect()
+}
+
+fn context_of(table: &Table) -> String {
+    let case = |event: &Event| {
+        format!("    {:?} -> {}(invocation)\n", event.name, context_class(event.context.as_ref()))
+    };
+    format!(
+        "
+/** What a middleware around this handler is given. */
+internal fun contextOf(handler: String, invocation: Invocation): HandlerContext = when (handler) {{
+{}    else -> HandlerContext(invocation)
+}}",
+        String::from_iter(table.events.iter().filter(|event| event.context.is_some()).map(case))
+    )
+}
+
+pub fn context_class(sort: Option<&String>) -> String {
     format!("{}Context", sort.map_or("Handler".into(), |sort| sort.to_upper_camel_case()))
 }
 
@@ -113,7 +139,8 @@ fn properties(table: &Table, is_wanted: impl Fn(&Member) -> bool) -> Result<Stri
     Ok(members(&wanted.map(property).collect::<Result<Vec<_>>>()?))
 }
 
-fn property(member: &Member) -> Result<String> {
+/// Its type in Kotlin, and the method of `Invocation` that reads it.
+pub fn type_of(member: &Member) -> Result<(String, &'static str)> {
     let name = &member.name;
     let (ty, reader) = match &member.ty {
         Type::Schema(ty) if ty == "ToolDecision" => (ty.as_str(), "decision"),
@@ -125,7 +152,11 @@ fn property(member: &Member) -> Result<String> {
         _ => bail!("a context's member cannot have the type of `{name}` in Kotlin yet"),
     };
     let ty = if member.list { format!("List<{ty}>") } else { ty.into() };
-    let (doc, null) = (kdoc(&member.doc, &[]), if member.optional { "?" } else { "" });
+    Ok((if member.optional { ty + "?" } else { ty }, reader))
+}
+
+fn property(member: &Member) -> Result<String> {
+    let (name, doc, (ty, reader)) = (&member.name, kdoc(&member.doc, &[]), type_of(member)?);
     let read = member.unique_name().to_upper_camel_case();
-    Ok(format!("{doc}val {name}: {ty}{null} by lazy {{ invocation.{reader} {{ read{read}() }} }}"))
+    Ok(format!("{doc}val {name}: {ty} by lazy {{ invocation.{reader} {{ read{read}() }} }}"))
 }

@@ -57,6 +57,9 @@ fn method(group: &str, method: &Method) -> String {
             format!("Flow<{record}>")
         }
     };
+    let timeout = "How long one attempt of this call may take. The default is the client's.";
+    let passed = r#"seconds("timeout", timeout)"#.into();
+    parameters.push(Parameter { passed, ..Parameter::own("timeout", "Duration? = null", timeout) });
     if method.needs_token {
         doc += " Needs the client's `bearerToken`.";
     }

@@ -6,13 +6,14 @@ use anyhow::Result;
 use super::parameters::{Parameter, block, signature, tags};
 use super::{file, file_in, kdoc, members};
 use crate::generate::Output;
-use crate::generate::host::table::{Argument, Given, Table};
+use crate::generate::host::table::{Argument, Given, Table, Type};
 
 const CLIENT_ORDER: &str = "secretKey apiUrl region timeout maxRetries resendWhenUnsure caFile bearerToken \
-    environmentId bearerTokenProvider";
+    environmentId bearerTokenProvider logger";
 const CHAT_ORDER: &str = "conversationId apiUrl socketUrl region timeout maxRetries keepAlive caFile";
-const BRIDGE_ORDER: &str =
-    "client turnDeadline finishBeforeResponse waitUntil handlerContext maxDeliveryBytes";
+const BRIDGE_ORDER: &str = "client turnDeadline finishBeforeResponse waitUntil handlerContext \
+    maxDeliveryBytes maxConcurrentTurns maxWaitingPerConversation shutdownTimeout store retention \
+    previousSecretKeys onTurnEnd logger";
 /// A chat has no key, and Novu skips its repeats.
 const NOT_FOR_CHAT: [&str; 2] = ["secretKey", "resendWhenUnsure"];
 /// The options that the members `Client.turn` take.
@@ -20,20 +21,23 @@ const TURN_OPTIONS_OF_MEMBERS: usize = 2;
 
 pub fn generate(table: &Table) -> Result<Vec<Output>> {
     let options = [client(table), chat(table), turn(table)].join("\n\n");
-    let contexts = ["kotlin.coroutines.CoroutineContext", "kotlin.coroutines.EmptyCoroutineContext"];
+    let doc = |of: &str| format!("The options of a [{of}]. Give them by name; each has a default.");
+    let bridge = class("BridgeOptions", &doc("Bridge"), BRIDGE_ORDER, of_bridge(table), &[]);
+    let kit = class("TestKitOptions", &doc("TestKit"), "", of_test_kit(), &[]);
     Ok(vec![
         file("Options", &[], &options),
-        file("server/BridgeOptions", &contexts, &bridge(table)),
+        file("server/BridgeOptions", &[], &bridge),
+        file_in("dev.novuagents.testing", "server/TestKitOptions", &["dev.novuagents.*"], &kit),
         file_in("dev.novuagents.server", "server/ConnectorOptions", &["dev.novuagents.*"], &connector(table)),
     ])
 }
 
-fn parameters(options: &[Argument]) -> Vec<Parameter> {
+pub fn parameters(options: &[Argument]) -> Vec<Parameter> {
     let optional = |option: &Argument| Argument { given: Given::Named, ..option.clone() };
     options.iter().map(|option| Parameter::of(&optional(option))).collect()
 }
 
-fn class(name: &str, doc: &str, order: &str, mut parameters: Vec<Parameter>) -> String {
+fn class(name: &str, doc: &str, order: &str, mut parameters: Vec<Parameter>, more: &[String]) -> String {
     let place = |name: &str| order.split_whitespace().position(|promised| promised == name);
     parameters.sort_by_key(|parameter| place(&parameter.name).unwrap_or(usize::MAX));
     // The JVM sees an internal property's getter, so a serialiser would print a secret through it.
@@ -44,18 +48,16 @@ fn class(name: &str, doc: &str, order: &str, mut parameters: Vec<Parameter>) -> 
         let visibility = if is_read_outside { "internal" } else { "private" };
         Parameter { name: format!("{visibility} val {}", parameter.name), ..parameter.clone() }
     };
+    let add = format!("internal fun addTo(arguments: Arguments) = with(arguments) {}", block(&parameters));
     format!(
         "{}{} {{\n{}\n}}",
         kdoc(doc, &tags(&parameters)),
         signature(&format!("class {name}"), &Vec::from_iter(parameters.iter().map(property)), ""),
-        members(&[format!(
-            "internal fun addTo(arguments: Arguments) = with(arguments) {}",
-            block(&parameters)
-        )]),
+        members(&[&[add], more].concat()),
     )
 }
 
-fn client(table: &Table) -> String {
+pub fn of_client(table: &Table) -> Vec<Parameter> {
     let mut all = [parameters(&table.options.connection), parameters(&table.options.dashboard)].concat();
     for token in all.iter_mut().filter(|option| option.name == "bearerToken") {
         // The table's text also covers a function, which is an option of its own here.
@@ -66,12 +68,36 @@ fn client(table: &Table) -> String {
         "(suspend () -> String)? = null",
         "In place of `bearerToken`, gives a fresh token before each attempt.",
     ));
-    class(
-        "ClientOptions",
-        "The options of a [Client]. Give them by name; each has a default.",
-        CLIENT_ORDER,
-        all,
-    )
+    all.push(Parameter::own(
+        "logger",
+        "Logger? = null",
+        "Takes this client's log records, each a [NovuLogRecord], in place of [NovuLog]. Its handlers run on \
+        any thread, and must neither block nor call this library.",
+    ));
+    all
+}
+
+fn client(table: &Table) -> String {
+    let all = of_client(table);
+    let more = [
+        with_trailing_provider(&all),
+        "internal companion object {\n    val DEFAULT = ClientOptions()\n}".into(),
+    ];
+    let doc = "The options of a [Client]. Give them by name; each has a default.";
+    class("ClientOptions", doc, CLIENT_ORDER, all, &more)
+}
+
+/// The token's function was once the last option, so programs may give it after the parentheses.
+fn with_trailing_provider(all: &[Parameter]) -> String {
+    let names = Vec::from_iter(CLIENT_ORDER.split_whitespace().take_while(|name| *name != "logger"));
+    let named = |name: &&str| all.iter().find(|option| option.name == *name).cloned();
+    let mut parameters = Vec::from_iter(names.iter().filter_map(named));
+    if let Some(provider) = parameters.last_mut() {
+        provider.declared = "suspend () -> String".into();
+    }
+    let call = format!(" : this({}, logger = null)", names.join(", "));
+    kdoc("Takes `bearerTokenProvider` as a trailing function.", &[])
+        + &signature("constructor", &parameters, &call)
 }
 
 fn chat(table: &Table) -> String {
@@ -94,10 +120,16 @@ fn chat(table: &Table) -> String {
             "How often a plain WebSocket is pinged. The default is 25 seconds.",
         ),
     ]);
-    class("ChatOptions", "The options of a [Chat]. Give them by name; each has a default.", CHAT_ORDER, all)
+    class(
+        "ChatOptions",
+        "The options of a [Chat]. Give them by name; each has a default.",
+        CHAT_ORDER,
+        all,
+        &[],
+    )
 }
 
-fn bridge(table: &Table) -> String {
+pub fn of_bridge(table: &Table) -> Vec<Parameter> {
     let mut all = parameters(&table.options.bridge);
     for limit in all.iter_mut().filter(|option| option.name == "maxDeliveryBytes") {
         limit.declared = "Int = BridgeRequest.READ_LIMIT - 1".into();
@@ -106,7 +138,7 @@ fn bridge(table: &Table) -> String {
     all.extend([
         Parameter::own(
             "client",
-            "ClientOptions = ClientOptions()",
+            "ClientOptions = ClientOptions.DEFAULT",
             "The options of the client whose key verifies deliveries, and which answers them. Turns answer at \
             the URLs in each delivery, unless it has an API URL.",
         ),
@@ -122,13 +154,64 @@ fn bridge(table: &Table) -> String {
             "Added to each handler's coroutine context. Without a dispatcher that dispatches, handlers run on \
             `Dispatchers.IO`. A job in it is ignored.",
         ),
+        Parameter::own(
+            "onTurnEnd",
+            "((report: TurnReport) -> Unit)? = null",
+            "Is told of each turn once, however it ended. It may block. If it throws, that is logged.",
+        ),
+        Parameter::own(
+            "logger",
+            "Logger? = null",
+            "Takes this bridge's log records, each a [NovuLogRecord], in place of its client's logger. Its \
+            handlers must neither block nor call this library.",
+        ),
     ]);
-    class(
-        "BridgeOptions",
-        "The options of a [Bridge]. Give them by name; each has a default.",
-        BRIDGE_ORDER,
-        all,
-    )
+    all
+}
+
+pub fn of_test_kit() -> Vec<Parameter> {
+    let option = |name: &str, ty: Type, doc: &str| {
+        Parameter::of(&Argument { name: name.into(), ty, given: Given::Named, doc: Some(doc.into()) })
+    };
+    let own = |name, declared, passed: &str, doc| Parameter {
+        passed: passed.into(),
+        ..Parameter::own(name, declared, doc)
+    };
+    vec![
+        own(
+            "platform",
+            "Platform? = null",
+            r#"text("platform", platform?.value)"#,
+            "Where the conversation is. The default is Slack.",
+        ),
+        option("subscriber", Type::Object, "The user in Novu's JSON: `subscriberId`, `firstName` and so on."),
+        option("anonymous", Type::Flag, "The user is not linked to a subscriber."),
+        option("context", Type::Object, "What handlers get as their `context`."),
+        option("metadata", Type::Object, "What the conversation starts with."),
+        option(
+            "humanInteractions",
+            Type::Flag,
+            "Whether human requests are delivered. Off by default, as at Novu.",
+        ),
+        own(
+            "ingest",
+            "Boolean? = null",
+            r#"ingest?.let { flag("ingest", it) }"#,
+            "Without it, turns answer over the reply route. On by default, but off on 3.19.",
+        ),
+        option("turnDeadlineSeconds", Type::Seconds, "How long a turn may run. The default is 30 seconds."),
+        option(
+            "release",
+            Type::Text,
+            "Novu's generation: `later` by default, or `3.19` as self-hosted users run.",
+        ),
+        option("conversationId", Type::Text, "The conversation's id. By default each kit has its own."),
+        Parameter::own(
+            "middleware",
+            "List<Middleware> = emptyList()",
+            "What your bridge is given with `use`.",
+        ),
+    ]
 }
 
 fn connector(table: &Table) -> String {
@@ -136,7 +219,7 @@ fn connector(table: &Table) -> String {
     let mut all = parameters(&table.options.connector);
     all.insert(0, Parameter { passed: r#"text("provider", provider.value)"#.into(), ..provider });
     let doc = "Which connector to use, and the credentials to make it with. Give all but the first by name.";
-    class("ConnectorOptions", doc, "provider", all)
+    class("ConnectorOptions", doc, "provider", all, &[])
 }
 
 /// An overload of `Client.turn`, once a turn has options that the members lack.

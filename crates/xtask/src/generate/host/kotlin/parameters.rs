@@ -19,6 +19,11 @@ impl Parameter {
         Self { name: name.into(), declared: declared.into(), doc: Some(doc.into()), passed: String::new() }
     }
 
+    /// Its type, without any default.
+    pub fn ty(&self) -> &str {
+        self.declared.split(" = ").next().unwrap_or_default()
+    }
+
     /// The first form of an argument, for where there are no overloads.
     pub fn of(argument: &Argument) -> Self {
         forms(argument).remove(0)

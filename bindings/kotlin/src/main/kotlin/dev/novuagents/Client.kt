@@ -2,7 +2,6 @@ package dev.novuagents
 
 import dev.novuagents.ffi.NativeClient
 import dev.novuagents.ffi.NativeException
-import dev.novuagents.ffi.NativeOwnTurn
 import dev.novuagents.ffi.NativeRequest
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
@@ -16,12 +15,14 @@ import kotlinx.serialization.json.JsonElement
  *
  * Calls throw [NovuException]. Cancelling the coroutine stops a call and its retries; a request that had
  * already left may still take effect.
- *
- * @constructor Checks the options. Nothing is sent until the first call.
  */
-class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
-    private val native = options.connect()
+class Client internal constructor(internal val logs: Logs, connect: (Logs) -> NativeClient) : AutoCloseable {
+    private val native = connect(logs)
     private val apiUrl = native.apiUrl()
+
+    /** Checks the options. Nothing is sent until the first call. */
+    @JvmOverloads
+    constructor(options: ClientOptions = ClientOptions()) : this(Logs(options.logger), options::connect)
 
     /**
      * Runs [body] as a turn in a conversation, and returns its result.
@@ -122,7 +123,7 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
         Walk().visit(conversation)
         val (options, thrown) = arguments("$.", addOptions) to ThrownErrors()
         currentCoroutineContext().ensureActive()
-        return whileOpen { callNative { NativeOwnTurn(native, conversation, options) } }.use { own ->
+        return whileOpen { callNative { native.openTurn(conversation, options) } }.use { own ->
             val result = try {
                 body(Turn(TurnCalls(own.turn(), thrown)))
             } catch (error: Throwable) {
@@ -144,7 +145,10 @@ class Client(options: ClientOptions = ClientOptions()) : AutoCloseable {
     internal suspend fun <T> call(block: suspend NativeClient.() -> T): T =
         whileOpen { awaitNative { native.block() } }
 
+    internal fun <T> withNative(block: (NativeClient) -> T): T = whileOpen { block(native) }
+
     private inline fun <T> whileOpen(block: () -> T): T {
+        logs.followLevel()
         try {
             return block()
         } catch (error: IllegalStateException) {

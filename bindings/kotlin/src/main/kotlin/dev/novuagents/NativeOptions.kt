@@ -11,13 +11,14 @@ import kotlin.time.DurationUnit
 /** Goes into the user agent. */
 internal val HOST = "kotlin/${KotlinVersion.CURRENT}"
 
-internal fun ClientOptions.connect(): NativeClient {
+internal fun ClientOptions.connect(logs: Logs): NativeClient {
     NovuLog.install()
+    logs.followLevel()
     val options = checkingOptions { arguments(add = ::addTo) }
     if ("bearerToken" in options && bearerTokenProvider != null) {
         throw NovuException(ErrorKind.CONFIG, "Give `bearerToken` or `bearerTokenProvider`, not both.")
     }
-    return callNative { NativeClient(options, HOST, bearerTokenProvider?.let(::TokenProvider)) }
+    return callNative { NativeClient(options, HOST, bearerTokenProvider?.let(::TokenProvider), logs) }
 }
 
 internal fun ChatOptions.toNative() = checkingOptions {

@@ -15,9 +15,9 @@ import kotlin.time.Duration
  * @property failedEffects In a turn, each effect that failed while nobody was waiting for it.
  */
 class NovuException internal constructor(
-    val kind: ErrorKind,
+    @get:JvmName("getKind") val kind: ErrorKind,
     override val message: String,
-    val outcome: Outcome = Outcome.NOT_APPLIED,
+    @get:JvmName("getOutcome") val outcome: Outcome = Outcome.NOT_APPLIED,
     val status: Int? = null,
     val errorId: String? = null,
     val retryAfter: Duration? = null,
@@ -38,7 +38,7 @@ class NovuException internal constructor(
 data class FailedEffect internal constructor(
     val verb: String,
     val subject: String,
-    val kind: ErrorKind,
-    val outcome: Outcome,
+    @get:JvmName("getKind") val kind: ErrorKind,
+    @get:JvmName("getOutcome") val outcome: Outcome,
     val message: String,
 )

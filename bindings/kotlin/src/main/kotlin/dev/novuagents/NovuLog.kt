@@ -1,44 +1,32 @@
 package dev.novuagents
 
-import dev.novuagents.ffi.LogSink
 import dev.novuagents.ffi.installLogSink
 import java.util.logging.Level
-import java.util.logging.Logger
+import java.util.logging.LogRecord
 
-/** Where the library's log lines go. There is one destination for the whole process. */
+/** Where the log lines go of every chat, and of each client or bridge that has no `logger` of its own. */
 object NovuLog {
     /**
      * Is given each line, on any thread, and must neither block nor call this library. While it is null,
-     * lines go to the `java.util.logging` logger `dev.novuagents`.
+     * lines go to the `java.util.logging` logger `dev.novuagents`. Either way, there are debug lines only
+     * while that logger is at the level `FINE`.
      */
     @Volatile
     var handler: ((level: LogLevel, line: String) -> Unit)? = null
 
-    private val logger = Logger.getLogger("dev.novuagents")
-
-    private object Sink : LogSink {
-        override fun write(level: String, line: String) = log(LogLevel(level), line)
-    }
-
-    private val installation = lazy { installLogSink(Sink) }
+    private val installation = lazy { installLogSink(Logs.SHARED) }
 
     internal fun install(): Unit = installation.value
-
-    /** A logger that throws must not fail the work that it reports on. */
-    internal fun log(level: LogLevel, line: String) {
-        val failure = runCatching { (handler ?: ::logByDefault)(level, line) }.exceptionOrNull() ?: return
-        runCatching { logByDefault(LogLevel.ERROR, "the log handler failed on `$line`: ${traceOf(failure)}") }
-    }
-
-    private fun logByDefault(level: LogLevel, line: String) {
-        val severity = when (level) {
-            LogLevel.ERROR -> Level.SEVERE
-            LogLevel.WARN -> Level.WARNING
-            else -> Level.INFO
-        }
-        logger.logp(severity, null, null, line)
-    }
 }
+
+/**
+ * What a `java.util.logging` handler is given. Its `thrown` is the exception, if something failed.
+ *
+ * @property fields Texts, numbers and flags, such as `agent_id`, `conversation_id` and `delivery_id`. None
+ *   holds a secret, or what a user wrote.
+ */
+class NovuLogRecord internal constructor(level: Level, message: String, val fields: Map<String, Any?>) :
+    LogRecord(level, message)
 
 /**
  * How serious a log line is. Later versions may add levels.
@@ -59,5 +47,8 @@ value class LogLevel(val value: String) {
 
         /** An ordinary event, such as a user's Stop. */
         val INFO: LogLevel = LogLevel("info")
+
+        /** A step of a turn, or a request to Novu. */
+        val DEBUG: LogLevel = LogLevel("debug")
     }
 }

@@ -17,10 +17,12 @@ internal class ThrownErrors {
         return NativeThrown(number.toULong(), traceOf(error))
     }
 
+    fun find(number: ULong): Throwable? = synchronized(errors) { errors.getOrNull(number.toInt()) }
+
     /** The exception that the core's failure stands for. */
     fun restore(failure: NativeException): Throwable = when (failure) {
         is NativeException.Failed -> failure.details.toException()
-        is NativeException.Thrown -> synchronized(errors) { errors.getOrNull(failure.number.toInt()) }
+        is NativeException.Thrown -> find(failure.number)
         else -> null
     } ?: bug("$failure")
 

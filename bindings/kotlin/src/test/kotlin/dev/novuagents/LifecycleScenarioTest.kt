@@ -18,6 +18,7 @@ import kotlinx.serialization.json.put
 import org.junit.jupiter.api.DynamicTest.dynamicTest
 import org.junit.jupiter.api.TestFactory
 import java.io.File
+import java.util.concurrent.CopyOnWriteArrayList
 import kotlin.test.assertEquals
 import kotlin.test.fail
 import kotlin.time.Duration.Companion.seconds
@@ -50,6 +51,7 @@ class LifecycleScenarioTest {
         background.cancel()
         val expected = parse("""{"notices": 0, "triggers": 0}""").jsonObject + scenario["expect"].jsonObject
         assertEquals(JsonObject(expected), run.observed(error), "${scenario["name"]} in a $place")
+        if (place == "handler") run.checkReports(error)
     }
 }
 
@@ -62,16 +64,26 @@ private class ScenarioRun(
     private val options =
         ClientOptions(novu.secretKey, novu.url, timeout = time("timeoutSeconds"), maxRetries = 0)
 
+    private val reports = CopyOnWriteArrayList<TurnReport>()
+
     suspend fun inTurn() {
         Client(options).use { client -> client.turn(slack) { it.steps(scenario["steps"]) } }
     }
 
     suspend fun inHandler() {
         val bridge = novu.bridge(
-            BridgeOptions(options, time("deadlineSeconds"), handlerContext = background.coroutineContext),
+            BridgeOptions(
+                options,
+                time("deadlineSeconds"),
+                handlerContext = background.coroutineContext,
+                onTurnEnd = reports::add,
+            ),
         ) {
             onMessage { it.steps(scenario["steps"]) }
             scenario.optional("onError")?.let { steps -> onError { _, ctx -> ctx.steps(steps) } }
+        }
+        for (steps in scenario.optional("middleware")?.jsonArray.orEmpty()) {
+            bridge.use { ctx, next -> ctx.steps(steps, next) }
         }
         val delivery = checkNotNull(bridge.accept(novu.capture("Hello").single()).delivery)
         if (scenario.optional("closed") != null) bridge.close()
@@ -92,6 +104,15 @@ private class ScenarioRun(
         }
     }
 
+    fun checkReports(error: Throwable?) {
+        if (scenario.optional("closed") != null) return assertEquals(emptyList(), reports)
+        val (report, stated) = reports.single() to scenario.optional("report")
+        val outcome = stated?.optional("outcome")?.text ?: if (error == null) "completed" else "failed"
+        assertEquals(outcome, report.outcome.value)
+        assertEquals(observed(error)["error"], observed(report.error)["error"])
+        stated?.optional("requests")?.let { assertEquals(it.text.toInt(), report.requests) }
+    }
+
     private fun describe(error: NovuException) = buildJsonObject {
         put("kind", error.kind.value)
         val expected = scenario["expect"].optional("error") as? JsonObject
@@ -100,7 +121,7 @@ private class ScenarioRun(
 
     private fun time(name: String) = scenario.optional(name)?.text?.toDouble()?.seconds
 
-    private suspend fun Turn.steps(steps: JsonElement): Any? {
+    private suspend fun Turn.steps(steps: JsonElement, next: (suspend () -> Unit)? = null): Any? {
         for (step in steps.jsonArray) {
             when (step["do"].text) {
                 "control" -> control(step)
@@ -110,6 +131,8 @@ private class ScenarioRun(
                 "stream" -> waiting(step) { stream(producer(step["chunks"])) }
                 "trigger" -> trigger(step["workflowId"].text)
                 "setMetadata" -> metadata[step["key"].text] = step["value"]
+                "next" -> waiting(step, checkNotNull(next))
+                "setLocal" -> (this as HandlerContext).locals["kept"] = step["value"].text
                 "return" -> return answer(step.jsonObject)
                 "throw" -> throw own
                 else -> fail("unknown step $step")
@@ -123,9 +146,10 @@ private class ScenarioRun(
         assertEquals(200, response.statusCode(), response.body())
     }
 
-    private fun Turn.answer(step: JsonObject): Any = when {
+    private fun Turn.answer(step: JsonObject): Any? = when {
         "chunks" in step -> producer(step.getValue("chunks"))
         "ask" in step -> ask(step.getValue("ask").text)
+        "local" in step -> (this as HandlerContext).locals["kept"]
         "metadataKeys" in step -> metadata.current.keys.sorted().joinToString(",")
         else -> step.getValue("text").text
     }

@@ -45,6 +45,14 @@ fun agent(
 /** Returned by [AgentBuilder.onError], it shows the user nothing in place of Novu's notice. */
 data object SUPPRESS
 
+/**
+ * Runs around each handler but `onError`, in the handler's coroutine.
+ *
+ * `next` runs any later middleware and the handler, lets its streams end, and sends its answer. It throws if
+ * any of that fails, and may be called once or not at all. The last expression is an answer, as a handler's is.
+ */
+typealias Middleware = suspend (ctx: HandlerContext, next: suspend () -> Unit) -> Any?
+
 internal typealias Handler = suspend (Invocation) -> Any?
 
 internal class Handlers {

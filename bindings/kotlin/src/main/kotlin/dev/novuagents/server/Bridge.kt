@@ -1,8 +1,7 @@
 package dev.novuagents
 
-import dev.novuagents.ffi.NativeBridge
+import dev.novuagents.ffi.NativeClient
 import dev.novuagents.ffi.NativeReceived
-import dev.novuagents.ffi.logHookFailure
 import kotlinx.coroutines.CancellationException
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
@@ -15,21 +14,51 @@ import kotlin.time.DurationUnit
  * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
  *
  * A handler inherits the coroutine context of the call that brought its event, less the job and dispatcher.
- *
- * @constructor Checks the agents and the options.
  */
-class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOptions()) {
-    private val agentsById = agents.associateBy(Agent::id)
-    private val native = options.client.connect().use { client ->
-        val described = agents.map(Agent::toNative)
-        callNative { NativeBridge(described, client, checkingOptions { arguments(add = options::addTo) }) }
+class Bridge private constructor(agents: List<Agent>, private val options: BridgeOptions, client: Client?) {
+    /** Checks the agents and the options. */
+    constructor(agents: List<Agent>, options: BridgeOptions = BridgeOptions()) : this(agents, options, null)
+
+    /**
+     * A bridge with the key, the connections and the logger of a [client] that you already have. Closing either
+     * leaves the other open.
+     */
+    constructor(agents: List<Agent>, client: Client, options: BridgeOptions = BridgeOptions()) :
+        this(agents, options, client)
+
+    private val agentIds = agents.map(Agent::id)
+    private val logs = options.logger?.let(::Logs) ?: client?.logs ?: Logs(options.client.logger)
+    private val link = HandlerLink(agents, options.handlerContext, logs, options.onTurnEnd)
+    private val native = run {
+        fun build(connected: NativeClient) = callNative {
+            val arguments = checkingOptions { arguments(add = options::addTo) }
+            connected.openBridge(agents.map(Agent::toNative), arguments, link.native, logs)
+        }
+        if (client != null && options.client !== ClientOptions.DEFAULT) {
+            throw NovuException(
+                ErrorKind.CONFIG,
+                "Give a bridge a `Client` or the option `client`, not both.",
+            )
+        }
+        client?.withNative(::build) ?: options.client.connect(logs).use(::build)
     }
-    private val link = HandlerLink(native, agentsById, options.handlerContext)
+
+    /** How much of a body an adapter reads: enough for one that is too long to be refused. */
+    internal val readLimit = options.maxDeliveryBytes.coerceAtMost(Int.MAX_VALUE - 1) + 1
 
     // Only on request: without a timeout, it would race the program's own hook, or hold the JVM for a whole turn.
     private val shutdownHook = options.shutdownTimeout?.let {
         Thread { runBlocking { close() } }.also(Runtime.getRuntime()::addShutdownHook)
     }
+
+    /** Adds a [Middleware] for the turns that start from now on. The first one added is outermost. */
+    fun use(middleware: Middleware) {
+        link.middleware += middleware
+    }
+
+    /** What the bridge is doing in this process. It asks no database, so it suits a gauge or a readiness probe. */
+    fun stats(): BridgeStats =
+        callNative { native.stats() }.let { BridgeStats(it.running.toInt(), it.waiting.toInt(), it.ready) }
 
     /** Answers a request. An event's turn goes on after the response, and after the caller is cancelled. */
     suspend fun handle(request: BridgeRequest): BridgeResponse {
@@ -40,10 +69,7 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
             received.hasTurn
         }
         if (received.mustPull) link.pull()
-        if (work != null) {
-            runCatching { options.waitUntil?.invoke(work.end) }
-                .onFailure { logHookFailure("waitUntil", traceOf(it)) }
-        }
+        if (work != null) link.callHook("waitUntil") { options.waitUntil?.invoke(work.end) }
         val response = BridgeResponse(received.response ?: checkNotNull(work).response.await())
         // The turn is over by now, but its end is a step of its own, which the hook's job waits for.
         if (options.finishBeforeResponse && response.status == HTTP_OK) work?.end?.join()
@@ -62,6 +88,18 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
             true
         }
         work?.end?.await()?.let { throw it }
+    }
+
+    /** For an adapter, so that a restarted server runs what its store holds without waiting for a request. */
+    internal suspend fun startWithServer() {
+        // Such a host may freeze between requests.
+        if (options.finishBeforeResponse || options.waitUntil != null) return
+        try {
+            start()
+        } catch (error: NovuException) {
+            if (error.kind != ErrorKind.UNAVAILABLE) throw error
+            logs.log(LogLevel.WARN, error.message, error)
+        }
     }
 
     /** Erases what the store has of a conversation, also its waiting deliveries and its running turn. */
@@ -90,7 +128,7 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
         val failure = try {
             work.end.await()
         } catch (cancellation: CancellationException) {
-            native.abandon(work.ticket)
+            link.native.abandon(work.ticket)
             cancellation
         }
         if (failure != null) throw failure
@@ -105,12 +143,13 @@ class Bridge(agents: List<Agent>, private val options: BridgeOptions = BridgeOpt
      */
     suspend fun close(timeout: Duration? = null): List<CutOff> {
         val cutOff = awaitNative { native.drain(timeout?.toDouble(DurationUnit.SECONDS)) }
+        link.awaitReports()
         // That fails once the JVM is stopping, when it no longer matters.
         runCatching { shutdownHook?.let(Runtime.getRuntime()::removeShutdownHook) }
         return cutOff.map { CutOff(it.agentId, it.conversationId, it.deliveryId) }
     }
 
-    override fun toString(): String = "Bridge(agents=${agentsById.keys})"
+    override fun toString(): String = "Bridge(agents=$agentIds)"
 }
 
 /**

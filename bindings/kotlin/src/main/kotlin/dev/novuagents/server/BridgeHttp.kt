@@ -33,6 +33,7 @@ class BridgeRequest(
         const val SIGNATURE_HEADER: String = "novu-signature"
 
         /** One byte more than a bridge's default limit, so enough for a longer body to be refused. */
+        @JvmField
         val READ_LIMIT: Int = deliveryLimit().toInt() + 1
     }
 }

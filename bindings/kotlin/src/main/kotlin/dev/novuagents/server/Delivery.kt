@@ -35,6 +35,7 @@ class Delivery internal constructor(private val native: NativeDelivery) {
          *
          * @throws NovuException when [json] is not a delivery.
          */
+        @JvmStatic
         fun fromJson(json: String): Delivery = Delivery(callNative { deliveryFromJson(json.wellFormed()) })
     }
 }

@@ -1,6 +1,7 @@
 package dev.novuagents
 
 import dev.novuagents.ffi.NativeDecision
+import dev.novuagents.ffi.NativeException
 import dev.novuagents.ffi.NativeInvocation
 import dev.novuagents.ffi.NativeRemoteRunner
 import dev.novuagents.ffi.NativeReturned
@@ -13,14 +14,36 @@ import kotlinx.serialization.json.JsonElement
 import kotlinx.serialization.json.JsonObject
 import kotlinx.serialization.json.jsonArray
 import kotlinx.serialization.json.jsonObject
+import java.util.concurrent.atomic.AtomicBoolean
 
 /** One call of a handler: what its context reads, and how it ends. [error] is for the error handler. */
 internal class Invocation(
     private val native: NativeInvocation,
     private val thrown: ThrownErrors,
     val error: Throwable?,
+    val locals: MutableMap<String, Any?>,
+    private val logs: Logs,
 ) {
     val calls = TurnCalls(native.turn(), thrown)
+
+    /** Calls the [handler] of this [name] inside [middleware], of which the first is outermost. */
+    suspend fun call(name: String, handler: Handler, middleware: List<Middleware>): NativeReturned {
+        val outermost = middleware.firstOrNull() ?: return convert(handler(this))
+        val wasCalled = AtomicBoolean()
+        val answer = outermost(contextOf(name, this)) {
+            if (wasCalled.getAndSet(true)) {
+                calls.refuse("A middleware called `next` twice. A handler runs once in a turn.")
+            }
+            sendAnswer(call(name, handler, middleware.drop(1)))
+        }
+        return convert(answer)
+    }
+
+    private suspend fun sendAnswer(answer: NativeReturned) = try {
+        awaitNative { native.sendAnswer(answer) }
+    } catch (failure: NativeException) {
+        throw thrown.restore(failure)
+    }
 
     fun <T> read(member: NativeInvocation.() -> T): T = callNative { native.member() }
 
@@ -69,7 +92,7 @@ internal class Invocation(
     }
 
     /** A handler's last value, as the core takes it. */
-    suspend fun convert(answer: Any?): NativeReturned = when (answer) {
+    private suspend fun convert(answer: Any?): NativeReturned = when (answer) {
         null, Unit, is MessageHandle, is RequestId, is Relayed -> NativeReturned.Nothing
         SUPPRESS -> NativeReturned.Suppress
         is CharSequence -> content { text(it, answer.toString(), "$.markdown") }
@@ -99,6 +122,6 @@ internal class Invocation(
     private fun warnOf(answer: Any) {
         val line = "a handler returned a ${answer.javaClass.name}, which was not posted; " +
             "end it with markdown, a card, a Flow of text or null"
-        NovuLog.log(LogLevel.WARN, line)
+        logs.log(LogLevel.WARN, line)
     }
 }
