@@ -1,4 +1,4 @@
-//! The Kotlin package and its examples.
+//! The Kotlin package, and its examples in Kotlin and Java.
 
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
@@ -34,7 +34,8 @@ fn test(shell: &Shell) -> Result<()> {
     // The examples use the installed jar, as any project would.
     let novu = uniffi::Novu::start(shell, &build)?;
     novu.run(maven(shell).args(["--quiet", "--file", "examples/kotlin", "test", "exec:java"]))?;
-    novu.check_reply()
+    novu.check_reply()?;
+    Ok(maven(shell).args(["--quiet", "--file", "examples/java", "test"]).run()?)
 }
 
 fn maven(shell: &Shell) -> Cmd<'_> {

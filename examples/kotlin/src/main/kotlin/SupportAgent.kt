@@ -2,34 +2,20 @@
 // Run with: mvn compile exec:java -Dexec.mainClass=SupportAgentKt
 
 import dev.novuagents.Bridge
-import dev.novuagents.BridgeRequest
 import dev.novuagents.ToolCall
 import dev.novuagents.ToolResult
 import dev.novuagents.agent
 import dev.novuagents.card
-import io.ktor.http.HttpStatusCode
-import io.ktor.server.application.Application
-import io.ktor.server.application.ApplicationStopping
+import dev.novuagents.ktor.novuBridge
 import io.ktor.server.cio.CIO
 import io.ktor.server.engine.embeddedServer
-import io.ktor.server.request.header
-import io.ktor.server.request.httpMethod
-import io.ktor.server.request.queryString
-import io.ktor.server.request.receiveChannel
-import io.ktor.server.response.header
-import io.ktor.server.response.respondBytes
-import io.ktor.server.routing.route
 import io.ktor.server.routing.routing
-import io.ktor.utils.io.readBuffer
 import kotlinx.coroutines.flow.asFlow
-import kotlinx.coroutines.runBlocking
-import kotlinx.io.readByteArray
 import kotlinx.serialization.json.JsonPrimitive
 import kotlinx.serialization.json.buildJsonObject
 import kotlinx.serialization.json.jsonObject
 import kotlinx.serialization.json.jsonPrimitive
 import kotlinx.serialization.json.put
-import kotlin.time.Duration.Companion.seconds
 
 val helpdesk = agent("helpdesk") {
     onMessage { ctx ->
@@ -76,30 +62,8 @@ val helpdesk = agent("helpdesk") {
     }
 }
 
-/** Serves [bridge] at /api/novu, with or without a closing slash, and drains it when the server stops. */
-fun Application.mount(bridge: Bridge) {
-    monitor.subscribe(ApplicationStopping) { runBlocking { bridge.close(25.seconds) } }
-    routing {
-        route(Regex("/api/novu/?")) {
-            handle {
-                val request = BridgeRequest(
-                    method = call.request.httpMethod.value,
-                    query = call.request.queryString(),
-                    signature = call.request.header(BridgeRequest.SIGNATURE_HEADER),
-                    body = call.receiveChannel().readBuffer(
-                        BridgeRequest.READ_LIMIT.toLong(),
-                    ).readByteArray(),
-                )
-                val response = bridge.handle(request)
-                response.headers.forEach { (name, value) -> call.response.header(name, value) }
-                call.respondBytes(response.body, status = HttpStatusCode.fromValue(response.status))
-            }
-        }
-    }
-}
-
 fun main() {
     embeddedServer(CIO, port = 4000, host = "127.0.0.1") {
-        mount(Bridge(listOf(helpdesk)))
+        routing { novuBridge("/api/novu", Bridge(listOf(helpdesk))) }
     }.start(wait = true)
 }

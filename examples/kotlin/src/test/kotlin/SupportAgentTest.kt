@@ -1,8 +1,10 @@
 import dev.novuagents.Bridge
 import dev.novuagents.BridgeOptions
 import dev.novuagents.ClientOptions
+import dev.novuagents.ktor.novuBridge
 import io.ktor.server.cio.CIO
 import io.ktor.server.engine.embeddedServer
+import io.ktor.server.routing.routing
 import kotlinx.coroutines.runBlocking
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
@@ -17,6 +19,7 @@ import kotlin.test.AfterTest
 import kotlin.test.Test
 import kotlin.test.assertContains
 import kotlin.test.assertEquals
+import kotlin.test.assertFalse
 
 private operator fun JsonElement.get(name: String) = jsonObject.getValue(name)
 
@@ -29,10 +32,10 @@ class SupportAgentTest {
     private val novu = Json.parseToJsonElement(emulator.inputStream.bufferedReader().readLine())
     private val conversation = "conversations/${novu["conversationId"].text}"
     private val http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()
+    private val bridge =
+        Bridge(listOf(helpdesk), BridgeOptions(ClientOptions(novu["secretKey"].text, novu["url"].text)))
     private val server = embeddedServer(CIO, port = 0, host = "127.0.0.1") {
-        mount(
-            Bridge(listOf(helpdesk), BridgeOptions(ClientOptions(novu["secretKey"].text, novu["url"].text))),
-        )
+        routing { novuBridge("/api/novu", bridge) }
     }
 
     @AfterTest
@@ -68,6 +71,13 @@ class SupportAgentTest {
         val state = act("""{"type": "click", "target": "I can wait"}""")
         assertEquals("Thank you for your patience." to "resolved", state.lastText to state["status"].text)
         assertEquals(0, state["triggers"].jsonArray.size)
+    }
+
+    @Test
+    fun `the bridge closes with the server`() {
+        serveAt("/api/novu")
+        server.stop(gracePeriodMillis = 0)
+        assertFalse(bridge.stats().ready)
     }
 
     private fun askAboutOrder() {
