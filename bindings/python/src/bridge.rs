@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::client::Client;
 use crate::error::Result;
 use crate::link::Link;
-use crate::logs::Logs;
+use crate::logs::Log;
 use crate::options::Keywords;
 use crate::to_python::Json;
 use crate::{from_python, lock, option_sets};
@@ -29,6 +29,12 @@ impl Request {
 
     fn push(&self, chunk: &[u8]) {
         lock(&self.0).as_mut().map(|request| request.push(chunk));
+    }
+
+    fn set_trace(&self, parent: String, state: Option<String>) {
+        if let Some(request) = lock(&self.0).as_mut() {
+            request.set_trace(parent, state);
+        }
     }
 }
 
@@ -47,22 +53,26 @@ pub fn to_tuple(HostResponse { status, headers, body }: HostResponse) -> Respons
 }
 
 #[pyclass(frozen, module = "novu_agents._native")]
-pub struct Bridge(novu_agents::Bridge);
+pub struct Bridge(novu_agents::Bridge, Log);
 
 #[pymethods]
 impl Bridge {
     #[new]
-    fn new(py: Python<'_>, client: &Client, handlers: Handlers, options: &Keywords<'_>) -> Result<Self> {
-        let options = option_sets::bridge(options)?;
-        Logs::new().run(py, || Ok(Self(options.build(agents(handlers)?, client.0.clone())?)))
+    fn new(client: &Client, handlers: Handlers, options: &Keywords<'_>, log: Py<PyAny>) -> Result<Self> {
+        let (py, options, log) = (options.py(), option_sets::bridge(options)?, Log::new(log));
+        log.open(py)?.run(py, || Ok(Self(options.build(agents(handlers)?, client.0.clone())?, log.clone())))
     }
 
     fn has_database(&self) -> bool {
         self.0.has_database()
     }
 
+    fn stats(&self) -> Json {
+        Json(json!(self.0.stats()))
+    }
+
     fn note_several_workers(&self, py: Python<'_>, sign: &str) -> Result<()> {
-        Logs::new().run(py, || {
+        self.1.logs().run(py, || {
             self.0.note_several_workers(sign);
             Ok(())
         })
@@ -82,38 +92,38 @@ impl Bridge {
     ) -> Result<Received> {
         let request = request.take()?;
         let receive = || link.0.receive(&self.0, request, ticket, has_hook);
-        let received = Logs::new().run_in_runtime(py, || Ok(py.detach(receive)))?;
+        let received = self.1.logs().run_in_runtime(py, || Ok(py.detach(receive)))?;
         Ok((received.response.map(to_tuple), received.turn.map(|turn| turn.must_pull)))
     }
 
     fn accept(&self, py: Python<'_>, request: &Request) -> Result<(Response, Option<Json>)> {
         let request = request.take()?;
         let (response, delivery) =
-            Logs::new().run(py, || Ok(py.detach(|| host::accept(&self.0, request))))?;
+            self.1.logs().run(py, || Ok(py.detach(|| host::accept(&self.0, request))))?;
         Ok((to_tuple(response), delivery.map(Json)))
     }
 
     /// Returns whether to start pulling.
     fn start(&self, py: Python<'_>, link: &Link, ticket: u64) -> Result<bool> {
-        Logs::new().run_in_runtime(py, || Ok(link.0.start(&self.0, ticket).must_pull))
+        self.1.logs().run_in_runtime(py, || Ok(link.0.start(&self.0, ticket).must_pull))
     }
 
     fn forget(&self, conversation_id: String) -> Call {
         let bridge = self.0.clone();
-        Call::new(async move { Ok(bridge.forget(&conversation_id).await?) })
+        Call::sharing(&self.1.logs(), async move { Ok(bridge.forget(&conversation_id).await?) })
     }
 
     /// Returns whether to start pulling.
     fn run(&self, delivery: &Bound<'_, PyAny>, is_final: bool, link: &Link, ticket: u64) -> Result<bool> {
         let (py, delivery) = (delivery.py(), from_python::large_json(delivery)?);
         let run = || link.0.run(&self.0, delivery, is_final, ticket);
-        Logs::new().run_in_runtime(py, || Ok(py.detach(run).must_pull))
+        self.1.logs().run_in_runtime(py, || Ok(py.detach(run).must_pull))
     }
 
     /// Refuses deliveries from now on.
     fn close(&self, timeout: Option<f64>) -> Call {
         let closed = self.0.close(timeout.map(host::duration));
-        Call::new(async move { Ok(Json(json!(closed.await))) })
+        Call::sharing(&self.1.logs(), async move { Ok(Json(json!(closed.await))) })
     }
 }
 

@@ -10,6 +10,8 @@ use novu_agents::host::{panicked, runtime};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDict;
 
 use crate::error::{Result, guarded};
 use crate::lock;
@@ -18,6 +20,8 @@ use crate::waiting::poll_for;
 
 /// How long Ctrl-C can go unnoticed.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+static MODULES: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
 
 /// A future's result. The thread that asked for it turns it into a Python value.
 pub type Output = Box<dyn FnOnce(Python<'_>) -> PyResult<Py<PyAny>> + Send>;
@@ -63,7 +67,21 @@ impl Call {
 #[pymethods]
 impl Call {
     /// Runs on this thread with the GIL released. An exception from a signal handler drops the work.
-    fn wait(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+    /// Under gevent, that would stall every greenlet, so the hub does the waiting.
+    fn wait(slf: &Bound<'_, Self>) -> PyResult<Py<PyAny>> {
+        let py = slf.py();
+        if has_gevent(py)? {
+            let module = py.import("novu_agents._lazy")?.call_method1("load", ("_gevent",))?;
+            if module.call_method0("is_active")?.is_truthy()? {
+                return Ok(module.call_method1("wait", (slf,))?.unbind());
+            }
+        }
+        slf.get().block(py)
+    }
+}
+
+impl Call {
+    fn block(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
         let mut future = self.take()?;
         // Asked for under the GIL, so that no other thread can fork while the runtime's lock is held.
         let runtime = runtime();
@@ -79,4 +97,9 @@ impl Call {
             }
         }
     }
+}
+
+/// The module's start-up calls this first, so that no fork can catch `MODULES` half set.
+pub fn has_gevent(py: Python<'_>) -> PyResult<bool> {
+    MODULES.import(py, "sys", "modules")?.contains("gevent.monkey")
 }

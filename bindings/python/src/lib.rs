@@ -21,6 +21,7 @@ mod to_python;
 mod token;
 mod turn;
 mod waiting;
+mod writer;
 
 use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -44,21 +45,25 @@ mod _native {
         client::{Client, Pages, validate_reply},
         files::{file_from_bytes, file_from_path, read_skill},
         link::{Invocation, Link},
-        logs::{hook_failed, log},
+        logs::{log, log_debug, log_reports},
         mailbox::{Mailbox, Task},
         run_command,
         runs::{RemoteRunner, card_schema},
         testing::TestKit,
         token::TokenRequest,
         turn::{Stream, Turn},
+        writer::Writer,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_init]
-    fn start() {
-        novu_agents::host::install_logs(novu_agents::host::Log::new(crate::logs::to_stderr));
+    fn start(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        let to_stderr =
+            |record: novu_agents::host::Record| crate::logs::to_stderr(record.level, &record.line);
+        novu_agents::host::install_logs(novu_agents::host::Log::new(to_stderr));
+        crate::call::has_gevent(module.py()).map(drop)
     }
 }
 

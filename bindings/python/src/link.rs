@@ -9,10 +9,10 @@ use pyo3::prelude::*;
 use crate::bridge::to_tuple;
 use crate::call::Call;
 use crate::error::{Error, Result, exception, guarded};
-use crate::from_python;
 use crate::runs::RemoteRunner;
 use crate::to_python::Json;
 use crate::turn::Turn;
+use crate::{from_python, logs};
 
 #[pyclass(frozen, module = "novu_agents._native")]
 pub struct Link(pub host::Link);
@@ -59,7 +59,9 @@ impl<'py> IntoPyObject<'py> for Step {
             host::Step::End(ticket, Err(error)) => {
                 ("end", ticket, exception(py, error)).into_bound_py_any(py)
             }
-            host::Step::Log { ticket, level, line } => ("log", ticket, (level, line)).into_bound_py_any(py),
+            host::Step::Log(ticket, record) => {
+                ("log", ticket, logs::to_tuple(py, record)?).into_bound_py_any(py)
+            }
         }
     }
 }
@@ -70,9 +72,9 @@ pub struct Invocation(host::Invocation);
 
 #[pymethods]
 impl Invocation {
-    /// Its id, its agent's id, its handler, and the handler of its event.
-    fn names(&self) -> (u64, &str, &str, &str) {
-        (self.0.id, self.0.agent_id(), self.0.handler, self.0.event())
+    /// Its id, its agent's id, its handler, the handler of its event, and its delivery's id.
+    fn names(&self) -> (u64, &str, &str, &str, &str) {
+        (self.0.id, self.0.agent_id(), self.0.handler, self.0.event(), self.0.context.delivery_id())
     }
 
     /// What `on_error` is called for.
@@ -108,6 +110,10 @@ impl Invocation {
         self.0.context.is_cancelled()
     }
 
+    fn cancel_reason(&self) -> Option<&'static str> {
+        self.0.cancel_reason()
+    }
+
     fn download(&self, url: Option<String>) -> Call {
         Call::new(self.0.download(url).err_into())
     }
@@ -124,15 +130,13 @@ impl Invocation {
     }
 
     fn answer(&self, content: &Bound<'_, PyAny>) -> Result<()> {
-        let content = from_python::json(content).map_err(|error| {
-            let Error::Core(Failure::Novu(refusal)) = error else { return error };
-            let fix =
-                "must be text, a card, an iterator of text or None; from a model's response, return its text";
-            let violations = [refusal.violations(), &[Violation::new("wrong-type", "answer", fix)]].concat();
-            host::refused(&self.0.context, violations.into()).into()
-        })?;
-        self.0.finish(Returned::Value(content));
+        self.0.finish(self.returned(content)?);
         Ok(())
+    }
+
+    /// For a middleware's `next`. The turn stays open.
+    fn send_answer(&self, content: &Bound<'_, PyAny>) -> Result<Call> {
+        Ok(Call::new(self.0.send_answer(self.returned(content)?).map_err(Error::Core)))
     }
 
     fn suppress(&self) {
@@ -141,5 +145,17 @@ impl Invocation {
 
     fn fail(&self, number: u64, description: String) {
         self.0.finish(Returned::Threw(Thrown { number, description }));
+    }
+}
+
+impl Invocation {
+    fn returned(&self, content: &Bound<'_, PyAny>) -> Result<Returned> {
+        from_python::json(content).map(Returned::Value).map_err(|error| {
+            let Error::Core(Failure::Novu(refusal)) = error else { return error };
+            let fix =
+                "must be text, a card, an iterator of text or None; from a model's response, return its text";
+            let violations = [refusal.violations(), &[Violation::new("wrong-type", "answer", fix)]].concat();
+            host::refused(&self.0.context, violations.into()).into()
+        })
     }
 }

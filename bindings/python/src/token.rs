@@ -14,6 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::call::Call;
 use crate::lock;
+use crate::logs::Logs;
 use crate::to_python::Json;
 
 type Answer = oneshot::Sender<Result<String, String>>;
@@ -32,14 +33,15 @@ pub async fn ask() -> Result<String, BoxError> {
 }
 
 /// A call that may end with a `TokenRequest`.
-pub fn call(future: impl Future<Output = novu_agents::Result<Value>> + Send + 'static) -> Call {
+pub fn call(logs: Logs, future: impl Future<Output = novu_agents::Result<Value>> + Send + 'static) -> Call {
     let (sender, requests) = mpsc::channel(1);
-    Work { future: REQUESTS.scope(sender, future.boxed()).boxed(), requests }.into_call()
+    Work { future: REQUESTS.scope(sender, future.boxed()).boxed(), requests, logs }.into_call()
 }
 
 struct Work {
     future: BoxFuture<'static, novu_agents::Result<Value>>,
     requests: mpsc::Receiver<Answer>,
+    logs: Logs,
 }
 
 #[derive(IntoPyObject)]
@@ -50,7 +52,7 @@ enum Progress {
 
 impl Work {
     fn into_call(mut self) -> Call {
-        Call::new(async move {
+        Call::sharing(&self.logs.clone(), async move {
             tokio::select! {
                 biased;
                 result = &mut self.future => Ok(Progress::Done(Json(result?))),

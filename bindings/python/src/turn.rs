@@ -14,6 +14,7 @@ use crate::call::Call;
 use crate::error::{Error, Result, guarded};
 use crate::logs::Logs;
 use crate::to_python::Json;
+use crate::writer::Writer;
 use crate::{from_python, lock};
 
 #[pyclass(frozen, module = "novu_agents._native")]
@@ -33,8 +34,13 @@ enum Verb {
 }
 
 impl Turn {
-    pub fn open(py: Python<'_>, client: &Client, to: Value, options: TurnOptions) -> Result<Self> {
-        let logs = Logs::new();
+    pub fn open(
+        py: Python<'_>,
+        client: &Client,
+        logs: Logs,
+        to: Value,
+        options: TurnOptions,
+    ) -> Result<Self> {
         let own = logs.run_in_runtime(py, || Ok(OwnTurn::open(client, to, options)?))?;
         Ok(Self { turn: own.turn().clone(), logs, own: Some(own).into() })
     }
@@ -64,6 +70,11 @@ impl Turn {
 
     fn stream(&self, py: Python<'_>) -> Result<Stream> {
         self.logs.run_in_runtime(py, || Ok(Stream(host::Stream::open(&self.turn)?, self.logs.clone())))
+    }
+
+    fn stream_writer(&self, py: Python<'_>) -> Result<Writer> {
+        self.logs
+            .run_in_runtime(py, || Ok(Writer(Some(self.turn.stream_writer()?).into(), self.logs.clone())))
     }
 
     /// A stream that also takes a run's events.

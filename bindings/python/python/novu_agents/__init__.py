@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from . import _api, _failures, _lazy  # noqa: F401  # The native module needs `_failures` loaded.
+from . import _api, _failures, _lazy, _logs  # noqa: F401  # The native module needs these loaded.
 from . import generated as _generated
 from ._api.errors import *  # noqa: F403
 from ._client import AsyncClient as AsyncClient
@@ -16,9 +16,12 @@ from ._native import VERSION as _VERSION
 __version__: str = _VERSION
 
 if _typing.TYPE_CHECKING:
-    from . import cards as cards
     from ._api import *  # noqa: F403
     from .generated import *  # noqa: F403
+
+    # isort: split
+    # Last, since pyright takes the line above to bring `generated.cards`.
+    from . import cards as cards
 else:
     # These load when they are first named, which keeps a program's start quick.
     _MODULE_OF = {name: f"generated.{module}" for name, module in _generated._MODULE_OF.items()}

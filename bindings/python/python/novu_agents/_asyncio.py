@@ -22,9 +22,18 @@ _READ_SIZE = 4096
 _A_DAY = 24 * 60 * 60
 
 
+def running_loop() -> asyncio.AbstractEventLoop:
+    if (loop := asyncio._get_running_loop()) is None:
+        raise RuntimeError(
+            "The async calls of novu-agents need asyncio, and do not run under trio or curio. "
+            "Use asyncio, as with `hypercorn -k asyncio`, or else `Client` and `bridge.wsgi` on a thread."
+        )
+    return loop
+
+
 async def run(call: _native.Call) -> Any:
     """Returns or raises what `call` does. Cancelling this drops the Rust future."""
-    loop = asyncio.get_running_loop()
+    loop = running_loop()
     waker = _wakers.get(id(loop))
     if waker is None:
         # The loop keeps the context that a callback was added in, and should not keep this caller's.

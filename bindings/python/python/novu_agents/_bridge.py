@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import asyncio
+import concurrent.futures
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn, TypeVar, cast
 
-from . import _asyncio, _native, _threads
+from . import _asyncio, _native, _serverless, _threads
 from ._agent import Agent
-from ._api.bridge import BridgeOptions
+from ._api.bridge import CONNECTION_OPTIONS, BridgeOptions
+from ._api.errors import ConfigError
+from ._client_base import ClientBase
 from ._dispatch import Work
-from ._http import AsgiApp, BridgeRequest, BridgeResponse, answer_wsgi
+from ._http import AsgiApp, BridgeRequest, BridgeResponse, answer_wsgi, to_response
+from ._logs import Log
+from ._middleware import Hooks, Middleware
+from ._reports import BridgeStats
 from ._serving import Serving
+
+_Middleware = TypeVar("_Middleware", bound=Middleware)
 
 # A worker goes on although its program keeps no reference to it.
 _started: set[Bridge] = set()
@@ -59,13 +68,56 @@ class Bridge(BridgeOptions):
         if not all(isinstance(agent, Agent) for agent in self._agents):
             raise TypeError("A bridge takes a list of `Agent`.")
         options["finish_before_response"] = bool(options["finish_before_response"])
-        self._client = _native.Client(options, False)
+        if options["on_turn_end"] is not None and not callable(options["on_turn_end"]):
+            raise TypeError("`on_turn_end` must be a function that takes a `TurnReport`.")
+        self._client, log = _client_of(options)
+        self._hooks = Hooks(log, on_turn_end=options["on_turn_end"])
+        if options["on_turn_end"]:
+            _native.log_reports()
+        if isinstance(keys := options["previous_secret_keys"], list | tuple):
+            options["previous_secret_keys"] = _Secrets(keys)
+        self._must_check_host = not (options["finish_before_response"] or options["wait_until"])
         self._options = options | {"secret_key": None, "api_url": None}
         self._by_process: dict[int, Serving] = {}
         self._is_closed = False
         self._has_database = self._new_core().has_database()
-        self.asgi = AsgiApp(self)
+        self.asgi = self._app = AsgiApp(self)
         _threads.at_exit(self._stop_at_exit)
+
+    def use(self, middleware: _Middleware) -> _Middleware:
+        """Adds `middleware(ctx, next)` around every handler but `on_error`. The first is outermost.
+
+        `next()` runs the handler and sends its answer. What the middleware returns is posted as a handler's
+        answer is, so it may answer without calling `next`. An `async def` awaits `next()`. A turn's plain
+        functions all run on one thread, so a plain middleware's transaction covers a plain handler.
+        """
+        self._hooks.use(middleware)
+        return middleware
+
+    def stats(self) -> BridgeStats:
+        """What the bridge is doing in this process. It asks no database, so it suits a readiness probe."""
+        return BridgeStats(**self._serving().core.stats())
+
+    def lifespan(self, app: object = None) -> AbstractAsyncContextManager[None]:
+        """For `FastAPI(lifespan=bridge.lifespan)`, or for `async with` inside your own lifespan.
+
+        It starts a database store, and at shutdown waits for the turns. So `asgi` holds no call open.
+        """
+        return self._app.lifespan()
+
+    def lambda_handler(self, event: Mapping[str, Any], context: object = None) -> dict[str, Any]:
+        """A handler for AWS Lambda, behind a function URL or API Gateway. It answers once the turn is over.
+
+        A turn that would outlast the function's timeout is cut off in time to tell its user.
+        """
+        serving, own = self._serving(), _threads.own_loop()
+        response, work = serving.receive(
+            _serverless.lambda_request(event)._read(serving.core), True, own.loop
+        )
+        if work and concurrent.futures.wait([work.end], _serverless.seconds_for_turn(context)).not_done:
+            self._retire()
+            serving.close(0)
+        return _serverless.lambda_response(to_response(*(response or cast(Work, work).response.result())))
 
     def wsgi(self, environ: Mapping[str, Any], start_response: Callable[..., Any]) -> list[bytes]:
         """A WSGI application. See `handle`."""
@@ -82,7 +134,7 @@ class Bridge(BridgeOptions):
         """Verifies a request for a queue, and neither runs nor remembers it."""
         core = self._serving().core
         response, delivery = core.accept(request._read(core))
-        return Accepted(response=_response(*response), delivery=delivery)
+        return Accepted(response=to_response(*response), delivery=delivery)
 
     def start(self) -> None:
         """Opens a database store, and runs its turns in the background until the bridge is closed.
@@ -96,7 +148,7 @@ class Bridge(BridgeOptions):
         """`start`, with handlers on the caller's event loop."""
         serving = self._serving()
         _started.add(self)
-        await serving.dispatcher(asyncio.get_running_loop()).run(serving.core.start)
+        await serving.dispatcher(_asyncio.running_loop()).run(serving.core.start)
 
     def forget(self, conversation_id: str) -> None:
         """Erases what the store has of a conversation, also its waiting deliveries and its running turn."""
@@ -117,7 +169,7 @@ class Bridge(BridgeOptions):
     async def run_async(self, delivery: Mapping[str, Any], *, final_attempt: bool = True) -> None:
         """`run`, with handlers on the caller's event loop. Cancelling it cancels the turn."""
         serving = self._serving()
-        dispatcher = serving.dispatcher(asyncio.get_running_loop())
+        dispatcher = serving.dispatcher(_asyncio.running_loop())
         await dispatcher.run(partial(serving.core.run, delivery, final_attempt))
 
     def close(self, timeout: float | None = None) -> list[CutOff]:
@@ -142,14 +194,14 @@ class Bridge(BridgeOptions):
         response, work = self._serving().receive(request, bool(self._options["wait_until"]), own.loop)
         if work:
             own.hold_exit(work.end)
-            self._call_hook(lambda: work.end)
-        return _response(*(response or cast(Work, work).response.result()))
+            self._stay_awake(lambda: work.end)
+        return to_response(*(response or cast(Work, work).response.result()))
 
     async def _handle_async(self, request: _native.Request) -> tuple[_native._Response, Work | None]:
-        loop = asyncio.get_running_loop()
+        loop = _asyncio.running_loop()
         response, work = self._serving().receive(request, bool(self._options["wait_until"]), loop)
         if work:
-            self._call_hook(lambda: asyncio.wrap_future(work.end))
+            self._stay_awake(lambda: asyncio.wrap_future(work.end))
         return response or await asyncio.wrap_future(cast(Work, work).response), work
 
     def _mark_closed(self) -> None:
@@ -165,15 +217,20 @@ class Bridge(BridgeOptions):
             # Only our own event loop is sure to be running still.
             serving.close(None if serving.ends_on(_threads.own_loop_if_started()) else 0)
 
-    def _call_hook(self, end: Callable[[], object]) -> None:
+    def _stay_awake(self, end: Callable[[], object]) -> None:
+        if self._must_check_host:
+            self._must_check_host = False
+            if warning := _serverless.freeze_warning():
+                self._hooks.log.write("warn", warning)
         try:
             if hook := self._options["wait_until"]:
                 hook(end())
         except Exception as error:
-            _native.hook_failed("wait_until", repr(error))
+            self._hooks.log_failure("wait_until", error)
 
     def _new_core(self) -> _native.Bridge:
-        return _native.Bridge(self._client, [agent._outline() for agent in self._agents], self._options)
+        handlers = [agent._outline() for agent in self._agents]
+        return _native.Bridge(self._client, handlers, self._options, self._hooks.log)
 
     def _serving(self) -> Serving:
         """Made at first use, so that handlers may be added below the line that makes the bridge."""
@@ -181,7 +238,7 @@ class Bridge(BridgeOptions):
             return serving
         for agent in self._agents:
             agent._is_serving = True
-        serving = Serving(self._new_core(), self._agents, self._options["shutdown_timeout"])
+        serving = Serving(self._new_core(), self._agents, self._hooks, self._options["shutdown_timeout"])
         return self._by_process.setdefault(os.getpid(), serving)
 
     def _reopen(self) -> None:
@@ -197,8 +254,21 @@ class Bridge(BridgeOptions):
         raise TypeError("A bridge holds a secret key, so it cannot be pickled or copied. Make another.")
 
 
-def _response(status: int, headers: list[tuple[str, str]], body: bytes) -> BridgeResponse:
-    return BridgeResponse(status=status, headers=dict(headers), body=body)
+class _Secrets(tuple[str, ...]):
+    def __repr__(self) -> str:
+        return "(…)"
+
+
+def _client_of(options: dict[str, Any]) -> tuple[_native.Client, Log]:
+    client, log = options["client"], Log(options["logger"])
+    if client is None:
+        return _native.Client(options, False, log), log
+    if not isinstance(client, ClientBase):
+        raise TypeError(f"`client` must be a `Client` or an `AsyncClient`, not {type(client).__name__}.")
+    for name in CONNECTION_OPTIONS:
+        if options[name] is not None and options[name] is not False:
+            raise ConfigError(f"A bridge takes `client` or `{name}`, not both. Give `{name}` to the client.")
+    return client._core, client._log if options["logger"] is None else log
 
 
 def _cut_off(turns: list[dict[str, str]]) -> list[CutOff]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import novu_agents
 
 from . import _native
+from ._logs import Log
 
 if TYPE_CHECKING:
     from ._chat import ChatCredentials
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 class ClientBase:
     def _configure(self, options: dict[str, Any]) -> None:
         self._token = options.pop("bearer_token") if callable(options["bearer_token"]) else None
-        self._core = _native.Client(options, self._token is not None)
+        self._log = Log(options["logger"])
+        self._core = _native.Client(options, self._token is not None, self._log)
 
     def chat_credentials(
         self, agent_id: str, subscriber_id: str, *, context: Mapping[str, Any] | None = None

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
+from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, cast
 
 from . import _native
 from ._api.errors import ValidationError
@@ -19,6 +19,7 @@ from .generated.turns import ToolCall
 
 _T = TypeVar("_T")
 _Bytes = TypeVar("_Bytes")
+_CancelReason: TypeAlias = Literal["stopped", "interrupted", "deadline", "closed"]
 
 
 class LlmMessage(TypedDict):
@@ -43,8 +44,8 @@ class ToolDecision(Generic[_Handle]):
 class Event:
     """Its subclasses also inherit from a turn."""
 
-    def __init__(self, event: _native.Invocation, keeper: Keeper) -> None:
-        self._event = event
+    def __init__(self, event: _native.Invocation, keeper: Keeper, locals: dict[str, Any]) -> None:
+        self._event, self._locals = event, locals
         super().__init__(event.turn(), keeper)  # type: ignore[call-arg]
 
     def _read(self, record: type[_T], name: str) -> _T:
@@ -76,9 +77,22 @@ class EventMethods(Event, Generic[_Bytes]):
         """Whether the user's Stop, a newer message, the deadline or a forced close has cut the turn off."""
         return self._event.is_cancelled()
 
-    def llm_messages(self) -> list[LlmMessage]:
-        """The history's messages as a language model takes them, with the current one once, last."""
-        return cast("list[LlmMessage]", self._event.llm_messages())
+    @property
+    def cancel_reason(self) -> Literal["stopped", "interrupted", "deadline", "closed"] | None:
+        """Why the turn was cut off, if it was."""
+        return cast("_CancelReason | None", self._event.cancel_reason())
+
+    @property
+    def locals(self) -> dict[str, Any]:
+        """Values that the turn's middleware, its handler and `on_error` share."""
+        return self._locals
+
+    def llm_messages(self) -> list[Any]:
+        """The history's messages as a language model takes them, with the current one once, last.
+
+        Each is an `LlmMessage`. Only `Any` satisfies the types of every model's SDK.
+        """
+        return cast("list[Any]", self._event.llm_messages())
 
     def download(self, attachment: Attachment) -> _Bytes:
         """`attachment.download()`, with a result whose type is known."""

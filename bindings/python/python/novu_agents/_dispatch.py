@@ -3,39 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-import inspect
 import itertools
-from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextvars import Context, copy_context
 from functools import partial
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, cast
 
-from . import _native
-from ._agent import SUPPRESS, Agent
-from ._api.contexts import CONTEXTS
+from . import _logs, _native
+from ._agent import Agent
 from ._api.errors import TurnEndedError
-from ._asyncio import run
+from ._asyncio import run, running_loop
 from ._failures import Keeper
-from ._threads import Pool
-from ._turn import Relayed
-from ._verbs import MessageBase
+from ._handler_call import HandlerCall
+from ._middleware import Hooks
+from ._reporting import Reporter
+from ._threads import Pool, running_future
 
 Give: TypeAlias = Callable[[_native.Link, int], bool | None]
 """Hands work to a link under a ticket. Says whether to start pulling, or `None` if there was no work."""
 
-_ENDS_A_TASK = (asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
-_PRODUCERS = (Iterator, AsyncIterable)
 _STOPPED = (503, [("content-type", "application/json")], b'{"message":"Its event loop stopped."}')
 _tickets = itertools.count()
-_T = TypeVar("_T")
-
-
-def _running() -> Future[_T]:
-    """A future that nobody who waits for it can cancel."""
-    future: Future[_T] = Future()
-    future.set_running_or_notify_cancel()
-    return future
 
 
 class Work:
@@ -44,27 +33,46 @@ class Work:
     def __init__(self) -> None:
         self.ticket, self.context, self.keeper = next(_tickets), copy_context(), Keeper()
         self.outcome: object = None
-        self.end: Future[None] = _running()
+        # Those of its latest turn, with that turn's delivery id.
+        self.locals: tuple[str, dict[str, Any]] = ("", {})
+        self.reporting: asyncio.Task[None] | None = None
+        self.end: Future[None] = running_future()
         self._response: dict[None, Future[_native._Response]] = {}
 
     @property
     def response(self) -> Future[_native._Response]:
         """Only a database makes a request wait, so the first thread to ask for this makes it."""
-        return self._response.setdefault(None, _running())
+        return self._response.setdefault(None, running_future())
+
+    def after_report(self, action: Callable[[], None]) -> None:
+        """A host may freeze or exit at the response or the end, so those wait for `on_turn_end`."""
+        if self.reporting:
+            self.reporting.add_done_callback(lambda _: action())
+        else:
+            action()
+
+    def respond(self, response: _native._Response) -> None:
+        if not self.response.done():
+            self.response.set_result(response)
 
 
 class Dispatcher:
-    def __init__(self, agents: Iterable[Agent]) -> None:
-        self.link, self.is_closed = _native.Link(), False
+    def __init__(self, agents: Iterable[Agent], hooks: Hooks) -> None:
+        self.link, self.hooks, self.is_closed = _native.Link(), hooks, False
         self.open: dict[int, Work] = {}
         # For what has no ticket, such as the turns of a test kit.
         self.background = Context().run(Work)
         self._agents = {agent.id: agent for agent in agents}
-        self._handlers: dict[int, asyncio.Task[None]] = {}
-        self._threads = Pool()
+        # By invocation.
+        self.tasks: dict[int, list[asyncio.Task[None]]] = {}
+        self.threads = Pool(hooks.log)
+        self._reporter = Reporter(hooks, self.threads)
+        # With OpenTelemetry, each running turn has a context in which its span is current.
+        self._traced: dict[str, Context] = {}
 
     def start(self, give: Give, loop: asyncio.AbstractEventLoop) -> Work | None:
         """Gives work to the link, from any thread. Its handlers will run on `loop`."""
+        self.hooks.log.follow_level()
         work, must_pull = Work(), None
         self.open[work.ticket] = work
         try:
@@ -80,7 +88,7 @@ class Dispatcher:
 
     async def run(self, give: Give) -> Any:
         """Returns or raises what the work does. Cancelling this cancels a delivery's turn."""
-        work = cast(Work, self.start(give, asyncio.get_running_loop()))
+        work = cast(Work, self.start(give, running_loop()))
         try:
             await asyncio.wrap_future(work.end)
         finally:
@@ -92,8 +100,8 @@ class Dispatcher:
     def _end(self, ticket: int, outcome: object) -> None:
         if work := self.open.pop(ticket, None):
             work.outcome = outcome
-            if isinstance(outcome, BaseException) and not work.response.done():
-                work.response.set_result(_STOPPED)
+            if isinstance(outcome, BaseException):
+                work.respond(_STOPPED)
             work.end.set_result(None)
 
     def _start_pulling(self) -> None:
@@ -106,108 +114,46 @@ class Dispatcher:
             for name, ticket, detail in steps:
                 work = self.open.get(ticket, self.background)
                 if name == "invoke":
-                    work.context.run(self._invoke, detail, work.keeper)
+                    self._invoke(detail, work)
                 elif name == "log":
-                    work.context.run(_native.log, detail[0], detail[1], None)
-                elif name == "cancel" and detail in self._handlers:
-                    self._handlers[detail].cancel()
+                    self._log(detail, work)
+                elif name == "cancel":
+                    for task in self.tasks.get(detail, ()):
+                        task.cancel()
                 elif name == "begin":
+                    self.hooks.log.follow_level()
                     self.open[ticket] = Context().run(Work)
                 elif name == "respond":
-                    work.response.set_result(detail)
+                    work.after_report(partial(work.respond, detail))
                 elif name == "end":
-                    self._end(ticket, detail)
+                    work.after_report(partial(self._end, ticket, detail))
 
     def _close_if_stopped(self, puller: asyncio.Task[None]) -> None:
         if puller.cancelled() or puller.exception():
             self.is_closed = True
             self.link.close()
-            for task in self._handlers.values():
+            for task in itertools.chain(*self.tasks.values()):
                 task.cancel()
             if self.open:
-                _native.log("error", f"an event loop stopped during {len(self.open)} of its turns", None)
+                self.hooks.log.write("error", f"an event loop stopped during {len(self.open)} of its turns")
             for ticket in list(self.open):
                 self._end(ticket, TurnEndedError("Its event loop stopped.", outcome="unknown"))
 
-    def _invoke(self, invocation: _native.Invocation, keeper: Keeper) -> None:
-        id, agent_id, name, event = invocation.names()
-        call = _HandlerCall(invocation, self._agents[agent_id], name, keeper)
-        try:
-            is_async = _is_async(call.handler)
-            ctx = CONTEXTS[event][is_async](invocation, keeper)
-            if is_async:
-                task = self._handlers[id] = asyncio.create_task(call.run_async(ctx))
-                task.add_done_callback(lambda _: call.fail_if_cancelled(self._handlers.pop(id)))
-            else:
-                # A thread cannot be cancelled, so the core counts it as running until it answers.
-                self._threads.run(lambda: call.run(ctx))
-        except _ENDS_A_TASK:
-            raise
-        except BaseException as error:
-            call.report(error)
+    def _invoke(self, invocation: _native.Invocation, work: Work) -> None:
+        _, agent_id, name, _, delivery_id = invocation.names()
+        if name != "onError" or work.locals[0] != delivery_id:
+            work.locals = (delivery_id, {})
+        call = HandlerCall(self, invocation, self._agents[agent_id], work.keeper, work.locals[1])
+        self._traced.get(delivery_id, work.context).run(call.start)
 
-
-class _HandlerCall:
-    def __init__(self, invocation: _native.Invocation, agent: Agent, name: str, keeper: Keeper) -> None:
-        self._invocation, self.handler, self._keeper = invocation, agent._handlers[name], keeper
-        self._describe, self._is_run = partial(agent._describe, name), name == "onRun"
-        self._arguments = [] if (error := invocation.error()) is None else [error]
-
-    def run(self, ctx: Any) -> None:
-        try:
-            if self._invocation.is_cancelled():
-                raise TurnEndedError("The turn was cut off while it waited for a thread.")
-            answer = self.handler(*self._arguments, ctx)
-            if inspect.iscoroutine(answer):
-                answer.close()
-                raise TypeError("A plain function returned a coroutine. Make the handler an `async def`.")
-            self._answer(self._show(ctx, answer) if self._is_producer(answer) else answer)
-        except BaseException as error:
-            self.report(error)
-
-    async def run_async(self, ctx: Any) -> None:
-        try:
-            answer = self.handler(*self._arguments, ctx)
-            # Twice for `return ctx.reply(...)`.
-            while inspect.isawaitable(answer):
-                answer = await answer
-            self._answer(await self._show(ctx, answer) if self._is_producer(answer) else answer)
-        except _ENDS_A_TASK:
-            raise
-        except BaseException as error:
-            self.report(error)
-
-    def _is_producer(self, answer: object) -> bool:
-        if self._is_run and isinstance(answer, Iterable):
-            # These are content, though Python can iterate over them.
-            return not (isinstance(answer, str | bytes | Mapping) or hasattr(answer, "model_dump"))
-        return isinstance(answer, _PRODUCERS)
-
-    def _show(self, ctx: Any, producer: object) -> Any:
-        return ctx.relay(producer) if self._is_run else ctx.stream(producer)
-
-    def _answer(self, answer: object) -> None:
-        if answer is SUPPRESS:
-            self._invocation.suppress()
-        else:
-            self._invocation.answer(None if isinstance(answer, (MessageBase, Relayed)) else answer)
-
-    def fail_if_cancelled(self, task: asyncio.Task[None]) -> None:
-        if task.cancelled() or task.exception():
-            # If the whole loop is stopping, the link closes first, and a store gets the turn back.
-            task.get_loop().call_soon(self._fail, TurnEndedError("The handler was cancelled."))
-
-    def _fail(self, error: BaseException) -> None:
-        self._invocation.fail(self._keeper.keep(error), f"{self._describe()} raised {type(error).__name__}")
-
-    def report(self, error: BaseException) -> None:
-        if not (self._invocation.is_cancelled() and isinstance(error, TurnEndedError)):
-            _native.log("error", f"{self._describe()} raised", error)
-        self._fail(error)
-
-
-def _is_async(handler: Callable[..., Any]) -> bool:
-    if inspect.iscoroutinefunction(handler):
-        return True
-    forms = (handler, inspect.unwrap(handler), type(handler).__call__)
-    return any(inspect.iscoroutinefunction(form) or inspect.isasyncgenfunction(form) for form in forms)
+    def _log(self, record: _logs.Record, work: Work) -> None:
+        _, name, _, fields, error = record
+        delivery_id = fields.get("delivery_id", "")
+        if name == "turn.start" and _logs.telemetry:
+            self._traced[delivery_id] = work.context.copy()
+        context = self._traced.get(delivery_id, work.context)
+        context.run(_native.log, self.hooks.log, record)
+        if name == "turn.end":
+            self._traced.pop(delivery_id, None)
+            if self.hooks.on_turn_end:
+                work.reporting = context.run(self._reporter.start, fields, error)

@@ -8,9 +8,9 @@ import re
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from . import _native
 from ._api.errors import ConfigError
 from ._api.verbs import Showable
+from ._logs import DEFAULT
 from ._streams import RunEvent
 from ._turn import AsyncMessageHandle, MessageHandle, Relayed
 
@@ -26,6 +26,17 @@ _RunHandler: TypeAlias = (
     Callable[[_Plain], _RunAnswer] | Callable[[_Async], Awaitable[_RunAnswer] | AsyncIterable[RunEvent]]
 )
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Function:
+    """One of the user's, which runs on the event loop or else on a thread."""
+
+    def __init__(self, call: Callable[..., Any]) -> None:
+        forms = (call, inspect.unwrap(call), type(call).__call__)
+        self.call = call
+        self.is_async = any(map(inspect.iscoroutinefunction, forms)) or any(
+            map(inspect.isasyncgenfunction, forms)
+        )
 
 
 class Handlers:
@@ -46,7 +57,7 @@ class Handlers:
         """
         self._id, self._overlap, self._quiet = id, overlap, quiet
         # By the core's names, such as `onMessage`.
-        self._handlers: dict[str, Callable[..., Any]] = {}
+        self._handlers: dict[str, Function] = {}
         self._is_serving = False
 
     def _add(self, event: str, handler: _Function) -> _Function:
@@ -56,7 +67,7 @@ class Handlers:
         if self._is_serving and event not in self._handlers:
             raise ConfigError(f"A bridge is already serving this agent. Add {name} before it starts.")
         if event in self._handlers:
-            _native.log("warn", f"{name} is set twice, and only the last runs. Have one call the other", None)
+            DEFAULT.write("warn", f"{name} is set twice, and only the last runs. Have one call the other")
         arguments = ["error", "ctx"] if event == "onError" else ["ctx"]
         try:
             # Some built-in functions have no signature.
@@ -64,8 +75,8 @@ class Handlers:
                 inspect.signature(handler, follow_wrapped=False).bind(*arguments)
         except TypeError:
             fix = f"make it take `({', '.join(arguments)})`. The event is in `ctx`, as in `ctx.message`"
-            _native.log("warn", f"{name} will fail when it is called; {fix}", None)
-        self._handlers[event] = handler
+            DEFAULT.write("warn", f"{name} will fail when it is called; {fix}")
+        self._handlers[event] = Function(handler)
         return handler
 
     def _outline(self) -> tuple[str, list[str], str | None, float | None]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable, Iterable, Mapping, MutableMapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, MutableMapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from . import _native
 from ._api.errors import ConfigError, UnavailableError
+from ._asyncio import running_loop
 from ._dispatch import Work
 
 if TYPE_CHECKING:
@@ -63,6 +65,10 @@ class BridgeResponse:
     """JSON."""
 
 
+def to_response(status: int, headers: list[tuple[str, str]], body: bytes) -> BridgeResponse:
+    return BridgeResponse(status=status, headers=dict(headers), body=body)
+
+
 def _with_length(headers: Iterable[tuple[str, str]], body: bytes) -> list[tuple[str, str]]:
     return [*headers, ("content-length", str(len(body)))]
 
@@ -107,22 +113,57 @@ class AsgiApp:
         if turn and not self._has_lifespan:
             await self._hold(turn)
 
+    async def answer_for_view(self, request: _native.Request) -> _native._Response:
+        """For a framework that sends the response itself, so that no call can be held open."""
+        response, turn = await self._bridge._handle_async(request)
+        if turn and not self._has_lifespan:
+            self._held_calls += 1
+            asyncio.wrap_future(turn.end).add_done_callback(self._release)
+            self._start_watching()
+            # Otherwise uvicorn would end the process at once, without Python's exit hooks.
+            server = self._bridge._serving().server
+            if self._watcher and server and server.tasks is not None and self._watcher not in server.tasks:
+                server.tasks.add(self._watcher)
+                self._watcher.add_done_callback(server.tasks.discard)
+        return response
+
+    @asynccontextmanager
+    async def lifespan(self) -> AsyncIterator[None]:
+        running_loop()
+        self._bridge._reopen()
+        if self._bridge._has_database:
+            # The core logs an outage, and goes on trying.
+            with suppress(UnavailableError):
+                await self._bridge.start_async()
+        self._has_lifespan = True
+        try:
+            yield
+            await self._bridge.close_async()
+        finally:
+            self._has_lifespan = False
+
     async def _hold(self, turn: Work) -> None:
         """A mounted application hears of no shutdown, but the server waits for its open calls."""
         serving = self._bridge._serving()
-        is_stopping = serving.server.is_stopping if serving.server else None
-        if is_stopping and (self._watcher is None or self._watcher.done()):
-            self._watcher = asyncio.create_task(self._watch(is_stopping))
         self._held_calls += 1
+        self._start_watching()
         try:
             await asyncio.wrap_future(turn.end)
         except asyncio.CancelledError:
-            if is_stopping and is_stopping():
+            if serving.server and serving.server.is_stopping and serving.server.is_stopping():
                 self._bridge._retire()
                 serving.cut_off()
             raise
         finally:
-            self._held_calls -= 1
+            self._release()
+
+    def _release(self, _: object = None) -> None:
+        self._held_calls -= 1
+
+    def _start_watching(self) -> None:
+        server = self._bridge._serving().server
+        if server and server.is_stopping and (self._watcher is None or self._watcher.done()):
+            self._watcher = asyncio.create_task(self._watch(server.is_stopping))
 
     async def _watch(self, is_stopping: Callable[[], bool]) -> None:
         while self._held_calls and not is_stopping():  # noqa: ASYNC110, since uvicorn has only a flag
@@ -132,23 +173,14 @@ class AsgiApp:
 
     async def _live(self, receive: _Receive, send: _Send) -> None:
         await receive()
-        self._bridge._reopen()
-        try:
-            if self._bridge._has_database:
-                await self._bridge.start_async()
-        except UnavailableError:
-            # The core logs it, and goes on trying.
-            pass
-        except ConfigError as error:
-            await send({"type": "lifespan.startup.failed", "message": str(error)})
-            return
-        self._has_lifespan = True
-        try:
+        async with AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(self.lifespan())
+            except (ConfigError, RuntimeError) as error:
+                await send({"type": "lifespan.startup.failed", "message": str(error)})
+                return
             await send({"type": "lifespan.startup.complete"})
             await receive()
-            await self._bridge.close_async()
-        finally:
-            self._has_lifespan = False
         await send({"type": "lifespan.shutdown.complete"})
 
 
@@ -157,20 +189,29 @@ def _length(header: str) -> float | None:
     return float(header) if header.isdecimal() else None
 
 
-def answer_wsgi(
-    bridge: Bridge, environ: Mapping[str, Any], start_response: Callable[..., Any]
-) -> list[bytes]:
+def read_request(
+    bridge: Bridge, environ: Mapping[str, Any], read: Callable[[int], bytes], *, ends_itself: bool
+) -> _native.Request:
+    """Reads no more of the body than the bridge would take."""
     method, stated = environ["REQUEST_METHOD"], _length(str(environ.get("CONTENT_LENGTH", "")))
     query, signature = environ.get("QUERY_STRING", ""), environ.get("HTTP_NOVU_SIGNATURE")
     request = bridge._serving().core.request(method, query, signature, stated or 0)
     # Unless the server marks the body's end, a read past it would wait for ever.
-    left = (math.inf if environ.get("wsgi.input_terminated") else 0) if stated is None else stated
-    while (
-        left and request.wants_more() and (piece := environ["wsgi.input"].read(int(min(left, _READ_BYTES))))
-    ):
-        request.push(bytes(piece))
+    left = (math.inf if ends_itself else 0) if stated is None else stated
+    while left and request.wants_more() and (piece := read(int(min(left, _READ_BYTES)))):
+        request.push(piece)
         left -= len(piece)
-    response = bridge._handle(request)
+    return request
+
+
+def answer_wsgi(
+    bridge: Bridge, environ: Mapping[str, Any], start_response: Callable[..., Any]
+) -> list[bytes]:
+    def read(size: int) -> bytes:
+        return bytes(environ["wsgi.input"].read(size))
+
+    ends_itself = bool(environ.get("wsgi.input_terminated"))
+    response = bridge._handle(read_request(bridge, environ, read, ends_itself=ends_itself))
     headers = _with_length(response.headers.items(), response.body)
     start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)
-    return [] if method == "HEAD" else [response.body]
+    return [] if environ["REQUEST_METHOD"] == "HEAD" else [response.body]

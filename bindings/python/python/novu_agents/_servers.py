@@ -18,6 +18,8 @@ class Server:
     shutdown_limit: float | None = None
     """How long it lets a worker take to stop."""
     is_stopping: Callable[[], bool] | None = None
+    tasks: set[asyncio.Task[None]] | None = None
+    """Those that it waits for as it stops."""
 
     @property
     def shutdown_timeout(self) -> float | None:
@@ -40,6 +42,7 @@ def find() -> Server:
             config = getattr(owner, "config", None)
             limits.append(getattr(config, "timeout_graceful_shutdown", None))
             server.is_stopping = _watching(owner)
+            server.tasks = getattr(getattr(owner, "server_state", None), "tasks", None)
         server.workers = max(server.workers, getattr(config, "workers", None) or 1)
     server.shutdown_limit = min((limit for limit in limits if limit is not None), default=None)
     return server

@@ -8,23 +8,29 @@ import math
 import weakref
 from asyncio import AbstractEventLoop
 
-from . import _asyncio, _native, _servers, _threads
+from . import _asyncio, _logs, _native, _servers, _threads
 from ._agent import Agent
 from ._dispatch import Dispatcher, Work
+from ._middleware import Hooks
 
 _LAST_LINES_SECONDS = 5
 
 
 class Serving:
-    def __init__(self, core: _native.Bridge, agents: list[Agent], shutdown_timeout: float | None) -> None:
+    def __init__(
+        self, core: _native.Bridge, agents: list[Agent], hooks: Hooks, shutdown_timeout: float | None
+    ) -> None:
+        self._hooks = hooks
         self.core, self._agents, self._shutdown_timeout = core, agents, shutdown_timeout
         self.server: _servers.Server | None = None
         self._dispatchers = weakref.WeakKeyDictionary[AbstractEventLoop, Dispatcher]()
 
     def dispatcher(self, loop: AbstractEventLoop) -> Dispatcher:
-        known = self._dispatchers.get(loop) or self._dispatchers.setdefault(loop, Dispatcher(self._agents))
+        known = self._dispatchers.get(loop) or self._dispatchers.setdefault(
+            loop, Dispatcher(self._agents, self._hooks)
+        )
         if known.is_closed:
-            known = self._dispatchers[loop] = Dispatcher(self._agents)
+            known = self._dispatchers[loop] = Dispatcher(self._agents, self._hooks)
         return known
 
     def receive(
@@ -35,6 +41,8 @@ class Serving:
             self.server = _servers.find()
             if self.server.workers > 1:
                 self.core.note_several_workers(f"the server has {self.server.workers} workers")
+        if _logs.telemetry:
+            _logs.telemetry.carry(request)
         received: list[_native._Received] = []
 
         def give(link: _native.Link, ticket: int) -> bool | None:

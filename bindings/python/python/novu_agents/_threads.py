@@ -17,10 +17,32 @@ from collections.abc import Callable, Coroutine
 from functools import cache, partial
 from typing import Any, TypeVar, cast
 
-from . import _native
+from . import _gevent
+from ._logs import DEFAULT, Log
 
 _T = TypeVar("_T")
 _HANDLER_THREADS = 256
+
+clean_ups: set[Callable[[], None]] = set()
+"""Each is called on a thread of ours after the user's code, for a framework that keeps things by thread."""
+
+
+def running_future() -> concurrent.futures.Future[_T]:
+    """A future that nobody who waits for it can cancel."""
+    future: concurrent.futures.Future[_T] = concurrent.futures.Future()
+    future.set_running_or_notify_cancel()
+    return future
+
+
+def _run_and_clean_up(work: Callable[[], object]) -> None:
+    try:
+        work()
+    finally:
+        for clean_up in clean_ups.copy():
+            try:
+                clean_up()
+            except Exception as error:
+                DEFAULT.write("error", f"the clean-up after a handler failed: {error!r}", error)
 
 
 def start_thread(work: Callable[[], object]) -> None:
@@ -28,7 +50,10 @@ def start_thread(work: Callable[[], object]) -> None:
 
     It is a daemon, so that code that was cut off does not hold up the exit.
     """
-    job = partial(contextvars.copy_context().run, work)
+    _start(partial(contextvars.copy_context().run, _run_and_clean_up, work))
+
+
+def _start(job: Callable[[], object]) -> None:
     try:
         threading.Thread(target=job, name="novu-agents handler", daemon=True).start()
     except RuntimeError:
@@ -40,16 +65,17 @@ def start_thread(work: Callable[[], object]) -> None:
 class Pool:
     """The threads of plain `def` handlers. Unlike an executor's, they are daemons, and none stays idle."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: Log) -> None:
+        self._log = log
         self._lock, self._threads, self._has_warned = threading.Lock(), 0, False
         self._waiting = collections.deque[Callable[[], object]]()
 
     def run(self, work: Callable[[], object]) -> None:
-        job = partial(contextvars.copy_context().run, work)
+        job = partial(contextvars.copy_context().run, _run_and_clean_up, work)
         with self._lock:
             has_room = self._threads < _HANDLER_THREADS
             if has_room:
-                start_thread(partial(self._work, job))
+                _start(partial(self._work, job))
                 self._threads += 1
             else:
                 self._waiting.append(job)
@@ -58,7 +84,7 @@ class Pool:
             problem = (
                 f"{_HANDLER_THREADS} plain `def` handlers are running, so further turns wait for a thread"
             )
-            _native.log("warn", f"{problem}. Use `async def`, or more workers with a store", None)
+            self._log.write("warn", f"{problem}. Use `async def`, or more workers with a store")
 
     def _work(self, job: Callable[[], object] | None) -> None:
         while job:
@@ -66,6 +92,30 @@ class Pool:
             with self._lock:
                 job = self._waiting.popleft() if self._waiting else None
                 self._threads -= job is None
+
+
+class Job:
+    """Blocking code that one thread runs and a task waits for."""
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        self._work = work
+        # asyncio would swap some exceptions for its own, so they travel as a result.
+        self._ended: concurrent.futures.Future[tuple[object, BaseException | None]] = running_future()
+
+    def run(self) -> None:
+        try:
+            self._ended.set_result((self._work(), None))
+        except BaseException as error:
+            self._ended.set_result((None, error))
+
+    async def wait(self) -> None:
+        await asyncio.wrap_future(self._ended)
+
+    def result(self) -> object:
+        value, error = self._ended.result()
+        if error is not None:
+            raise error
+        return value
 
 
 class _OwnLoop:
@@ -90,6 +140,8 @@ class _OwnLoop:
             self.spare_jobs.get()()
 
     def _run(self) -> None:
+        if _gevent.is_active():
+            _gevent.hide_loop()
         while True:
             # asyncio lets these out of any task, and they must not end the other turns.
             with contextlib.suppress(SystemExit, KeyboardInterrupt):

@@ -13,6 +13,7 @@ from ._failures import Keeper
 from ._streams import Producer, RunEvent, RunProducer
 from ._verbs import _Handle
 from ._waiting import Pending, awaitable, blocking, run
+from ._writer import AsyncStreamWriter, StreamWriter
 
 _T = TypeVar("_T")
 Later: TypeAlias = Coroutine[Any, Any, _T]
@@ -55,6 +56,10 @@ class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
         id = Producer(self._core, chunks, self._keeper).run_blocking()
         return None if id is None else self.message_handle(id)
 
+    def stream_writer(self) -> StreamWriter:
+        """Starts a stream that you feed yourself, as from a callback."""
+        return StreamWriter(self._core.stream_writer(), self.message_handle)
+
     def relay(self, events: Iterable[RunEvent] | AsyncIterable[RunEvent]) -> Relayed[MessageHandle]:
         """Shows a model's run: its text as a stream, its tools as steps, and its approvals as cards.
 
@@ -88,6 +93,10 @@ class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHa
             return None if id is None else self.message_handle(id)
 
         return Pending(wait)
+
+    def stream_writer(self) -> AsyncStreamWriter:
+        """See `Turn.stream_writer`."""
+        return AsyncStreamWriter(self._core.stream_writer(), self.message_handle)
 
     def relay(
         self, events: Iterable[RunEvent] | AsyncIterable[RunEvent]

@@ -8,16 +8,18 @@ def test_echo():
 from __future__ import annotations
 
 import base64
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Iterable, Mapping
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Generic, Literal, TypeVar, cast
 
 from . import _asyncio, _native, _threads
 from ._agent import Agent
 from ._api.errors import TurnEndedError
+from ._client import AsyncClient, Client
 from ._dispatch import Dispatcher
+from ._middleware import Hooks, Middleware
 from ._turn import Later
 from .generated.signals import Trigger
 from .generated.turns import ConversationRef, Platform
@@ -64,6 +66,8 @@ class _Kit(Generic[_Replies]):
         ingest: bool | None = None,
         turn_deadline: float | None = None,
         release: Literal["3.19", "later"] = "later",
+        conversation_id: str | None = None,
+        middleware: Iterable[Middleware] = (),
     ) -> None:
         """Opens a conversation with the first of `agents`.
 
@@ -75,6 +79,8 @@ class _Kit(Generic[_Replies]):
         :param ingest: Without it, turns answer over the reply route. On by default, but off on 3.19.
         :param turn_deadline: How many seconds a turn may run before it fails. The default is 30.
         :param release: The generation of Novu's server. Self-hosted users run `"3.19"`.
+        :param conversation_id: By default, each kit has its own.
+        :param middleware: What your bridge is given with `use`, the outermost first.
         """
         if not all(isinstance(agent, Agent) for agent in agents):
             raise TypeError("A test kit takes each `Agent` as an argument of its own.")
@@ -88,9 +94,13 @@ class _Kit(Generic[_Replies]):
             "ingest": ingest,
             "turnDeadlineSeconds": turn_deadline,
             "release": release,
+            "conversationId": conversation_id,
         }
         handlers = [agent._outline() for agent in agents]
-        self._dispatcher = Dispatcher(agents)
+        hooks = Hooks()
+        for each in middleware:
+            hooks.use(each)
+        self._dispatcher = Dispatcher(agents, hooks)
         starting = _native.TestKit.start(handlers, options, self._dispatcher.link)
         self._open: _native.TestKit | None = starting.wait()
         self._last_seen: dict[str, Any] = {}
@@ -197,6 +207,11 @@ class TestKit(_Kit[list[ShownMessage]]):
     def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> list[ShownMessage]:
         return _threads.wait(work)
 
+    @cached_property
+    def client(self) -> Client:
+        """A client of the kit's emulator."""
+        return Client(**self.client_options)
+
     def close(self) -> None:
         """Cuts off any turn that is still running, and stops the emulator."""
         _threads.wait(self._close())
@@ -213,6 +228,11 @@ class AsyncTestKit(_Kit[Later[list[ShownMessage]]]):
 
     def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> Later[list[ShownMessage]]:
         return work
+
+    @cached_property
+    def client(self) -> AsyncClient:
+        """A client of the kit's emulator."""
+        return AsyncClient(**self.client_options)
 
     async def close(self) -> None:
         """See `TestKit.close`."""

@@ -30,6 +30,7 @@ pub fn bridge(keywords: &Keywords<'_>) -> Result<host::BridgeOptions> {
         shutdown_timeout: value(keywords, "shutdown_timeout")?,
         store: setting(keywords, "store")?,
         retention: value(keywords, "retention")?,
+        previous_secret_keys: value(keywords, "previous_secret_keys")?,
     })
 }
 pub fn turn(keywords: &Keywords<'_>) -> Result<host::TurnOptions> {

@@ -33,12 +33,18 @@ if _typing.TYPE_CHECKING:
     from .._context import ToolDecision as ToolDecision
     from .._http import BridgeRequest as BridgeRequest
     from .._http import BridgeResponse as BridgeResponse
+    from .._middleware import AsyncNext as AsyncNext
+    from .._middleware import Next as Next
     from .._remote import remote_runner as remote_runner
+    from .._reports import BridgeStats as BridgeStats
+    from .._reports import TurnReport as TurnReport
     from .._turn import AsyncMessageHandle as AsyncMessageHandle
     from .._turn import AsyncTurn as AsyncTurn
     from .._turn import MessageHandle as MessageHandle
     from .._turn import Relayed as Relayed
     from .._turn import Turn as Turn
+    from .._writer import AsyncStreamWriter as AsyncStreamWriter
+    from .._writer import StreamWriter as StreamWriter
     from .._api.verbs import Metadata as Metadata
 
 _MODULE_OF = {
@@ -72,11 +78,17 @@ _MODULE_OF = {
     "ToolDecision": "_context",
     "BridgeRequest": "_http",
     "BridgeResponse": "_http",
+    "AsyncNext": "_middleware",
+    "Next": "_middleware",
     "remote_runner": "_remote",
+    "BridgeStats": "_reports",
+    "TurnReport": "_reports",
     "AsyncMessageHandle": "_turn",
     "AsyncTurn": "_turn",
     "MessageHandle": "_turn",
     "Relayed": "_turn",
     "Turn": "_turn",
+    "AsyncStreamWriter": "_writer",
+    "StreamWriter": "_writer",
     "Metadata": "_api.verbs",
 }

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from logging import Logger
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from .._agent import Agent
+from .._client import AsyncClient, Client
+from .._reports import TurnReport
+
+CONNECTION_OPTIONS = (
+    "secret_key",
+    "api_url",
+    "region",
+    "timeout",
+    "max_retries",
+    "resend_when_unsure",
+    "ca_file",
+)
 
 
 class BridgeOptions:
@@ -32,6 +45,10 @@ class BridgeOptions:
         shutdown_timeout: float | None = None,
         store: str | None = None,
         retention: float | None = None,
+        previous_secret_keys: Sequence[str] | None = None,
+        client: Client | AsyncClient | None = None,
+        logger: Logger | None = None,
+        on_turn_end: Callable[[TurnReport], object] | None = None,
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
@@ -64,6 +81,14 @@ class BridgeOptions:
             `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
         :param retention: How long a database store keeps what has finished. The default is 30 days.
             Give it in seconds.
+        :param previous_secret_keys: Other keys that a delivery may be signed with, while you change the
+            key. Answers use `secret_key`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas
+            separate them.
+        :param client: The client to answer with, in place of `secret_key` and the other connection
+            options.
+        :param logger: Where its logs go. The default is its client's logger, or else `novu_agents`.
+        :param on_turn_end: Is called once for each turn, however it ended. It may be async, and
+            otherwise runs on a thread.
         """
         options = {
             "turn_deadline": turn_deadline,
@@ -82,6 +107,10 @@ class BridgeOptions:
             "shutdown_timeout": shutdown_timeout,
             "store": store,
             "retention": retention,
+            "previous_secret_keys": previous_secret_keys,
+            "client": client,
+            "logger": logger,
+            "on_turn_end": on_turn_end,
         }
         self._configure(agents, options)
 

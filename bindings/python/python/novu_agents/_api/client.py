@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +14,7 @@ from .._lazy import load, lock_free
 
 if TYPE_CHECKING:
     from contextlib import AbstractAsyncContextManager, AbstractContextManager
+    from logging import Logger
 
     from .._turn import AsyncTurn, Turn
     from ..generated import ConversationRef
@@ -35,6 +36,7 @@ class _ClientOptions(ClientBase):
         ca_file: str | PathLike[str] | None = None,
         bearer_token: str | Callable[[], str | Awaitable[str]] | None = None,
         environment_id: str | None = None,
+        logger: Logger | None = None,
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
@@ -54,6 +56,7 @@ class _ClientOptions(ClientBase):
         :param environment_id: The environment that the token acts in. The default is
             `NOVU_ENVIRONMENT_ID`, or else the secret key's environment, or else the only one that the
             token sees.
+        :param logger: Where its logs go. The default is the logger `novu_agents`.
         """
         options = {
             "secret_key": secret_key,
@@ -65,6 +68,7 @@ class _ClientOptions(ClientBase):
             "ca_file": ca_file,
             "bearer_token": bearer_token,
             "environment_id": environment_id,
+            "logger": logger,
         }
         self._configure(options)
 

@@ -73,6 +73,16 @@ class _AnyEvent(EventMethods[_Bytes]):
         """1, and one higher each time that a database store runs this delivery again."""
         return int(self._event.member("attempt"))
 
+    @cached_property
+    def event(self) -> str:
+        """Novu's name for the event, such as `on_message`."""
+        return str(self._event.member("event"))
+
+    @cached_property
+    def delivery_id(self) -> str:
+        """Novu's id of the delivery. Every resolve of one conversation has the same."""
+        return str(self._event.member("deliveryId"))
+
 
 class Context(_AnyEvent[bytes], Once, ModelInput, Turn):
     """What every plain `def` handler has. `on_resolve` and `on_error` take this."""

@@ -40,41 +40,91 @@ class Agents(Methods):
     It is `Client.agents`.
     """
 
-    def create(self, agent: NewAgent | Mapping[str, Any]) -> AgentRecord:
-        """Creates an agent. Use the identifier that comes back: Novu changes one that is taken."""
-        return self._call(AgentRecord, "agents.create", agent=agent)
+    def create(self, agent: NewAgent | Mapping[str, Any], *, timeout: float | None = None) -> AgentRecord:
+        """Creates an agent. Use the identifier that comes back: Novu changes one that is taken.
 
-    def get(self, agent_id: str) -> AgentRecord:
-        """One agent. For a managed one, with its prompt and tools."""
-        return self._call(AgentRecord, "agents.get", agentId=agent_id)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(AgentRecord, "agents.create", agent=agent, timeout=timeout)
 
-    def update(self, agent_id: str, update: AgentUpdate | Mapping[str, Any]) -> AgentRecord:
-        """Changes an agent. In production Novu takes only `active` and `bridge_url`."""
-        return self._call(AgentRecord, "agents.update", agentId=agent_id, update=update)
+    def get(self, agent_id: str, *, timeout: float | None = None) -> AgentRecord:
+        """One agent. For a managed one, with its prompt and tools.
 
-    def set_bridge(self, agent_id: str, update: BridgeUpdate | Mapping[str, Any]) -> AgentRecord:
-        """Changes where Novu calls an agent. An empty text clears a URL."""
-        return self._call(AgentRecord, "agents.setBridge", agentId=agent_id, update=update)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(AgentRecord, "agents.get", agentId=agent_id, timeout=timeout)
 
-    def delete(self, agent_id: str, *, delete_from_provider: bool = False) -> None:
+    def update(
+        self,
+        agent_id: str,
+        update: AgentUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> AgentRecord:
+        """Changes an agent. In production Novu takes only `active` and `bridge_url`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(AgentRecord, "agents.update", agentId=agent_id, update=update, timeout=timeout)
+
+    def set_bridge(
+        self,
+        agent_id: str,
+        update: BridgeUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> AgentRecord:
+        """Changes where Novu calls an agent. An empty text clears a URL.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(AgentRecord, "agents.setBridge", agentId=agent_id, update=update, timeout=timeout)
+
+    def delete(
+        self,
+        agent_id: str,
+        *,
+        delete_from_provider: bool = False,
+        timeout: float | None = None,
+    ) -> None:
         """Deletes an agent and its links.
 
         :param delete_from_provider: Archives a managed agent at its provider too.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        self._call(object, "agents.delete", agentId=agent_id, deleteFromProvider=delete_from_provider)
+        self._call(
+            object,
+            "agents.delete",
+            agentId=agent_id,
+            deleteFromProvider=delete_from_provider,
+            timeout=timeout,
+        )
 
-    def link(self, agent_id: str, integration_identifier: str) -> AgentLink:
-        """Links an integration that exists."""
+    def link(self, agent_id: str, integration_identifier: str, *, timeout: float | None = None) -> AgentLink:
+        """Links an integration that exists.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return self._call(
             AgentLink,
             "agents.link",
             agentId=agent_id,
             integrationIdentifier=integration_identifier,
+            timeout=timeout,
         )
 
-    def link_provider(self, agent_id: str, provider_id: str) -> AgentLink:
-        """Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself."""
-        return self._call(AgentLink, "agents.linkProvider", agentId=agent_id, providerId=provider_id)
+    def link_provider(self, agent_id: str, provider_id: str, *, timeout: float | None = None) -> AgentLink:
+        """Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(
+            AgentLink,
+            "agents.linkProvider",
+            agentId=agent_id,
+            providerId=provider_id,
+            timeout=timeout,
+        )
 
     def list_links(
         self,
@@ -82,11 +132,13 @@ class Agents(Methods):
         *,
         integration_identifier: str | None = None,
         page_size: int | None = None,
+        timeout: float | None = None,
     ) -> Iterator[AgentLink]:
         """An agent's links.
 
         :param integration_identifier: Only the links to this integration.
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return self._rows(
             AgentLink,
@@ -94,21 +146,36 @@ class Agents(Methods):
             agentId=agent_id,
             integrationIdentifier=integration_identifier,
             pageSize=page_size,
+            timeout=timeout,
         )
 
-    def relink(self, agent_id: str, link_id: str, integration_identifier: str) -> AgentLink:
-        """Points a link at another integration."""
+    def relink(
+        self,
+        agent_id: str,
+        link_id: str,
+        integration_identifier: str,
+        *,
+        timeout: float | None = None,
+    ) -> AgentLink:
+        """Points a link at another integration.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return self._call(
             AgentLink,
             "agents.relink",
             agentId=agent_id,
             linkId=link_id,
             integrationIdentifier=integration_identifier,
+            timeout=timeout,
         )
 
-    def unlink(self, agent_id: str, link_id: str) -> None:
-        """Removes a link."""
-        self._call(object, "agents.unlink", agentId=agent_id, linkId=link_id)
+    def unlink(self, agent_id: str, link_id: str, *, timeout: float | None = None) -> None:
+        """Removes a link.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        self._call(object, "agents.unlink", agentId=agent_id, linkId=link_id, timeout=timeout)
 
     def send_welcome(
         self,
@@ -116,10 +183,12 @@ class Agents(Methods):
         integration_identifier: str,
         *,
         conversation_id: str | None = None,
+        timeout: float | None = None,
     ) -> WelcomeResult:
         """Sends Novu's welcome message over a linked integration.
 
         :param conversation_id: The conversation that it belongs to.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return self._call(
             WelcomeResult,
@@ -127,11 +196,15 @@ class Agents(Methods):
             agentId=agent_id,
             integrationIdentifier=integration_identifier,
             conversationId=conversation_id,
+            timeout=timeout,
         )
 
-    def draft(self, prompt: str) -> AgentDraft:
-        """Has Novu propose a managed agent for a description of 8 to 2,000 characters. Nothing is stored."""
-        return self._call(AgentDraft, "agents.draft", prompt=prompt)
+    def draft(self, prompt: str, *, timeout: float | None = None) -> AgentDraft:
+        """Has Novu propose a managed agent for a description of 8 to 2,000 characters. Nothing is stored.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(AgentDraft, "agents.draft", prompt=prompt, timeout=timeout)
 
     def connector(
         self,
@@ -142,6 +215,7 @@ class Agents(Methods):
         region: str | None = None,
         workspace_id: str | None = None,
         environment_id: str | None = None,
+        timeout: float | None = None,
     ) -> Connector:
         """Finds an active connector, or else creates one with the given key. One that is found keeps its
         own key.
@@ -151,6 +225,7 @@ class Agents(Methods):
         :param region: For Claude on AWS, the region.
         :param workspace_id: The provider's workspace. Claude on AWS needs it.
         :param environment_id: An environment that exists at the provider.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return self._call(
             Connector,
@@ -161,6 +236,7 @@ class Agents(Methods):
             region=region,
             workspaceId=workspace_id,
             environmentId=environment_id,
+            timeout=timeout,
         )
 
     def verify_credentials(
@@ -170,12 +246,14 @@ class Agents(Methods):
         api_key: str,
         region: str | None = None,
         workspace_id: str | None = None,
+        timeout: float | None = None,
     ) -> None:
         """Tries a key at its provider, and stores nothing. A key that is refused is an error.
 
         :param api_key: The provider's key. Whitespace around it is fine.
         :param region: For Claude on AWS, the region.
         :param workspace_id: The provider's workspace. Claude on AWS needs it.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         self._call(
             object,
@@ -184,37 +262,81 @@ class Agents(Methods):
             apiKey=api_key,
             region=region,
             workspaceId=workspace_id,
+            timeout=timeout,
         )
 
-    def runtime_config(self, agent_id: str) -> RuntimeConfig:
-        """A managed agent's model, prompt, tools and skills. Needs `bearer_token`."""
-        return self._call(RuntimeConfig, "agents.runtimeConfig", agentId=agent_id)
+    def runtime_config(self, agent_id: str, *, timeout: float | None = None) -> RuntimeConfig:
+        """A managed agent's model, prompt, tools and skills. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(RuntimeConfig, "agents.runtimeConfig", agentId=agent_id, timeout=timeout)
 
     def update_runtime_config(
         self,
         agent_id: str,
         update: RuntimeConfigUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
     ) -> RuntimeConfig:
         """Changes a managed agent's model, prompt, tools or skills. A list replaces the old one. Needs
         `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._call(RuntimeConfig, "agents.updateRuntimeConfig", agentId=agent_id, update=update)
+        return self._call(
+            RuntimeConfig,
+            "agents.updateRuntimeConfig",
+            agentId=agent_id,
+            update=update,
+            timeout=timeout,
+        )
 
-    def mcp_servers(self, agent_id: str) -> list[McpEnablement]:
-        """An agent's MCP servers. Needs `bearer_token`."""
-        return self._call(list[McpEnablement], "agents.mcpServers", agentId=agent_id)
+    def mcp_servers(self, agent_id: str, *, timeout: float | None = None) -> list[McpEnablement]:
+        """An agent's MCP servers. Needs `bearer_token`.
 
-    def enable_mcp_server(self, agent_id: str, mcp_id: str) -> McpEnablement:
-        """Turns on a server from Novu's catalogue. Needs `bearer_token`."""
-        return self._call(McpEnablement, "agents.enableMcpServer", agentId=agent_id, mcpId=mcp_id)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(list[McpEnablement], "agents.mcpServers", agentId=agent_id, timeout=timeout)
 
-    def disable_mcp_server(self, agent_id: str, mcp_id: str) -> None:
-        """Turns a server off. Every subscriber's connection to it is removed. Needs `bearer_token`."""
-        self._call(object, "agents.disableMcpServer", agentId=agent_id, mcpId=mcp_id)
+    def enable_mcp_server(self, agent_id: str, mcp_id: str, *, timeout: float | None = None) -> McpEnablement:
+        """Turns on a server from Novu's catalogue. Needs `bearer_token`.
 
-    def replace_mcp_servers(self, agent_id: str, mcp_ids: Sequence[str]) -> McpReplacement:
-        """Makes these the agent's servers, up to 64. Look at the result's `failed`. Needs `bearer_token`."""
-        return self._call(McpReplacement, "agents.replaceMcpServers", agentId=agent_id, mcpIds=mcp_ids)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(
+            McpEnablement,
+            "agents.enableMcpServer",
+            agentId=agent_id,
+            mcpId=mcp_id,
+            timeout=timeout,
+        )
+
+    def disable_mcp_server(self, agent_id: str, mcp_id: str, *, timeout: float | None = None) -> None:
+        """Turns a server off. Every subscriber's connection to it is removed. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        self._call(object, "agents.disableMcpServer", agentId=agent_id, mcpId=mcp_id, timeout=timeout)
+
+    def replace_mcp_servers(
+        self,
+        agent_id: str,
+        mcp_ids: Sequence[str],
+        *,
+        timeout: float | None = None,
+    ) -> McpReplacement:
+        """Makes these the agent's servers, up to 64. Look at the result's `failed`. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(
+            McpReplacement,
+            "agents.replaceMcpServers",
+            agentId=agent_id,
+            mcpIds=mcp_ids,
+            timeout=timeout,
+        )
 
     def authorize_mcp_server(
         self,
@@ -223,10 +345,12 @@ class Agents(Methods):
         subscriber_id: str,
         *,
         conversation_id: str | None = None,
+        timeout: float | None = None,
     ) -> McpAuthorization:
         """The link at which a subscriber authorises a server. Needs `bearer_token`.
 
         :param conversation_id: The conversation that it belongs to.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return self._call(
             McpAuthorization,
@@ -235,52 +359,104 @@ class Agents(Methods):
             mcpId=mcp_id,
             subscriberId=subscriber_id,
             conversationId=conversation_id,
+            timeout=timeout,
         )
 
-    def mcp_connection(self, agent_id: str, mcp_id: str, subscriber_id: str) -> McpConnection | None:
-        """A subscriber's authorisation of a server, if they have started one. Needs `bearer_token`."""
+    def mcp_connection(
+        self,
+        agent_id: str,
+        mcp_id: str,
+        subscriber_id: str,
+        *,
+        timeout: float | None = None,
+    ) -> McpConnection | None:
+        """A subscriber's authorisation of a server, if they have started one. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return self._call(
             McpConnection,
             "agents.mcpConnection",
             agentId=agent_id,
             mcpId=mcp_id,
             subscriberId=subscriber_id,
+            timeout=timeout,
         )
 
-    def provider_vault(self, agent_id: str, mcp_id: str) -> ProviderVault:
+    def provider_vault(self, agent_id: str, mcp_id: str, *, timeout: float | None = None) -> ProviderVault:
         """The link at which the dashboard's user authorises a server that the provider manages. Needs
         `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._call(ProviderVault, "agents.providerVault", agentId=agent_id, mcpId=mcp_id)
+        return self._call(
+            ProviderVault,
+            "agents.providerVault",
+            agentId=agent_id,
+            mcpId=mcp_id,
+            timeout=timeout,
+        )
 
-    def demo_quota(self, agent_id: str) -> DemoQuota:
-        """What is left of Novu's demo credentials. Needs `bearer_token`."""
-        return self._call(DemoQuota, "agents.demoQuota", agentId=agent_id)
+    def demo_quota(self, agent_id: str, *, timeout: float | None = None) -> DemoQuota:
+        """What is left of Novu's demo credentials. Needs `bearer_token`.
 
-    def migrate_runtime(self, agent_id: str, integration_id: str) -> RuntimeMigration:
-        """Moves an agent from the demo to an `anthropic` connector. Needs `bearer_token`."""
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(DemoQuota, "agents.demoQuota", agentId=agent_id, timeout=timeout)
+
+    def migrate_runtime(
+        self,
+        agent_id: str,
+        integration_id: str,
+        *,
+        timeout: float | None = None,
+    ) -> RuntimeMigration:
+        """Moves an agent from the demo to an `anthropic` connector. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return self._call(
             RuntimeMigration,
             "agents.migrateRuntime",
             agentId=agent_id,
             integrationId=integration_id,
+            timeout=timeout,
         )
 
-    def workflows(self, agent_id: str) -> list[AgentWorkflow]:
-        """The workflows that use an agent. Needs `bearer_token`."""
-        return self._call(list[AgentWorkflow], "agents.workflows", agentId=agent_id)
+    def workflows(self, agent_id: str, *, timeout: float | None = None) -> list[AgentWorkflow]:
+        """The workflows that use an agent. Needs `bearer_token`.
 
-    def conversation_usage(self) -> ConversationUsage:
-        """The conversations that count towards the plan in this period. Needs `bearer_token`."""
-        return self._call(ConversationUsage, "agents.conversationUsage")
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(list[AgentWorkflow], "agents.workflows", agentId=agent_id, timeout=timeout)
 
-    def list(self, *, identifier: str | None = None, page_size: int | None = None) -> Iterator[AgentRecord]:
+    def conversation_usage(self, *, timeout: float | None = None) -> ConversationUsage:
+        """The conversations that count towards the plan in this period. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(ConversationUsage, "agents.conversationUsage", timeout=timeout)
+
+    def list(
+        self,
+        *,
+        identifier: str | None = None,
+        page_size: int | None = None,
+        timeout: float | None = None,
+    ) -> Iterator[AgentRecord]:
         """Every agent, newest first.
 
         :param identifier: Only the agents whose identifier contains this.
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._rows(AgentRecord, "agents.list", identifier=identifier, pageSize=page_size)
+        return self._rows(
+            AgentRecord,
+            "agents.list",
+            identifier=identifier,
+            pageSize=page_size,
+            timeout=timeout,
+        )
 
 
 class AsyncAgents(AsyncMethods):
@@ -289,41 +465,103 @@ class AsyncAgents(AsyncMethods):
     It is `AsyncClient.agents`.
     """
 
-    async def create(self, agent: NewAgent | Mapping[str, Any]) -> AgentRecord:
-        """Creates an agent. Use the identifier that comes back: Novu changes one that is taken."""
-        return await self._call(AgentRecord, "agents.create", agent=agent)
+    async def create(self, agent: NewAgent | Mapping[str, Any], *, timeout: float | None = None) -> AgentRecord:
+        """Creates an agent. Use the identifier that comes back: Novu changes one that is taken.
 
-    async def get(self, agent_id: str) -> AgentRecord:
-        """One agent. For a managed one, with its prompt and tools."""
-        return await self._call(AgentRecord, "agents.get", agentId=agent_id)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(AgentRecord, "agents.create", agent=agent, timeout=timeout)
 
-    async def update(self, agent_id: str, update: AgentUpdate | Mapping[str, Any]) -> AgentRecord:
-        """Changes an agent. In production Novu takes only `active` and `bridge_url`."""
-        return await self._call(AgentRecord, "agents.update", agentId=agent_id, update=update)
+    async def get(self, agent_id: str, *, timeout: float | None = None) -> AgentRecord:
+        """One agent. For a managed one, with its prompt and tools.
 
-    async def set_bridge(self, agent_id: str, update: BridgeUpdate | Mapping[str, Any]) -> AgentRecord:
-        """Changes where Novu calls an agent. An empty text clears a URL."""
-        return await self._call(AgentRecord, "agents.setBridge", agentId=agent_id, update=update)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(AgentRecord, "agents.get", agentId=agent_id, timeout=timeout)
 
-    async def delete(self, agent_id: str, *, delete_from_provider: bool = False) -> None:
+    async def update(
+        self,
+        agent_id: str,
+        update: AgentUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> AgentRecord:
+        """Changes an agent. In production Novu takes only `active` and `bridge_url`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(
+            AgentRecord,
+            "agents.update",
+            agentId=agent_id,
+            update=update,
+            timeout=timeout,
+        )
+
+    async def set_bridge(
+        self,
+        agent_id: str,
+        update: BridgeUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> AgentRecord:
+        """Changes where Novu calls an agent. An empty text clears a URL.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(
+            AgentRecord,
+            "agents.setBridge",
+            agentId=agent_id,
+            update=update,
+            timeout=timeout,
+        )
+
+    async def delete(
+        self,
+        agent_id: str,
+        *,
+        delete_from_provider: bool = False,
+        timeout: float | None = None,
+    ) -> None:
         """Deletes an agent and its links.
 
         :param delete_from_provider: Archives a managed agent at its provider too.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        await self._call(object, "agents.delete", agentId=agent_id, deleteFromProvider=delete_from_provider)
+        await self._call(
+            object,
+            "agents.delete",
+            agentId=agent_id,
+            deleteFromProvider=delete_from_provider,
+            timeout=timeout,
+        )
 
-    async def link(self, agent_id: str, integration_identifier: str) -> AgentLink:
-        """Links an integration that exists."""
+    async def link(self, agent_id: str, integration_identifier: str, *, timeout: float | None = None) -> AgentLink:
+        """Links an integration that exists.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return await self._call(
             AgentLink,
             "agents.link",
             agentId=agent_id,
             integrationIdentifier=integration_identifier,
+            timeout=timeout,
         )
 
-    async def link_provider(self, agent_id: str, provider_id: str) -> AgentLink:
-        """Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself."""
-        return await self._call(AgentLink, "agents.linkProvider", agentId=agent_id, providerId=provider_id)
+    async def link_provider(self, agent_id: str, provider_id: str, *, timeout: float | None = None) -> AgentLink:
+        """Links `novu-web-chat` or `novu-email-agent`, which Novu sets up itself.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(
+            AgentLink,
+            "agents.linkProvider",
+            agentId=agent_id,
+            providerId=provider_id,
+            timeout=timeout,
+        )
 
     def list_links(
         self,
@@ -331,11 +569,13 @@ class AsyncAgents(AsyncMethods):
         *,
         integration_identifier: str | None = None,
         page_size: int | None = None,
+        timeout: float | None = None,
     ) -> AsyncIterator[AgentLink]:
         """An agent's links.
 
         :param integration_identifier: Only the links to this integration.
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return self._rows(
             AgentLink,
@@ -343,21 +583,36 @@ class AsyncAgents(AsyncMethods):
             agentId=agent_id,
             integrationIdentifier=integration_identifier,
             pageSize=page_size,
+            timeout=timeout,
         )
 
-    async def relink(self, agent_id: str, link_id: str, integration_identifier: str) -> AgentLink:
-        """Points a link at another integration."""
+    async def relink(
+        self,
+        agent_id: str,
+        link_id: str,
+        integration_identifier: str,
+        *,
+        timeout: float | None = None,
+    ) -> AgentLink:
+        """Points a link at another integration.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return await self._call(
             AgentLink,
             "agents.relink",
             agentId=agent_id,
             linkId=link_id,
             integrationIdentifier=integration_identifier,
+            timeout=timeout,
         )
 
-    async def unlink(self, agent_id: str, link_id: str) -> None:
-        """Removes a link."""
-        await self._call(object, "agents.unlink", agentId=agent_id, linkId=link_id)
+    async def unlink(self, agent_id: str, link_id: str, *, timeout: float | None = None) -> None:
+        """Removes a link.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        await self._call(object, "agents.unlink", agentId=agent_id, linkId=link_id, timeout=timeout)
 
     async def send_welcome(
         self,
@@ -365,10 +620,12 @@ class AsyncAgents(AsyncMethods):
         integration_identifier: str,
         *,
         conversation_id: str | None = None,
+        timeout: float | None = None,
     ) -> WelcomeResult:
         """Sends Novu's welcome message over a linked integration.
 
         :param conversation_id: The conversation that it belongs to.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return await self._call(
             WelcomeResult,
@@ -376,11 +633,15 @@ class AsyncAgents(AsyncMethods):
             agentId=agent_id,
             integrationIdentifier=integration_identifier,
             conversationId=conversation_id,
+            timeout=timeout,
         )
 
-    async def draft(self, prompt: str) -> AgentDraft:
-        """Has Novu propose a managed agent for a description of 8 to 2,000 characters. Nothing is stored."""
-        return await self._call(AgentDraft, "agents.draft", prompt=prompt)
+    async def draft(self, prompt: str, *, timeout: float | None = None) -> AgentDraft:
+        """Has Novu propose a managed agent for a description of 8 to 2,000 characters. Nothing is stored.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(AgentDraft, "agents.draft", prompt=prompt, timeout=timeout)
 
     async def connector(
         self,
@@ -391,6 +652,7 @@ class AsyncAgents(AsyncMethods):
         region: str | None = None,
         workspace_id: str | None = None,
         environment_id: str | None = None,
+        timeout: float | None = None,
     ) -> Connector:
         """Finds an active connector, or else creates one with the given key. One that is found keeps its
         own key.
@@ -400,6 +662,7 @@ class AsyncAgents(AsyncMethods):
         :param region: For Claude on AWS, the region.
         :param workspace_id: The provider's workspace. Claude on AWS needs it.
         :param environment_id: An environment that exists at the provider.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return await self._call(
             Connector,
@@ -410,6 +673,7 @@ class AsyncAgents(AsyncMethods):
             region=region,
             workspaceId=workspace_id,
             environmentId=environment_id,
+            timeout=timeout,
         )
 
     async def verify_credentials(
@@ -419,12 +683,14 @@ class AsyncAgents(AsyncMethods):
         api_key: str,
         region: str | None = None,
         workspace_id: str | None = None,
+        timeout: float | None = None,
     ) -> None:
         """Tries a key at its provider, and stores nothing. A key that is refused is an error.
 
         :param api_key: The provider's key. Whitespace around it is fine.
         :param region: For Claude on AWS, the region.
         :param workspace_id: The provider's workspace. Claude on AWS needs it.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         await self._call(
             object,
@@ -433,37 +699,81 @@ class AsyncAgents(AsyncMethods):
             apiKey=api_key,
             region=region,
             workspaceId=workspace_id,
+            timeout=timeout,
         )
 
-    async def runtime_config(self, agent_id: str) -> RuntimeConfig:
-        """A managed agent's model, prompt, tools and skills. Needs `bearer_token`."""
-        return await self._call(RuntimeConfig, "agents.runtimeConfig", agentId=agent_id)
+    async def runtime_config(self, agent_id: str, *, timeout: float | None = None) -> RuntimeConfig:
+        """A managed agent's model, prompt, tools and skills. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(RuntimeConfig, "agents.runtimeConfig", agentId=agent_id, timeout=timeout)
 
     async def update_runtime_config(
         self,
         agent_id: str,
         update: RuntimeConfigUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
     ) -> RuntimeConfig:
         """Changes a managed agent's model, prompt, tools or skills. A list replaces the old one. Needs
         `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return await self._call(RuntimeConfig, "agents.updateRuntimeConfig", agentId=agent_id, update=update)
+        return await self._call(
+            RuntimeConfig,
+            "agents.updateRuntimeConfig",
+            agentId=agent_id,
+            update=update,
+            timeout=timeout,
+        )
 
-    async def mcp_servers(self, agent_id: str) -> list[McpEnablement]:
-        """An agent's MCP servers. Needs `bearer_token`."""
-        return await self._call(list[McpEnablement], "agents.mcpServers", agentId=agent_id)
+    async def mcp_servers(self, agent_id: str, *, timeout: float | None = None) -> list[McpEnablement]:
+        """An agent's MCP servers. Needs `bearer_token`.
 
-    async def enable_mcp_server(self, agent_id: str, mcp_id: str) -> McpEnablement:
-        """Turns on a server from Novu's catalogue. Needs `bearer_token`."""
-        return await self._call(McpEnablement, "agents.enableMcpServer", agentId=agent_id, mcpId=mcp_id)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(list[McpEnablement], "agents.mcpServers", agentId=agent_id, timeout=timeout)
 
-    async def disable_mcp_server(self, agent_id: str, mcp_id: str) -> None:
-        """Turns a server off. Every subscriber's connection to it is removed. Needs `bearer_token`."""
-        await self._call(object, "agents.disableMcpServer", agentId=agent_id, mcpId=mcp_id)
+    async def enable_mcp_server(self, agent_id: str, mcp_id: str, *, timeout: float | None = None) -> McpEnablement:
+        """Turns on a server from Novu's catalogue. Needs `bearer_token`.
 
-    async def replace_mcp_servers(self, agent_id: str, mcp_ids: Sequence[str]) -> McpReplacement:
-        """Makes these the agent's servers, up to 64. Look at the result's `failed`. Needs `bearer_token`."""
-        return await self._call(McpReplacement, "agents.replaceMcpServers", agentId=agent_id, mcpIds=mcp_ids)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(
+            McpEnablement,
+            "agents.enableMcpServer",
+            agentId=agent_id,
+            mcpId=mcp_id,
+            timeout=timeout,
+        )
+
+    async def disable_mcp_server(self, agent_id: str, mcp_id: str, *, timeout: float | None = None) -> None:
+        """Turns a server off. Every subscriber's connection to it is removed. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        await self._call(object, "agents.disableMcpServer", agentId=agent_id, mcpId=mcp_id, timeout=timeout)
+
+    async def replace_mcp_servers(
+        self,
+        agent_id: str,
+        mcp_ids: Sequence[str],
+        *,
+        timeout: float | None = None,
+    ) -> McpReplacement:
+        """Makes these the agent's servers, up to 64. Look at the result's `failed`. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(
+            McpReplacement,
+            "agents.replaceMcpServers",
+            agentId=agent_id,
+            mcpIds=mcp_ids,
+            timeout=timeout,
+        )
 
     async def authorize_mcp_server(
         self,
@@ -472,10 +782,12 @@ class AsyncAgents(AsyncMethods):
         subscriber_id: str,
         *,
         conversation_id: str | None = None,
+        timeout: float | None = None,
     ) -> McpAuthorization:
         """The link at which a subscriber authorises a server. Needs `bearer_token`.
 
         :param conversation_id: The conversation that it belongs to.
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return await self._call(
             McpAuthorization,
@@ -484,57 +796,104 @@ class AsyncAgents(AsyncMethods):
             mcpId=mcp_id,
             subscriberId=subscriber_id,
             conversationId=conversation_id,
+            timeout=timeout,
         )
 
-    async def mcp_connection(self, agent_id: str, mcp_id: str, subscriber_id: str) -> McpConnection | None:
-        """A subscriber's authorisation of a server, if they have started one. Needs `bearer_token`."""
+    async def mcp_connection(
+        self,
+        agent_id: str,
+        mcp_id: str,
+        subscriber_id: str,
+        *,
+        timeout: float | None = None,
+    ) -> McpConnection | None:
+        """A subscriber's authorisation of a server, if they have started one. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return await self._call(
             McpConnection,
             "agents.mcpConnection",
             agentId=agent_id,
             mcpId=mcp_id,
             subscriberId=subscriber_id,
+            timeout=timeout,
         )
 
-    async def provider_vault(self, agent_id: str, mcp_id: str) -> ProviderVault:
+    async def provider_vault(self, agent_id: str, mcp_id: str, *, timeout: float | None = None) -> ProviderVault:
         """The link at which the dashboard's user authorises a server that the provider manages. Needs
         `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return await self._call(ProviderVault, "agents.providerVault", agentId=agent_id, mcpId=mcp_id)
+        return await self._call(
+            ProviderVault,
+            "agents.providerVault",
+            agentId=agent_id,
+            mcpId=mcp_id,
+            timeout=timeout,
+        )
 
-    async def demo_quota(self, agent_id: str) -> DemoQuota:
-        """What is left of Novu's demo credentials. Needs `bearer_token`."""
-        return await self._call(DemoQuota, "agents.demoQuota", agentId=agent_id)
+    async def demo_quota(self, agent_id: str, *, timeout: float | None = None) -> DemoQuota:
+        """What is left of Novu's demo credentials. Needs `bearer_token`.
 
-    async def migrate_runtime(self, agent_id: str, integration_id: str) -> RuntimeMigration:
-        """Moves an agent from the demo to an `anthropic` connector. Needs `bearer_token`."""
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(DemoQuota, "agents.demoQuota", agentId=agent_id, timeout=timeout)
+
+    async def migrate_runtime(
+        self,
+        agent_id: str,
+        integration_id: str,
+        *,
+        timeout: float | None = None,
+    ) -> RuntimeMigration:
+        """Moves an agent from the demo to an `anthropic` connector. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
         return await self._call(
             RuntimeMigration,
             "agents.migrateRuntime",
             agentId=agent_id,
             integrationId=integration_id,
+            timeout=timeout,
         )
 
-    async def workflows(self, agent_id: str) -> list[AgentWorkflow]:
-        """The workflows that use an agent. Needs `bearer_token`."""
-        return await self._call(list[AgentWorkflow], "agents.workflows", agentId=agent_id)
+    async def workflows(self, agent_id: str, *, timeout: float | None = None) -> list[AgentWorkflow]:
+        """The workflows that use an agent. Needs `bearer_token`.
 
-    async def conversation_usage(self) -> ConversationUsage:
-        """The conversations that count towards the plan in this period. Needs `bearer_token`."""
-        return await self._call(ConversationUsage, "agents.conversationUsage")
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(list[AgentWorkflow], "agents.workflows", agentId=agent_id, timeout=timeout)
+
+    async def conversation_usage(self, *, timeout: float | None = None) -> ConversationUsage:
+        """The conversations that count towards the plan in this period. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(ConversationUsage, "agents.conversationUsage", timeout=timeout)
 
     def list(
         self,
         *,
         identifier: str | None = None,
         page_size: int | None = None,
+        timeout: float | None = None,
     ) -> AsyncIterator[AgentRecord]:
         """Every agent, newest first.
 
         :param identifier: Only the agents whose identifier contains this.
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._rows(AgentRecord, "agents.list", identifier=identifier, pageSize=page_size)
+        return self._rows(
+            AgentRecord,
+            "agents.list",
+            identifier=identifier,
+            pageSize=page_size,
+            timeout=timeout,
+        )
 
 
 class Conversations(Methods):
@@ -543,38 +902,79 @@ class Conversations(Methods):
     It is `Client.conversations`.
     """
 
-    def get(self, identifier: str) -> ConversationRecord:
-        """One conversation, by its `conv_…` identifier."""
-        return self._call(ConversationRecord, "conversations.get", identifier=identifier)
+    def get(self, identifier: str, *, timeout: float | None = None) -> ConversationRecord:
+        """One conversation, by its `conv_…` identifier.
 
-    def activities(self, identifier: str, *, page_size: int | None = None) -> Iterator[Activity]:
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(ConversationRecord, "conversations.get", identifier=identifier, timeout=timeout)
+
+    def activities(
+        self,
+        identifier: str,
+        *,
+        page_size: int | None = None,
+        timeout: float | None = None,
+    ) -> Iterator[Activity]:
         """A conversation's timeline, oldest first, by its `conv_…` identifier.
 
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._rows(Activity, "conversations.activities", identifier=identifier, pageSize=page_size)
+        return self._rows(
+            Activity,
+            "conversations.activities",
+            identifier=identifier,
+            pageSize=page_size,
+            timeout=timeout,
+        )
 
-    def update(self, identifier: str, update: ConversationUpdate | Mapping[str, Any]) -> ConversationRecord:
+    def update(
+        self,
+        identifier: str,
+        update: ConversationUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> ConversationRecord:
         """Changes a conversation's status, title or metadata, by its `conv_…` identifier. Needs
         `bearer_token`.
-        """
-        return self._call(ConversationRecord, "conversations.update", identifier=identifier, update=update)
 
-    def delete(self, identifier: str) -> None:
-        """Deletes a conversation, by its `conv_…` identifier. Needs `bearer_token`."""
-        self._call(object, "conversations.delete", identifier=identifier)
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return self._call(
+            ConversationRecord,
+            "conversations.update",
+            identifier=identifier,
+            update=update,
+            timeout=timeout,
+        )
+
+    def delete(self, identifier: str, *, timeout: float | None = None) -> None:
+        """Deletes a conversation, by its `conv_…` identifier. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        self._call(object, "conversations.delete", identifier=identifier, timeout=timeout)
 
     def list(
         self,
         filter: ConversationFilter | Mapping[str, Any] | None = None,
         *,
         page_size: int | None = None,
+        timeout: float | None = None,
     ) -> Iterator[ConversationRecord]:
         """The conversations that fit a filter, newest first.
 
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._rows(ConversationRecord, "conversations.list", filter=filter, pageSize=page_size)
+        return self._rows(
+            ConversationRecord,
+            "conversations.list",
+            filter=filter,
+            pageSize=page_size,
+            timeout=timeout,
+        )
 
 
 class AsyncConversations(AsyncMethods):
@@ -583,43 +983,84 @@ class AsyncConversations(AsyncMethods):
     It is `AsyncClient.conversations`.
     """
 
-    async def get(self, identifier: str) -> ConversationRecord:
-        """One conversation, by its `conv_…` identifier."""
-        return await self._call(ConversationRecord, "conversations.get", identifier=identifier)
+    async def get(self, identifier: str, *, timeout: float | None = None) -> ConversationRecord:
+        """One conversation, by its `conv_…` identifier.
 
-    def activities(self, identifier: str, *, page_size: int | None = None) -> AsyncIterator[Activity]:
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        return await self._call(
+            ConversationRecord,
+            "conversations.get",
+            identifier=identifier,
+            timeout=timeout,
+        )
+
+    def activities(
+        self,
+        identifier: str,
+        *,
+        page_size: int | None = None,
+        timeout: float | None = None,
+    ) -> AsyncIterator[Activity]:
         """A conversation's timeline, oldest first, by its `conv_…` identifier.
 
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._rows(Activity, "conversations.activities", identifier=identifier, pageSize=page_size)
+        return self._rows(
+            Activity,
+            "conversations.activities",
+            identifier=identifier,
+            pageSize=page_size,
+            timeout=timeout,
+        )
 
-    async def update(self, identifier: str, update: ConversationUpdate | Mapping[str, Any]) -> ConversationRecord:
+    async def update(
+        self,
+        identifier: str,
+        update: ConversationUpdate | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> ConversationRecord:
         """Changes a conversation's status, title or metadata, by its `conv_…` identifier. Needs
         `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return await self._call(
             ConversationRecord,
             "conversations.update",
             identifier=identifier,
             update=update,
+            timeout=timeout,
         )
 
-    async def delete(self, identifier: str) -> None:
-        """Deletes a conversation, by its `conv_…` identifier. Needs `bearer_token`."""
-        await self._call(object, "conversations.delete", identifier=identifier)
+    async def delete(self, identifier: str, *, timeout: float | None = None) -> None:
+        """Deletes a conversation, by its `conv_…` identifier. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
+        """
+        await self._call(object, "conversations.delete", identifier=identifier, timeout=timeout)
 
     def list(
         self,
         filter: ConversationFilter | Mapping[str, Any] | None = None,
         *,
         page_size: int | None = None,
+        timeout: float | None = None,
     ) -> AsyncIterator[ConversationRecord]:
         """The conversations that fit a filter, newest first.
 
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._rows(ConversationRecord, "conversations.list", filter=filter, pageSize=page_size)
+        return self._rows(
+            ConversationRecord,
+            "conversations.list",
+            filter=filter,
+            pageSize=page_size,
+            timeout=timeout,
+        )
 
 
 class Skills(Methods):
@@ -628,11 +1069,25 @@ class Skills(Methods):
     It is `Client.skills`.
     """
 
-    def upload(self, integration_id: str, source: SkillSource | Mapping[str, Any]) -> list[UploadedSkill]:
+    def upload(
+        self,
+        integration_id: str,
+        source: SkillSource | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> list[UploadedSkill]:
         """Uploads skills to a connector, and attaches them to no agent. A title that exists keeps its id
         and gets a new version. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
-        return self._call(list[UploadedSkill], "skills.upload", integrationId=integration_id, source=source)
+        return self._call(
+            list[UploadedSkill],
+            "skills.upload",
+            integrationId=integration_id,
+            source=source,
+            timeout=timeout,
+        )
 
 
 class AsyncSkills(AsyncMethods):
@@ -641,13 +1096,22 @@ class AsyncSkills(AsyncMethods):
     It is `AsyncClient.skills`.
     """
 
-    async def upload(self, integration_id: str, source: SkillSource | Mapping[str, Any]) -> list[UploadedSkill]:
+    async def upload(
+        self,
+        integration_id: str,
+        source: SkillSource | Mapping[str, Any],
+        *,
+        timeout: float | None = None,
+    ) -> list[UploadedSkill]:
         """Uploads skills to a connector, and attaches them to no agent. A title that exists keeps its id
         and gets a new version. Needs `bearer_token`.
+
+        :param timeout: How many seconds one attempt of this call may take.
         """
         return await self._call(
             list[UploadedSkill],
             "skills.upload",
             integrationId=integration_id,
             source=source,
+            timeout=timeout,
         )

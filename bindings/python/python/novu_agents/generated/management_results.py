@@ -704,6 +704,8 @@ class ConversationRecord:
     """The environment's id."""
     organization_id: str = dataclasses.field(kw_only=True)
     """The organisation's id."""
+    conversation_ref: ConversationRef | None = dataclasses.field(default=None, kw_only=True)
+    """What a turn takes to speak in it. The client makes this, if Novu names the agent among the participants."""
 
     _WIRE: ClassVar[Layout] = (
         (),
@@ -722,6 +724,7 @@ class ConversationRecord:
             ("last_activity_at", "lastActivityAt", ...),
             ("environment_id", "environmentId", ...),
             ("organization_id", "organizationId", ...),
+            ("conversation_ref", "conversationRef", None),
         ),
     )
 
@@ -958,4 +961,5 @@ from .management import ConnectorProvider
 from .management import ReplyPolicy
 from .management import SkillRef
 from .management import SubscriberAccess
+from .turns import ConversationRef
 from .turns import Platform

@@ -20,15 +20,18 @@ use syntax::{Parameter, bracketed, class, class_with, data_imports, method, prop
 
 const FOLDER: &str = "bindings/python/python/novu_agents/_api";
 /// The hand-written public names that load on first use, by module.
-const HAND_WRITTEN: [(&str, &[&str]); 8] = [
+const HAND_WRITTEN: [(&str, &[&str]); 11] = [
     ("_agent", &["SUPPRESS", "Agent", "Suppress"]),
     ("_bridge", &["Accepted", "Bridge", "CutOff"]),
     ("_card_schema", &["card_schema"]),
     ("_chat", &["ChatCredentials"]),
     ("_context", &["LlmMessage", "ToolDecision"]),
     ("_http", &["BridgeRequest", "BridgeResponse"]),
+    ("_middleware", &["AsyncNext", "Next"]),
     ("_remote", &["remote_runner"]),
+    ("_reports", &["BridgeStats", "TurnReport"]),
     ("_turn", &["AsyncMessageHandle", "AsyncTurn", "MessageHandle", "Relayed", "Turn"]),
+    ("_writer", &["AsyncStreamWriter", "StreamWriter"]),
 ];
 
 pub fn generate(table: &Table, model: &Model) -> Result<Vec<Output>> {
@@ -225,6 +228,7 @@ fn context_member(model: &Model, member: &Member) -> String {
             let class = listed(if has_record(model, ty) { ty } else { "str" });
             (annotation, format!("self._read({class}, \"{name}\")"))
         }
+        Type::Text => ("str".into(), format!("str(self._event.member(\"{name}\"))")),
         Type::Number => ("int".into(), format!("int(self._event.member(\"{name}\"))")),
         _ => ("Any".to_owned(), format!("self._event.member(\"{name}\")")),
     };
@@ -303,6 +307,8 @@ fn management_method(table: &Table, model: &Model, group: &str, method: &Method,
             (format!("{}Iterator[{result}]", if is_async { "Async" } else { "" }), result)
         }
     };
+    let doc = "How many seconds one attempt of this call may take.";
+    parameters.push(Parameter::new("timeout", "float", Given::Named, doc));
     let is_coroutine = is_async && method.returns != Returns::Pages;
     let (record, give) = if method.result.is_some() { (record, "return ") } else { ("object".into(), "") };
     let call = match method.returns {
@@ -327,15 +333,17 @@ fn pass_options(call: &str, leading: &[&str], options: &[Parameter]) -> String {
     format!("{}\n        {call}({arguments})", bracketed(8, "options = {", &entries, "}"))
 }
 
-const OPTION_IMPORTS: &str = "from collections.abc import Awaitable, Callable, Iterable, Mapping\nfrom os import PathLike\n\
-    from typing import TYPE_CHECKING, Any, Literal\n";
+const OPTION_IMPORTS: &str = "from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence\n\
+    from os import PathLike\nfrom typing import TYPE_CHECKING, Any, Literal\n";
 const CHECKS_OPTIONS: &str =
     "Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.";
 const TURN_DOC: &str = "At the block's end, what it queued is sent, and an effect that failed unseen raises. \
     If the block raises, what it queued is dropped, and the user is shown nothing.";
 
 fn client(table: &Table, model: &Model) -> String {
-    let all = options(model, &[&table.options.connection[..], &table.options.dashboard].concat());
+    let mut all = options(model, &[&table.options.connection[..], &table.options.dashboard].concat());
+    let doc = "Where its logs go. The default is the logger `novu_agents`.";
+    all.push(Parameter::new("logger", "Logger", Given::Named, doc));
     let init = method("__init__", &all, "None", CHECKS_OPTIONS, &pass_options("self._configure", &[], &all));
     let mut classes = class("_ClientOptions(ClientBase)", "The options of both clients.", [init]);
     let mut groups = Vec::new();
@@ -369,11 +377,26 @@ fn client(table: &Table, model: &Model) -> String {
     format!(
         "from functools import cached_property\n{OPTION_IMPORTS}\nimport novu_agents\n\n\
          from .._client_base import ClientBase\nfrom .._lazy import load, lock_free\n\nif TYPE_CHECKING:\n    \
-         from contextlib import AbstractAsyncContextManager, AbstractContextManager\n\n    \
+         from contextlib import AbstractAsyncContextManager, AbstractContextManager\n    from logging import Logger\n\n    \
          from .._turn import AsyncTurn, Turn\n    from ..generated import ConversationRef\n{}\n{classes}",
         bracketed(4, "from .management import (", &groups, ")"),
     )
 }
+
+/// A bridge's options that hold Python's own objects.
+const PYTHON_OPTIONS: [(&str, &str, &str); 3] = [
+    (
+        "client",
+        "Client | AsyncClient",
+        "The client to answer with, in place of `secretKey` and the other connection options.",
+    ),
+    ("logger", "Logger", "Where its logs go. The default is its client's logger, or else `novu_agents`."),
+    (
+        "onTurnEnd",
+        "Callable[[TurnReport], object]",
+        "Is called once for each turn, however it ended. It may be async, and otherwise runs on a thread.",
+    ),
+];
 
 fn bridge(table: &Table, model: &Model) -> String {
     let mut parameters = options(model, &table.options.bridge);
@@ -382,14 +405,19 @@ fn bridge(table: &Table, model: &Model) -> String {
     let hook = "Is given each turn's end: an `asyncio.Future` under ASGI, and else a `concurrent.futures.Future`. \
         For a host that stays awake until such a future is done.";
     parameters.push(Parameter::new("waitUntil", "Callable[[Any], object]", Given::Named, hook));
-    parameters.extend(options(model, &table.options.connection).into_iter().chain(newer));
+    let connection = options(model, &table.options.connection);
+    let names = Vec::from_iter(connection.iter().map(|option| format!("\"{}\"", option.name)));
+    parameters.extend(connection.into_iter().chain(newer));
+    parameters.extend(PYTHON_OPTIONS.map(|(name, ty, doc)| Parameter::new(name, ty, Given::Named, doc)));
     let body = pass_options("self._configure", &["agents"], &parameters);
     parameters.insert(0, Parameter::new("agents", "Iterable[Agent]", Given::Required, ""));
     let configure = "    def _configure(self, agents: Iterable[Agent], options: dict[str, Any]) -> None:\n        \
         raise NotImplementedError\n";
     let members = [method("__init__", &parameters, "None", CHECKS_OPTIONS, &body), configure.into()];
     format!(
-        "{OPTION_IMPORTS}\nfrom .._agent import Agent\n{}",
+        "from logging import Logger\n{OPTION_IMPORTS}\nfrom .._agent import Agent\n\
+         from .._client import AsyncClient, Client\nfrom .._reports import TurnReport\n\n{}\n{}",
+        bracketed(0, "CONNECTION_OPTIONS = (", &names, ")"),
         class("BridgeOptions", "A bridge's options.", members)
     )
 }

@@ -55,7 +55,9 @@ fn function(indent: usize, attributes: &[Attribute], signature: &Signature, clas
             FnArg::Receiver(_) => parameters.push("self".into()),
             FnArg::Typed(input) => {
                 let name = input.pat.to_token_stream().to_string();
-                if name != "py" {
+                if name == "slf" {
+                    parameters.push("self".into());
+                } else if name != "py" {
                     parameters.push(format!("{name}: {}", annotation(&input.ty, class)?));
                 }
             }
