@@ -6,6 +6,6 @@ from novu_agents import Bridge
 from support_agent import helpdesk
 
 bridge = Bridge([helpdesk])
-app = FastAPI()
+app = FastAPI(lifespan=bridge.lifespan)
 # The pattern takes the path with and without a last slash. `app.mount` would redirect one of them.
 app.add_route("/api/novu{slash:path}", bridge.asgi)

@@ -53,6 +53,15 @@ def post(port, request, path="/api/novu"):
         return response.status
 
 
+def get(port, path):
+    """The JSON of one of the host's own pages."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as connection:
+        connection.request("GET", path)
+        response = connection.getresponse()
+        assert response.status == 200
+        return json.load(response)
+
+
 @contextlib.contextmanager
 def running(*arguments, environment, **options):
     """`python -m …` in a process group of its own, which can import the examples and the tests' apps."""
@@ -75,6 +84,7 @@ def serving(novu, server, app, *flags, environment=None, **options):
         address = {
             "uvicorn": ["--fd", str(descriptor)],
             "gunicorn": ["--bind", f"fd://{descriptor}", "--no-control-socket"],
+            "hypercorn": ["--bind", f"fd://{descriptor}"],
         }[server]
         environment = novu.environment | (environment or {})
         options |= {"environment": environment, "pass_fds": [descriptor]}

@@ -26,6 +26,8 @@ bridge = Bridge([agent], finish_before_response="FINISH_FIRST" in os.environ)
 asgi, wsgi = bridge.asgi, bridge.wsgi
 fastapi = FastAPI()
 fastapi.add_route("/api/novu{slash:path}", bridge.asgi)
+with_lifespan = FastAPI(lifespan=bridge.lifespan)
+with_lifespan.add_route("/api/novu{slash:path}", bridge.asgi)
 
 if "SEND_AT_IMPORT" in os.environ:
     with Client().turn({"agentId": "helpdesk", "conversationId": "6710f3a2c4b5d6e7f8091a2b"}) as turn:

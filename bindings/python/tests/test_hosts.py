@@ -6,10 +6,11 @@ import signal
 import subprocess
 
 import pytest
+import trio
 
 from deliveries import PATIENCE, event, post, serving
-from novu_agents import BridgeRequest
-from support import AGENT, finish, start_script
+from novu_agents import AsyncClient, BridgeRequest
+from support import AGENT, HELLO, finish, start_script
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 EXAMPLES = [
@@ -17,7 +18,12 @@ EXAMPLES = [
     ("gunicorn", "serve_flask:app"),
     ("gunicorn", "serve_django:app"),
 ]
-GATED = [("uvicorn", "gated_app:asgi"), ("uvicorn", "gated_app:fastapi"), ("gunicorn", "gated_app:wsgi")]
+GATED = [
+    ("uvicorn", "gated_app:asgi"),
+    ("uvicorn", "gated_app:fastapi"),
+    ("uvicorn", "gated_app:with_lifespan"),
+    ("gunicorn", "gated_app:wsgi"),
+]
 
 
 @pytest.mark.parametrize(("server", "app"), EXAMPLES)
@@ -44,10 +50,7 @@ def test_the_support_agent_holds_its_conversation(server, app, novu):
 
         entry = {"role": "subscriber", "type": "message", "content": "x" * 3_000_000, "createdAt": ""}
         assert post(port, event(novu, history=[entry])) == 200
-        # Only Django's view reads a body before the bridge can refuse it.
-        length = 64 * 1024 * 1024 + 1
-        body = b" " * length if "django" in app else b""
-        assert post(port, BridgeRequest(headers={"Content-Length": str(length)}, body=body)) == 413
+        assert post(port, BridgeRequest(headers={"Content-Length": str(64 * 1024 * 1024 + 1)})) == 413
 
 
 @pytest.mark.parametrize(("server", "app"), GATED)
@@ -73,6 +76,30 @@ def test_with_finish_before_response_a_host_may_freeze_at_the_response(server, a
         assert post(port, event(novu, "in time")) == 200
         os.killpg(process.pid, signal.SIGKILL)
     assert novu.texts() == ["in time"]
+
+
+def test_with_the_lifespan_open_turns_do_not_count_against_the_servers_limit(novu):
+    app = "gated_app:with_lifespan"
+    ids = novu.control("POST", "/conversations/many", {"count": 15, "conversation": {"platform": "slack"}})[
+        "ids"
+    ]
+    with serving(novu, "uvicorn", app, "--limit-concurrency=10", stdin=subprocess.PIPE) as (process, port):
+        assert [post(port, event(novu, conversationId=id)) for id in ids] == [200] * 15
+        process.terminate()
+        process.communicate(timeout=PATIENCE)
+    assert [len(novu.control("GET", f"/conversations/{id}")["messages"]) for id in ids] == [1] * 15
+
+
+def test_under_trio_the_first_error_says_what_is_supported(novu):
+    options = {"stderr": subprocess.PIPE, "text": True}
+    with serving(novu, "hypercorn", "charging_app:asgi", "-k", "trio", "--workers=0", **options) as (
+        process,
+        _,
+    ):
+        assert "need asyncio, and do not run under trio" in process.communicate(timeout=PATIENCE)[1]
+    with pytest.raises(RuntimeError, match="need asyncio"):
+        trio.run(AsyncClient(**novu.options).send_reply, AGENT, HELLO)
+    assert novu.requests() == []
 
 
 def test_gunicorn_forks_workers_from_a_parent_that_has_sent(novu):

@@ -32,7 +32,7 @@ class Code:
     """A scenario's steps as a turn's code."""
 
     def __init__(self, novu):
-        self.novu, self.is_over, self.tasks = novu, threading.Event(), []
+        self.novu, self.is_over, self.tasks, self.reports = novu, threading.Event(), [], []
 
     def produce(self, turn, chunks):
         for chunk in chunks:
@@ -54,7 +54,7 @@ class Code:
                 case _:
                     yield text_of(chunk)
 
-    def start(self, turn, step, produce):
+    def start(self, turn, step, produce, next):
         match step:
             case {"do": "control"}:
                 self.novu.control("POST", step["path"], step.get("body"))
@@ -76,21 +76,27 @@ class Code:
                 return turn.ask(question)
             case {"do": "return", "metadataKeys": True}:
                 return ",".join(sorted(turn.metadata.current))
+            case {"do": "return", "local": True}:
+                return turn.locals["value"]
+            case {"do": "setLocal"}:
+                turn.locals["value"] = step["value"]
+            case {"do": "next"}:
+                return next()
             case {"do": "throw"}:
                 raise Thrown
             case _:
                 pytest.fail(f"unknown step: {step}")
 
-    def run(self, turn, steps):
+    def run(self, turn, steps, next=None):
         for step in steps:
             with contextlib.suppress(*(NovuError, Thrown) if step.get("wait") == "catch" else ()):
-                result = self.start(turn, step, self.produce)
+                result = self.start(turn, step, self.produce, next)
             if step["do"] == "return":
                 return result
 
-    async def run_async(self, turn, steps):
+    async def run_async(self, turn, steps, next=None):
         for step in steps:
-            result = self.start(turn, step, self.produce_async)
+            result = self.start(turn, step, self.produce_async, next)
             if step["do"] == "return":
                 return result
             match step.get("wait"):
@@ -124,11 +130,24 @@ def in_handler(scenario, code, is_async, options):
 
         return awaiting if is_async else lambda *arguments: code.run(arguments[-1], steps)
 
+    def middleware(steps, is_async):
+        async def awaiting(ctx, next):
+            return await code.run_async(ctx, steps, next)
+
+        return awaiting if is_async else lambda ctx, next: code.run(ctx, steps, next)
+
     agent = Agent(AGENT)
     agent.on_message(handler(scenario["steps"]))
     if "onError" in scenario:
         agent.on_error(handler(scenario["onError"]))
-    bridge = Bridge([agent], turn_deadline=scenario.get("deadlineSeconds"), **options)
+    bridge = Bridge(
+        [agent], turn_deadline=scenario.get("deadlineSeconds"), on_turn_end=code.reports.append, **options
+    )
+    layers = scenario.get("middleware", [])
+    for depth, steps in enumerate(layers):
+        # When they are mixed, each is of the other kind than the one that it wraps.
+        is_flipped = "mixed" in scenario and (len(layers) - depth) % 2 == 1
+        bridge.use(middleware(steps, is_async != is_flipped))
     delivery = bridge.accept(event(code.novu)).delivery
     if scenario.get("closed"):
         bridge.close()
@@ -144,19 +163,26 @@ def cases():
         for place in scenario["in"] if "python" in scenario.get("languages", ["python"]) else ():
             for kind in ("sync", "async") if can_block else ("async",):
                 yield pytest.param(scenario, place, kind == "async", id=f"{scenario['name']}-{place}-{kind}")
+                if "middleware" in scenario:
+                    mixed = scenario | {"mixed": True}
+                    yield pytest.param(mixed, place, kind == "async", id=f"{scenario['name']}-mixed-{kind}")
 
 
 @pytest.mark.parametrize(("scenario", "place", "is_async"), list(cases()))
 def test_a_turn_ends_as_the_scenario_says(scenario, place, is_async, novu):
     code, expected, error = Code(novu), scenario["expect"], None
     options = novu.options | {"max_retries": 0, "timeout": scenario.get("timeoutSeconds")}
+
+    def described(failure):
+        if isinstance(failure, NovuError):
+            names = expected["error"] if isinstance(expected.get("error"), dict) else ["kind", "args"]
+            return {name: getattr(failure, name) for name in names}
+        return "thrown" if isinstance(failure, Thrown) else failure
+
     try:
         {"turn": in_turn, "handler": in_handler}[place](scenario, code, is_async, options)
-    except Thrown:
-        error = "thrown"
-    except NovuError as failure:
-        names = expected["error"] if isinstance(expected.get("error"), dict) else ["kind", "args"]
-        error = {name: getattr(failure, name) for name in names}
+    except (Thrown, NovuError) as failure:
+        error = described(failure)
     finally:
         code.is_over.set()
     conversation = novu.conversation()
@@ -168,3 +194,10 @@ def test_a_turn_ends_as_the_scenario_says(scenario, place, is_async, novu):
         "triggers": len(conversation["triggers"]),
         "error": error,
     } == {"notices": 0, "triggers": 0, "error": None} | expected
+    if place == "turn" or scenario.get("closed"):
+        assert code.reports == []
+        return
+    (report,) = code.reports
+    stated = {"outcome": "failed" if error else "completed"} | scenario.get("report", {})
+    assert {name: getattr(report, name) for name in stated} == stated
+    assert described(report.error) == error

@@ -258,3 +258,13 @@ def test_a_conversation_is_changed_and_deleted(manage, sent, token):
     assert (changed.status, changed.title, changed.metadata) == ("resolved", "Refund", {"order": 7})
     assert sent(conversations.delete(listed.identifier), f"DELETE {route}") is None
     assert list(conversations.list()) == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    [lambda agents: agents.get("helpdesk", timeout=0.05), lambda agents: next(agents.list(timeout=0.05))],
+)
+def test_a_management_call_takes_its_own_timeout(call, novu):
+    novu.inject("hang")
+    with pytest.raises(na.ApiTimeoutError):
+        call(na.Client(timeout=3600, max_retries=0, **novu.options).agents)
