@@ -79,7 +79,9 @@ def test_under_gevent_blocking_calls_overlap_and_stall_no_page(site, novu):
     assert novu.texts() == ["Hello"] * 5 + ["Saved a", "Saved b"]
 
 
-@pytest.mark.parametrize(("worker", "line"), [("gevent", "Worker exiting"), ("asgi", "Waiting for background")])
+@pytest.mark.parametrize(
+    ("worker", "line"), [("gevent", "Worker exiting"), ("asgi", "Waiting for background")]
+)
 def test_sigterm_loses_no_acknowledged_turn(worker, line, site, novu):
     with site(worker, stderr=subprocess.PIPE, text=True) as (process, port):
         novu.inject("stall")
