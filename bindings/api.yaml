@@ -214,10 +214,12 @@ context:
     lazy: true
     ofTurn: true
     doc: All the messages that the turn answers, oldest first. There are several only under an `overlap` that joins them.
+  - { name: event, type: text, lazy: true, doc: "Novu's name for the event, such as `onMessage`." }
+  - { name: deliveryId, type: text, lazy: true, doc: Novu's id of the delivery. Every resolve of one conversation has the same. }
 
 # The methods of `client.agents`, `client.conversations` and `client.skills`. A method `returns` one record (the
 # default), an `optional` one, a `list`, or `pages` that fetch themselves, which also take a `pageSize`. One that
-# `needsToken` is for a client with a dashboard user's token.
+# `needsToken` is for a client with a dashboard user's token. Each also takes a `timeout`.
 management:
   - name: agents
     doc: The agents of an environment. Each `agentId` is an agent's `identifier`.
@@ -459,6 +461,11 @@ options:
         Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of
         machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
     - { name: retention, type: seconds, doc: How long a database store keeps what has finished. The default is 30 days. }
+    - name: previousSecretKeys
+      type: texts
+      doc: >-
+        Other keys that a delivery may be signed with, while you change the key. Answers use `secretKey`. The default is
+        `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
   turn:
     - { name: key, type: text, doc: "Names the piece of work, such as a job's id. A turn that runs again with the same key posts none of its messages twice." }
     - name: allowReplyRoute

@@ -2085,6 +2085,7 @@ components:
         lastActivityAt: { x-defaulted: true, description: "When something last happened, in ISO 8601.", type: string }
         _environmentId: { x-name: environmentId, x-defaulted: true, description: The environment's id., type: string }
         _organizationId: { x-name: organizationId, x-defaulted: true, description: The organisation's id., type: string }
+        conversationRef: { description: "What a turn takes to speak in it. The client makes this, if Novu names the agent among the participants.", allOf: [{ $ref: "#/components/schemas/ConversationRef" }] }
 
     Participant:
       x-read: true

@@ -29,7 +29,7 @@ pub struct UserFile {
 }
 
 impl UserFile {
-    /// A file with no media type, whose links last 15 minutes.
+    /// A file with the media type that its name suggests, whose links last 15 minutes.
     pub fn new(name: impl Into<String>, data: impl Into<Vec<u8>>) -> Self {
         Self { name: name.into(), mime_type: None, data: data.into(), link_seconds: quarter_of_an_hour() }
     }
@@ -90,6 +90,7 @@ impl Uploads {
 
     pub fn store(&mut self, file: UserFile) -> Upload {
         let UserFile { name, mime_type, data, link_seconds } = file;
+        let mime_type = mime_type.or_else(|| mime_guess::from_path(&name).first_raw().map(String::from));
         let (key, size) = (uuid::Uuid::new_v4().simple().to_string(), data.len());
         self.bytes += size;
         self.files.insert(key.clone(), (mime_type.clone(), data.into()));

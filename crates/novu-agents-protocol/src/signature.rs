@@ -23,7 +23,13 @@ pub enum Refusal {
 
 /// The header for `body` at a time in milliseconds since the epoch.
 pub fn sign(secret: &str, millis: u64, body: &[u8]) -> String {
-    format!("t={millis},v1={}", hex::encode(mac(secret, &millis.to_string(), body).finalize().into_bytes()))
+    sign_with_each([secret], millis, body)
+}
+
+/// The header that any one of the keys verifies.
+pub fn sign_with_each<'a>(secrets: impl IntoIterator<Item = &'a str>, millis: u64, body: &[u8]) -> String {
+    let digest = |secret| hex::encode(mac(secret, &millis.to_string(), body).finalize().into_bytes());
+    format!("t={millis},v1={}", Vec::from_iter(secrets.into_iter().map(digest)).join(",v1="))
 }
 
 /// Verifies the raw bytes of a body. Without `now_millis`, the signature's age is not checked.

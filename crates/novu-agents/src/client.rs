@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use http::Method;
 use novu_agents_protocol::replay::{Repeat, RetrySafety};
@@ -21,6 +22,8 @@ use crate::{CallOptions, ClientBuilder, NovuError, Result, SentMessage, Violatio
 pub struct Client {
     pub(crate) transport: Arc<Transport>,
     pub(crate) inline_files: Arc<InlineFiles>,
+    /// In place of the transport's own.
+    timeout: Option<Duration>,
 }
 
 /// Everything that is wrong with a request for the reply route. Nothing is sent.
@@ -55,7 +58,18 @@ impl Client {
     }
 
     pub(crate) fn over(transport: Transport) -> Self {
-        Self { transport: Arc::new(transport), inline_files: Arc::default() }
+        Self { transport: Arc::new(transport), inline_files: Arc::default(), timeout: None }
+    }
+
+    /// A clone whose attempts may take this long, as in `client.with_timeout(limit).agents().list(None)`.
+    #[must_use]
+    pub fn with_timeout(&self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self.clone() }
+    }
+
+    /// `options`, with this client's timeout unless they have one.
+    pub(crate) fn timed(&self, options: CallOptions) -> CallOptions {
+        CallOptions { timeout: options.timeout.or(self.timeout), ..options }
     }
 
     /// Checks a request and sends it to the reply route. Returns the message, if one was posted or edited.
@@ -85,7 +99,7 @@ impl Client {
         if let Some((conversation, bytes)) = &files {
             self.inline_files.check(conversation, *bytes, false)?;
         }
-        let body = &body;
+        let (body, options) = (&body, self.timed(options));
         let call = self
             .transport
             .send(safety, &options, |routes| async move { routes.send_reply(agent_id, body).await });
@@ -121,7 +135,7 @@ impl Client {
             })?;
         check_raw_path(path)?;
         let body = json.map(check_raw).transpose()?;
-        let body = body.as_ref();
+        let (body, options) = (body.as_ref(), self.timed(options));
         let safety = RetrySafety::opaque(if method == Method::GET { Repeat::Read } else { Repeat::Doubles });
         let call = self
             .transport

@@ -38,8 +38,9 @@ mod transport;
 mod turn;
 
 pub use bridge::{
-    Accepted, Agent, Answer, Bridge, BridgeBuilder, Context, CutOff, Delivery, FileMode, HandlerError,
-    MessageOptions, ModelRun, Overlap, ResponseBody, SUPPRESS, remote_runner,
+    Accepted, Agent, Answer, Bridge, BridgeBuilder, BridgeStats, Context, CutOff, Delivery, FileMode,
+    HandlerError, Locals, MessageOptions, ModelRun, Next, Overlap, ResponseBody, SUPPRESS, TurnOutcome,
+    TurnReport, remote_runner,
 };
 #[cfg(feature = "chat")]
 pub use chat::{Chat, ChatBuilder};
@@ -54,8 +55,8 @@ pub use novu_agents_protocol::types::*;
 pub use options::{ClientBuilder, Region};
 pub use transport::CallOptions;
 pub use turn::{
-    ApprovalCard, MessageHandle, Metadata, OutgoingMessage, Pending, Question, RelayWriter, Relayed,
-    StreamWriter, Turn, TurnOptions,
+    ApprovalCard, CancelReason, MessageHandle, Metadata, OutgoingMessage, Pending, Question, RelayWriter,
+    Relayed, StreamWriter, Turn, TurnOptions,
 };
 
 #[cfg(doctest)]

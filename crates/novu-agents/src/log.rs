@@ -1,37 +1,59 @@
-//! Where a piece of work's log lines go in a host language. Rust programs use their own subscriber.
+//! Where a piece of work's log records go in a host language. Rust programs use their own subscriber.
 
 #[cfg(feature = "bindings")]
 use std::sync::Arc;
 
 #[cfg(feature = "bindings")]
-type Sink = dyn Fn(&'static str, &str) + Send + Sync;
+use crate::host::Record;
+
+#[cfg(feature = "bindings")]
+type Sink = dyn Fn(Record) + Send + Sync;
 
 tokio::task_local! {
     static CURRENT: Log;
 }
 
-/// Takes the lines of one call or turn, including those of the tasks that it starts.
+/// Takes the records of one call or turn, including those of the tasks that it starts.
 #[derive(Clone, Default)]
 pub struct Log {
     #[cfg(feature = "bindings")]
-    sink: Option<Arc<Sink>>,
+    pub(crate) sink: Option<Arc<Sink>>,
+    #[cfg(feature = "bindings")]
+    pub(crate) turn: Option<Arc<TurnIds>>,
+}
+
+/// What each record of a turn carries.
+#[cfg(feature = "bindings")]
+pub(crate) struct TurnIds {
+    pub agent_id: String,
+    pub conversation_id: String,
+    pub delivery_id: Option<String>,
 }
 
 impl Log {
-    /// `sink` is given `error`, `warn` or `info`, and the line. It runs on any thread, and must not block.
+    /// `sink` runs on any thread, and must not block.
     #[cfg(feature = "bindings")]
-    pub fn new(sink: impl Fn(&'static str, &str) + Send + Sync + 'static) -> Self {
-        Self { sink: Some(Arc::new(sink)) }
-    }
-
-    /// Returns whether there was a sink to take it.
-    #[cfg(feature = "bindings")]
-    pub(crate) fn write(&self, level: &'static str, line: &str) -> bool {
-        self.sink.as_ref().map(|sink| sink(level, line)).is_some()
+    pub fn new(sink: impl Fn(Record) + Send + Sync + 'static) -> Self {
+        Self { sink: Some(Arc::new(sink)), turn: None }
     }
 
     pub(crate) fn current() -> Self {
         CURRENT.try_with(Self::clone).unwrap_or_default()
+    }
+
+    /// The current log, for the records of one turn.
+    #[cfg_attr(not(feature = "bindings"), expect(unused_variables, reason = "Rust's spans hold the ids"))]
+    pub(crate) fn of_turn(agent_id: &str, conversation_id: &str, delivery_id: Option<&str>) -> Self {
+        Self {
+            #[cfg(feature = "bindings")]
+            sink: Self::current().sink,
+            #[cfg(feature = "bindings")]
+            turn: Some(Arc::new(TurnIds {
+                agent_id: agent_id.into(),
+                conversation_id: conversation_id.into(),
+                delivery_id: delivery_id.map(String::from),
+            })),
+        }
     }
 
     /// Sends what `work` logs here.

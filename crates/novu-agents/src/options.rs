@@ -166,9 +166,13 @@ impl ClientBuilder {
 }
 
 /// A value that is not Unicode still counts as set, or the key would go to the default URL.
+/// Docker's env files keep the quotes around a value, and none of ours starts with one.
 pub(crate) fn from_environment(name: &str) -> Option<Secret> {
     let value = std::env::var_os(name)?.to_string_lossy().into_owned();
-    (!value.trim().is_empty()).then(|| Secret::new(value))
+    let unquoted =
+        ['"', '\''].into_iter().find_map(|quote| value.trim().strip_prefix(quote)?.strip_suffix(quote));
+    let value = unquoted.unwrap_or(&value);
+    (!value.trim().is_empty()).then(|| Secret::new(value.into()))
 }
 
 /// A blank one is `None`.

@@ -39,7 +39,7 @@ fn every_rust_sample_is_in_this_file() {
 
 #[test]
 fn every_json_sample_is_a_valid_reply() {
-    for sample in samples("json") {
+    for sample in samples("json\n") {
         assert_eq!(validate_reply(serde_json::from_str::<serde_json::Value>(&sample).unwrap()), []);
     }
 }

@@ -102,8 +102,10 @@ impl World {
     /// The conversation with this [`Thread::identifier`], which holds the end of its id.
     pub fn thread_named(&self, identifier: &str) -> Option<&Thread> {
         let id = format!("{ID_PREFIX}0000{}", identifier.strip_prefix("conv_")?);
-        let thread = self.threads.get(&id).or_else(|| self.threads.get(seed::CONVERSATION_ID));
-        thread.filter(|thread| thread.identifier() == identifier)
+        // The seeded one, and any with a chosen id, start in another way.
+        self.threads
+            .get(&id)
+            .or_else(|| self.threads.values().find(|thread| thread.identifier() == identifier))
     }
 
     /// False once its agent is deleted, even if another has taken the identifier.
@@ -148,8 +150,8 @@ impl World {
     }
 
     /// Opens one that needs no checking, and returns its id.
-    pub fn open_conversation(&mut self, new: NewConversation) -> String {
-        let id = format!("{ID_PREFIX}{:016x}", self.ledger.next_number());
+    pub fn open_conversation(&mut self, mut new: NewConversation) -> String {
+        let id = new.id.take().unwrap_or_else(|| format!("{ID_PREFIX}{:016x}", self.ledger.next_number()));
         self.open(&id, new);
         id
     }
@@ -165,6 +167,13 @@ impl World {
         }
         if new.context.as_ref().is_some_and(|context| !context.is_object()) {
             return Err(ControlError::invalid("a context must be an object"));
+        }
+        let is_id =
+            |id: &String| id.len() == 24 && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        if new.id.as_ref().is_some_and(|id| !is_id(id) || self.threads.contains_key(id)) {
+            return Err(ControlError::invalid(
+                "a conversation's id must be 24 hexadecimal digits in lower case, which no other has",
+            ));
         }
         Ok(self.open_conversation(new))
     }

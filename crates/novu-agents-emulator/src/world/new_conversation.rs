@@ -16,12 +16,19 @@ pub struct NewConversation {
     pub(super) context: Option<Value>,
     #[serde(default)]
     pub(super) metadata: Map<String, Value>,
+    pub(super) id: Option<String>,
 }
 
 impl NewConversation {
     /// One with the seeded agent and a new subscriber.
     pub fn on(platform: impl Into<String>) -> Self {
         Self { platform: platform.into(), ..Self::default() }
+    }
+
+    /// Its id, of 24 hexadecimal digits, in place of the next free one.
+    pub fn id(mut self, id: impl Into<String>) -> Self {
+        self.id = Some(id.into());
+        self
     }
 
     /// The agent, which is linked to the platform if need be.

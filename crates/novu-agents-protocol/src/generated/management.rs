@@ -2082,6 +2082,14 @@ pub struct ConversationRecord {
     #[serde(alias = "_organizationId")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub organization_id: ::std::string::String,
+    /// What a turn takes to speak in it. The client makes this, if Novu names the agent among the participants.
+    #[serde(
+        rename = "conversationRef",
+        skip_serializing_if = "::std::option::Option::is_none"
+    )]
+    #[serde(default, deserialize_with = "crate::lenient::or_default")]
+    #[cfg_attr(feature = "server", uniffi(default))]
+    pub conversation_ref: ::std::option::Option<ConversationRef>,
 }
 impl ConversationRecord {
     /// Makes one from its required members.
@@ -2117,6 +2125,7 @@ impl ConversationRecord {
             last_activity_at: last_activity_at.into(),
             environment_id: environment_id.into(),
             organization_id: organization_id.into(),
+            conversation_ref: Default::default(),
         }
     }
 }

@@ -58,7 +58,7 @@ impl<T: Into<Answer>> From<Option<T>> for Answer {
 }
 
 pub(super) type Handled = BoxFuture<'static, Result<Answer, BoxError>>;
-type Handler = Arc<dyn Fn(Context) -> Handled + Send + Sync>;
+pub(super) type Handler = Arc<dyn Fn(Context) -> Handled + Send + Sync>;
 type ErrorHandler = Arc<dyn Fn(HandlerError, Context) -> Handled + Send + Sync>;
 
 /// What becomes of a message that arrives during a turn. None is ever dropped.

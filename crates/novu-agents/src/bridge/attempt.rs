@@ -10,11 +10,13 @@ use novu_agents_protocol::run::Record;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 use uuid::Uuid;
 
 use super::job::Job;
+use super::middleware::wrap;
 use super::model_input::Earlier;
+use super::report::Reporter;
 use super::run::{Halt, Run, TurnResult};
 use super::scheduler::Scheduler;
 use super::waiter::{Caller, Done};
@@ -46,6 +48,13 @@ struct Deliveries {
     failed: Vec<(Uuid, String)>,
 }
 
+impl Deliveries {
+    fn log(&self) -> Log {
+        let Some(Job { payload, .. }) = &self.job else { return Log::current() };
+        Log::of_turn(&payload.agent_id, &payload.conversation_id, Some(&payload.delivery_id))
+    }
+}
+
 impl Running {
     pub fn spawn(scheduler: Arc<Scheduler>, Claim { lease, attempt, bodies, memory, steps }: Claim) {
         let (result, mut caller, mut jobs) = (watch::Sender::new(None), None, Vec::new());
@@ -68,6 +77,7 @@ impl Running {
             let worker = worker?;
             Some(Caller {
                 extensions: (worker.adopt)(Done::of(&result))?,
+                span: Span::none(),
                 stopped: Some(worker.stopped),
                 queue: None,
             })
@@ -79,7 +89,9 @@ impl Running {
             let turn = async {
                 let deliveries = running.read(bodies, jobs);
                 let (ending, result) = match caller {
-                    Some(caller) => Box::pin(running.run(deliveries, memory, steps, caller)).await,
+                    Some(caller) => {
+                        deliveries.log().scope(Box::pin(running.run(deliveries, memory, steps, caller))).await
+                    }
                     None => (Some(Ending::HandedBack), None),
                 };
                 running.end(ending, result).await;
@@ -132,10 +144,14 @@ impl Running {
             (Some(Ending::Finished { memory, entries: Vec::new(), failed }), Some(result))
         };
         let Some(mut job) = job else { return unrun(memory, failed, Ok(())) };
+        let mut reporter = Reporter::start(setup, &job.payload, attempt);
         let (journal, number) =
             match self.open_journal(&job, steps, std::mem::take(&mut memory.carried)).await {
                 Ok((journal, number)) => (Arc::new(journal), number),
-                Err(error) => return unrun(memory, failed, Err(Arc::new(error))),
+                Err(error) => {
+                    reporter.end(None, Some(Arc::new(error.clone())));
+                    return unrun(memory, failed, Err(Arc::new(error)));
+                }
             };
         // A click is judged by what Novu knew when it was made.
         let ruling = memory.approvals.judge(&mut job.payload);
@@ -160,9 +176,12 @@ impl Running {
         }
 
         let deadline = Instant::now() + setup.options.turn_deadline;
-        let turn = job.open_turn(&setup.client, journal.clone(), number, deadline);
+        let open =
+            || job.open_turn(&setup.client, journal.clone(), number, deadline, reporter.requests.clone());
+        let turn = caller.span.in_scope(open);
         turn.runs().prompt = prompt;
         let outbox = turn.outbox().clone();
+        (reporter.report.attempt, reporter.span) = (number, outbox.span.clone());
         outbox.end_with_card_edits(ruling.outcomes);
         let halted = self.halted(&caller, deadline);
         let ctx = Context {
@@ -175,20 +194,24 @@ impl Running {
             journal,
             earlier,
             extensions: caller.extensions,
+            locals: Arc::default(),
             subject: (),
         };
         let run = Run {
-            agent: job.agent,
             ctx,
             refusal: ruling.refusal,
-            has_handler: handler.is_some(),
+            handler: handler
+                .and_then(|event| job.agent.handlers.get(&event))
+                .map(|handler| wrap(handler, &setup.options.middleware)),
             given_up: attempt
                 .gives_up
                 .then(|| NovuError::new(ErrorKind::TurnEnded, GIVEN_UP).with_outcome(Outcome::Unknown)),
             is_final_attempt: caller.queue.is_none_or(|queue| queue.is_final_attempt),
             has_answered: false.into(),
+            agent: job.agent,
         };
         let result = run.run_to_end(halted, &self.lease.overtaken).instrument(outbox.span.clone()).await;
+        reporter.end(run.ctx.cancel_reason(), result.clone().ok().and_then(Result::err));
 
         let Context { turn, payload, messages, journal, .. } = run.ctx;
         let uses_model = turn.runs().is_used;
@@ -241,15 +264,15 @@ impl Running {
             Some(token) => token.cancelled().await,
             None => pending().await,
         };
-        let at_closing = if self.scheduler.database.is_some() { Halt::HandedBack } else { Halt::TimeIsUp };
+        let at_closing = if self.scheduler.database.is_some() { Halt::HandedBack } else { Halt::Closed };
         async move {
             tokio::select! {
                 biased;
                 () = self.lease.lost() => Halt::LeaseLost,
                 () = self.scheduler.cutting_off.cancelled() => at_closing,
                 () = cancelled(stopped) => Halt::HandedBack,
-                () = cancelled(abandoned) => Halt::TimeIsUp,
-                () = sleep_until(deadline) => Halt::TimeIsUp,
+                () = cancelled(abandoned) => Halt::Closed,
+                () = sleep_until(deadline) => Halt::Deadline,
             }
         }
     }

@@ -8,17 +8,19 @@ use futures_util::future::BoxFuture;
 use novu_agents_protocol::limits;
 use novu_agents_protocol::text::excerpt;
 
-use super::{Agent, Bridge};
+use super::middleware::{self, Middleware};
+use super::{Agent, Answer, Bridge, Context, Next, TurnReport};
 use crate::options::from_environment;
 use crate::secret::Secret;
 use crate::store::{Database, Location};
 use crate::transport::checked_timeout;
 use crate::transport::path::check_id;
-use crate::{Client, NovuError, Result};
+use crate::{BoxError, Client, NovuError, Result};
 
 const LONGEST_QUIET: Duration = Duration::from_secs(60 * 60);
 
 type WaitUntil = Box<dyn Fn(BoxFuture<'static, ()>) + Send + Sync>;
+type OnTurnEnd = Box<dyn Fn(&TurnReport) + Send + Sync>;
 
 /// Sets up a [`Bridge`].
 #[must_use]
@@ -28,6 +30,7 @@ pub struct BridgeBuilder {
     /// It may hold a password.
     store: Option<Secret>,
     retention: Duration,
+    previous_secret_keys: Option<Vec<Secret>>,
     options: Options,
 }
 
@@ -39,6 +42,8 @@ pub(super) struct Options {
     pub max_concurrent_turns: usize,
     pub max_waiting_per_conversation: usize,
     pub shutdown_timeout: Option<Duration>,
+    pub middleware: Vec<Middleware>,
+    pub on_turn_end: Option<OnTurnEnd>,
 }
 
 /// What a bridge was built with.
@@ -46,7 +51,8 @@ pub(super) struct Setup {
     pub agents: Vec<Arc<Agent>>,
     pub agent_ids: Arc<[String]>,
     pub client: Client,
-    pub secret_key: Secret,
+    /// The client's, and then the previous ones.
+    pub secret_keys: Vec<Secret>,
     pub database: Option<Database>,
     pub options: Options,
     /// The warning that a delivery named a host that is not Novu's.
@@ -63,8 +69,11 @@ impl BridgeBuilder {
             max_concurrent_turns: 10_000,
             max_waiting_per_conversation: 100,
             shutdown_timeout: None,
+            middleware: Vec::new(),
+            on_turn_end: None,
         };
-        Self { agents, client: None, store: None, retention: Duration::from_secs(30 * 24 * 60 * 60), options }
+        let retention = Duration::from_secs(30 * 24 * 60 * 60);
+        Self { agents, client: None, store: None, retention, previous_secret_keys: None, options }
     }
 
     /// The client whose key verifies deliveries, and which answers them. The default is [`Client::new`].
@@ -130,13 +139,51 @@ impl BridgeBuilder {
         Self { retention, ..self }
     }
 
+    /// Other keys that a delivery may be signed with, while you change the key. Answers use the client's.
+    /// The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
+    pub fn previous_secret_keys(self, keys: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            previous_secret_keys: Some(keys.into_iter().map(|key| Secret::new(key.into())).collect()),
+            ..self
+        }
+    }
+
+    /// Runs `middleware` around each handler but `on_error`. The first that is added is the outermost.
+    ///
+    /// It returns and fails as a handler does, so it can answer in place of running `next`.
+    ///
+    /// ```
+    /// use novu_agents::{Agent, Bridge};
+    ///
+    /// let bridge = Bridge::builder([Agent::new("support")]).middleware(|ctx, next| async move {
+    ///     if ctx.subscriber().is_none() {
+    ///         return Ok(Some("Please sign in first."));
+    ///     }
+    ///     next.run().await?;
+    ///     Ok(None)
+    /// });
+    /// ```
+    pub fn middleware<R: Into<Answer>, F: Future<Output = Result<R, BoxError>> + Send + 'static>(
+        mut self,
+        middleware: impl Fn(Context, Next) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.options.middleware.push(middleware::boxed(middleware));
+        self
+    }
+
+    /// Is called once for each turn, however it ended. It must not block. A panic in it is logged, and harms no turn.
+    pub fn on_turn_end(mut self, hook: impl Fn(&TurnReport) + Send + Sync + 'static) -> Self {
+        self.options.on_turn_end = Some(Box::new(hook));
+        self
+    }
+
     /// Checks the options. A store is not opened until the bridge starts.
     pub fn build(self) -> Result<Bridge> {
         self.setup().map(Bridge::over)
     }
 
     pub(super) fn setup(self) -> Result<Setup> {
-        let Self { agents, client, store, retention, mut options } = self;
+        let Self { agents, client, store, retention, previous_secret_keys, mut options } = self;
         for (is_zero, what) in [
             (options.max_delivery_bytes == 0, "The largest delivery must be a number of bytes"),
             (options.max_concurrent_turns == 0, "The most concurrent turns must be a number"),
@@ -160,7 +207,7 @@ impl BridgeBuilder {
         let location = store.map_or(Ok(None), |url| Location::parse(url.expose()))?;
         let client = client.map_or_else(Client::new, Ok)?;
         Ok(Setup {
-            secret_key: client.transport.settings.secret_key()?.clone(),
+            secret_keys: secret_keys(&client, previous_secret_keys)?,
             agent_ids: agents.iter().map(|agent| agent.id.clone()).collect(),
             database: location.map(|location| Database::new(location, Some(retention))),
             foreign_host: Once::new(),
@@ -169,6 +216,17 @@ impl BridgeBuilder {
             options,
         })
     }
+}
+
+fn secret_keys(client: &Client, previous: Option<Vec<Secret>>) -> Result<Vec<Secret>> {
+    let split = |list: Secret| list.expose().split(',').map(|key| Secret::new(key.into())).collect();
+    let mut keys = vec![client.transport.settings.secret_key()?.clone()];
+    for key in
+        previous.or_else(|| from_environment("NOVU_PREVIOUS_SECRET_KEYS").map(split)).unwrap_or_default()
+    {
+        keys.extend(key.tidied("ApiKey", "previous secret key")?);
+    }
+    Ok(keys)
 }
 
 fn check_agent(agent: &Agent, earlier: &[Arc<Agent>]) -> Result<()> {

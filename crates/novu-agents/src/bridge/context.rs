@@ -10,12 +10,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::Locals;
 use super::event::Event;
 use super::model_input::Earlier;
 use crate::turn::journal::Journal;
 use crate::{
-    Action, Attachment, BoxError, Conversation, HistoryEntry, HumanResponse, LlmMessage, Message,
-    MessageHandle, Platform, PlatformContext, Reaction, Result, Subscriber, ToolDecision, Turn,
+    Action, Attachment, BoxError, CancelReason, Conversation, HistoryEntry, HumanResponse, LlmMessage,
+    Message, MessageHandle, Platform, PlatformContext, Reaction, Result, Subscriber, ToolDecision, Turn,
     WorkflowNotification,
 };
 
@@ -32,6 +33,7 @@ pub struct Context<Subject = ()> {
     pub(crate) journal: Arc<Journal>,
     pub(super) earlier: Earlier,
     pub(super) extensions: Extensions,
+    pub(super) locals: Arc<Locals>,
     pub(super) subject: Subject,
 }
 
@@ -53,6 +55,7 @@ impl Context {
             journal: self.journal,
             earlier: self.earlier,
             extensions: self.extensions,
+            locals: self.locals,
         }
     }
 }
@@ -102,6 +105,21 @@ impl<Subject> Context<Subject> {
     /// Where on that platform.
     pub fn platform_context(&self) -> &PlatformContext {
         &self.payload.platform_context
+    }
+
+    /// Novu's name for the event, such as `onMessage`.
+    pub fn event(&self) -> &str {
+        &self.payload.event
+    }
+
+    /// Novu's id of the delivery. Every resolve of one conversation has the same.
+    pub fn delivery_id(&self) -> &str {
+        &self.payload.delivery_id
+    }
+
+    /// Values that the turn's middleware and handlers share.
+    pub fn locals(&self) -> &Locals {
+        &self.locals
     }
 
     /// 1, and one higher each time that a database store runs this delivery again.
@@ -156,6 +174,11 @@ impl<Subject> Context<Subject> {
     /// Whether [`cancelled`](Self::cancelled) has resolved.
     pub fn is_cancelled(&self) -> bool {
         self.turn.outbox().cut_off.is_cancelled()
+    }
+
+    /// Why the turn was cut off, if it was.
+    pub fn cancel_reason(&self) -> Option<CancelReason> {
+        self.turn.outbox().cancel_reason.get().copied()
     }
 
     /// An attachment's bytes, up to 25 MiB. Its link lasts 15 minutes, and is not sent the secret key.

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use http::{Method, Request, StatusCode};
 use novu_agents_protocol::channels::Generation;
 use novu_agents_protocol::delivery::{Received, without_inline_files};
-use novu_agents_protocol::signature;
+use novu_agents_protocol::signature::{self, Refusal};
 use novu_agents_protocol::text::{excerpt, is_web_url};
 use serde_json::{Value, json};
 use url::Url;
@@ -16,6 +16,7 @@ use super::builder::Setup;
 use super::job::{Job, answer_url};
 use super::response::{FRAMEWORK_VERSION, Rejection};
 use super::scheduler::CLOSED;
+use crate::secret::Secret;
 use crate::store::Signed;
 
 #[derive(PartialEq, Eq)]
@@ -122,7 +123,7 @@ impl Setup {
         if body.len() > self.options.max_delivery_bytes {
             return Err(Rejection::too_large(self.options.max_delivery_bytes));
         }
-        signature::verify(self.secret_key.expose(), header, body, now_millis)?;
+        self.verify(header, body, now_millis)?;
         let text = str::from_utf8(body).map_err(|_| Rejection::invalid_body("is not UTF-8"))?;
         let Received { payload, generation, inline_bytes, held_bytes } =
             Received::parse(text).map_err(|problem| Rejection::invalid_body(&excerpt(&problem, 200)))?;
@@ -157,6 +158,12 @@ impl Setup {
         }))
     }
 
+    fn verify(&self, header: Option<&str>, body: &[u8], now_millis: Option<u64>) -> Result<(), Refusal> {
+        let mut results =
+            self.secret_keys.iter().map(|key| signature::verify(key.expose(), header, body, now_millis));
+        results.find(|result| *result != Err(Refusal::Mismatch)).unwrap_or(Err(Refusal::Mismatch))
+    }
+
     /// Tells the client how near a conversation's deliveries are to the limit.
     pub fn note_size(&self, job: &Job, body_bytes: usize) {
         let repeats_files = job.generation != Generation::Later || job.had_inline_files;
@@ -164,12 +171,17 @@ impl Setup {
         self.client.inline_files.delivered(&job.payload.conversation_id, body_bytes, limit, repeats_files);
     }
 
-    /// The signature and body as they came. A body that loses its inline files is signed again.
+    /// The signature and body as they came. A body that loses its inline files is signed again, with every
+    /// key, since a process that has only the old one may run it.
     fn to_store(&self, job: &Job, body: &[u8], header: Option<&str>) -> Signed {
         let body = str::from_utf8(body).expect("it has been parsed");
         match job.had_inline_files.then(|| without_inline_files(body)) {
             Some(Ok(body)) => Signed {
-                signature: signature::sign(self.secret_key.expose(), now_millis(), body.as_bytes()),
+                signature: signature::sign_with_each(
+                    self.secret_keys.iter().map(Secret::expose),
+                    now_millis(),
+                    body.as_bytes(),
+                ),
                 body,
             },
             _ => Signed { signature: header.unwrap_or_default().into(), body: body.into() },

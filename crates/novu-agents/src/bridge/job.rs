@@ -1,6 +1,7 @@
 //! A verified delivery, and opening its turn.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use novu_agents_protocol::channels::Generation;
@@ -58,7 +59,14 @@ impl Job {
         }
     }
 
-    pub fn open_turn(&self, client: &Client, journal: Arc<Journal>, attempt: u32, deadline: Instant) -> Turn {
+    pub fn open_turn(
+        &self,
+        client: &Client,
+        journal: Arc<Journal>,
+        attempt: u32,
+        deadline: Instant,
+        requests: Arc<AtomicU32>,
+    ) -> Turn {
         let payload = &self.payload;
         let (url, is_ingest) = answer_url(payload);
         // A user's Stop finds the turn by its delivery's id.
@@ -66,6 +74,7 @@ impl Job {
             Route::new(client, payload.conversation_ref(), payload.delivery_id.clone(), is_ingest);
         route.url = url.filter(|_| !client.transport.settings.has_own_url).cloned();
         (route.generation, route.is_keyed, route.deadline) = (self.generation, true, Some(deadline));
+        route.requests = Some(requests);
         if journal.lease().is_some() {
             // A lost attempt has left its run open, and this one ends it.
             route.run.run_id = format!("run_{}", self.key);

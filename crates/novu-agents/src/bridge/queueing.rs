@@ -6,6 +6,7 @@ use std::sync::Arc;
 use http::{Extensions, Request};
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
+use tracing::Span;
 
 use super::intake::{Intake, acknowledgement};
 use super::response::{self, Response};
@@ -126,8 +127,12 @@ impl Bridge {
         let Some(job) = job else { return Ok(None) };
         self.0.setup.note_size(&job, delivery.body.len());
         let signed = Signed { signature: delivery.signature.clone(), body: delivery.body.clone() };
-        let caller =
-            Caller { extensions, stopped: None, queue: Some(QueueCall { abandoned, is_final_attempt }) };
+        let caller = Caller {
+            extensions,
+            span: Span::current(),
+            stopped: None,
+            queue: Some(QueueCall { abandoned, is_final_attempt }),
+        };
         // A refusal is the turn's result too.
         Ok(Some(self.0.queue_scheduler.admit(job, signed, caller).1))
     }

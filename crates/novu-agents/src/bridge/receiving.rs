@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
 use http::Request;
+use tracing::Span;
 
 use super::Bridge;
 use super::intake::{Intake, acknowledgement};
@@ -38,7 +39,8 @@ impl Bridge {
         self.0
             .several_workers
             .call_once(|| self.warn_of_workers(web_concurrency().then_some("WEB_CONCURRENCY is above 1")));
-        let caller = Caller { extensions: request.extensions().clone(), stopped, queue: None };
+        let caller =
+            Caller { extensions: request.extensions().clone(), span: Span::current(), stopped, queue: None };
         let (stored, done) = scheduler.admit(job, signed, caller);
         let (end, has_database) = (done.clone(), self.has_database());
         let response = async move {

@@ -1,5 +1,6 @@
 //! The life of a handler's turn. Whatever happens, it ends once, and the user gets one outcome.
 
+use std::error::Error;
 use std::panic::AssertUnwindSafe;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
@@ -11,12 +12,12 @@ use novu_agents_protocol::effect::Effect;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::agent::{AnswerKind, Handled};
+use super::agent::{AnswerKind, Handled, Handler};
 use super::{Agent, Context, HandlerError};
 use crate::error::panic_text;
 use crate::turn::calls;
 use crate::turn::outbox::Ended;
-use crate::{BoxError, NovuError, Outcome, Typing};
+use crate::{BoxError, CancelReason, ErrorKind, NovuError, Outcome, Typing};
 
 /// How long a turn that is only sending its last requests may outlast its deadline.
 const LAST_REQUESTS_GRACE: Duration = Duration::from_secs(2);
@@ -31,14 +32,26 @@ pub(super) type TurnResult = Result<(), HandlerError>;
 /// Why a turn must end before its code does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Halt {
-    /// For good, so the user is told.
-    TimeIsUp,
+    /// It ends for good, so the user is told.
+    Deadline,
+    /// The same, since its bridge has closed or its queue's worker has left.
+    Closed,
     /// The next turn answers its messages, with a newer one.
     Interrupted,
     /// Another process is to run it.
     HandedBack,
     /// Another process may be running it already.
     LeaseLost,
+}
+
+impl Halt {
+    fn reason(self) -> CancelReason {
+        match self {
+            Self::Deadline => CancelReason::Deadline,
+            Self::Interrupted => CancelReason::Interrupted,
+            Self::Closed | Self::HandedBack | Self::LeaseLost => CancelReason::Closed,
+        }
+    }
 }
 
 enum RunState {
@@ -79,8 +92,8 @@ pub(super) struct Run {
     pub ctx: Context,
     /// Why the handler must not run. The run still ends, which stops Novu's typing indicator.
     pub refusal: Option<&'static str>,
-    /// False for a decision that resumes no run.
-    pub has_handler: bool,
+    /// Inside its middleware. A decision that resumes no run has none.
+    pub handler: Option<Handler>,
     /// Why none of the agent's code may run, and the user only gets the notice.
     pub given_up: Option<NovuError>,
     /// An earlier attempt leaves the user no notice, since another will follow.
@@ -123,19 +136,20 @@ impl Run {
             if self.ctx.journal.lease().is_some_and(|lease| !lease.is_held()) && !self.has_answered() {
                 (next, halt) = (None, Some(Halt::LeaseLost));
             }
-            state = match (next, halt.unwrap_or(Halt::TimeIsUp)) {
+            state = match (next, halt.unwrap_or(Halt::Closed)) {
                 (Some(next), _) => next,
                 (None, _) if outbox.ended() == Some(Ended::Stopped) => RunState::Done(Ok(())),
                 (None, why) => {
                     let has_left = is_sending && outbox.final_effect_has_left();
                     // Before the handler is dropped, so that it finds its turn ended.
+                    outbox.cancel_reason.get_or_init(|| why.reason());
                     match why {
                         Halt::Interrupted | Halt::HandedBack => outbox.halt(),
-                        Halt::TimeIsUp | Halt::LeaseLost => self.ctx.cancel(),
+                        Halt::Deadline | Halt::Closed | Halt::LeaseLost => self.ctx.cancel(),
                     }
                     drop(step);
-                    return if why == Halt::TimeIsUp {
-                        Ok(self.cut_off(has_left).await.map_err(|late| failure.unwrap_or(late)))
+                    return if matches!(why, Halt::Deadline | Halt::Closed) {
+                        Ok(self.cut_off(why, has_left).await.map_err(|late| failure.unwrap_or(late)))
                     } else {
                         Err(self.leave(why).await)
                     };
@@ -161,7 +175,7 @@ impl Run {
         match why {
             Halt::Interrupted => self.close_in_time(vec![ABORT]).await,
             Halt::LeaseLost => tracing::warn!("{}", Ended::LeaseLost.error()),
-            Halt::HandedBack | Halt::TimeIsUp => {}
+            Halt::HandedBack | Halt::Deadline | Halt::Closed => {}
         }
         why
     }
@@ -199,12 +213,15 @@ impl Run {
     }
 
     async fn handle(&self) -> Result<Vec<Effect>, BoxError> {
-        match (self.refusal, self.agent.handlers.get(&self.ctx.event).filter(|_| self.has_handler)) {
+        match (self.refusal, &self.handler) {
             (Some(refusal), _) => {
                 tracing::warn!("a click on a tool approval runs nothing, because {refusal}")
             }
             (None, None) => tracing::debug!("this agent has no handler for {}", self.ctx.payload.event),
-            (None, Some(handler)) => return Ok(self.call(|| handler(self.ctx.clone())).await?.0),
+            (None, Some(handler)) => {
+                tracing::debug!("calling the handler {}", self.ctx.event.handler());
+                return Ok(self.call(|| handler(self.ctx.clone())).await?.0);
+            }
         }
         Ok(Vec::new())
     }
@@ -236,7 +253,11 @@ impl Run {
 
     async fn recover(&self, error: HandlerError) -> RunState {
         self.wind_down().await;
-        tracing::error!("the turn for {} failed: {error}", self.ctx.payload.event);
+        tracing::error!(
+            error = &*error as &(dyn Error + 'static),
+            "the turn for {} failed",
+            self.ctx.payload.event
+        );
         let Some(on_error) = self.agent.on_error.as_ref().filter(|_| self.is_final_attempt) else {
             return RunState::Notifying(error);
         };
@@ -258,7 +279,7 @@ impl Run {
     }
 
     async fn give_up(&self, error: HandlerError, second: BoxError) -> RunState {
-        tracing::error!("the error handler failed too: {second}");
+        tracing::error!(error = &*second as &(dyn Error + 'static), "the error handler failed too");
         self.wind_down().await;
         RunState::Notifying(error)
     }
@@ -277,12 +298,22 @@ impl Run {
         Ok(())
     }
 
-    async fn cut_off(&self, final_effect_has_left: bool) -> TurnResult {
-        let mut error = self.ctx.outbox().with_turn_outcome(Ended::Cancelled.error());
+    async fn cut_off(&self, why: Halt, final_effect_has_left: bool) -> TurnResult {
+        let message = match why {
+            Halt::Deadline => {
+                "The turn ran past its deadline. Make its handler faster, or raise `turn_deadline`."
+            }
+            _ => "The turn was cancelled, as its bridge or its worker was closing.",
+        };
+        let mut error = self.ctx.outbox().with_turn_outcome(NovuError::new(ErrorKind::TurnEnded, message));
         if final_effect_has_left {
             error = error.with_outcome(Outcome::Unknown);
         }
-        tracing::error!("{error}");
+        tracing::error!(
+            error = &error as &(dyn Error + 'static),
+            "the turn for {} was cut off",
+            self.ctx.payload.event
+        );
         // A notice after an answer or a notice that may have arrived would be a second outcome.
         let closing = if final_effect_has_left || self.has_answered() { vec![ABORT] } else { self.notice() };
         self.close_in_time(closing).await;

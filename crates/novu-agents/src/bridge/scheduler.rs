@@ -57,7 +57,7 @@ pub(super) struct State {
     pub takes_all: bool,
     pub polling: Option<AbortOnDropHandle<()>>,
     must_claim_again: bool,
-    store_is_away: bool,
+    pub store_is_away: bool,
     alarm: Option<Instant>,
     last_serial: u64,
 }
@@ -96,9 +96,11 @@ impl Scheduler {
             (job.key, job.overlap())
         };
         let is_open = !self.closed.is_cancelled();
+        let mut place = Place::new(id, job.agent.id.clone(), job.held_bytes, overlap);
+        place.trace = caller.extensions.get().cloned();
         let new = NewDelivery {
             conversation_id: job.payload.conversation_id.clone(),
-            place: Place::new(id, job.agent.id.clone(), job.held_bytes, overlap),
+            place,
             signed,
             quiet,
             most_waiting: is_open.then_some(self.setup.options.max_waiting_per_conversation),
@@ -124,7 +126,10 @@ impl Scheduler {
         let unavailable = |message: &str| NovuError::new(ErrorKind::Unavailable, message);
         let is_unfinished = added.and_then(|added| match added {
             Added::Unfinished => Ok(true),
-            Added::Finished => Ok(false),
+            Added::Finished => {
+                tracing::debug!("Novu repeated a delivery whose turn is over, so nothing runs");
+                Ok(false)
+            }
             _ if !was_open => Err(unavailable(CLOSED)),
             Added::ConversationIsFull => Err(unavailable(
                 "Too much waits in this conversation. Make its handler faster, or raise `max_waiting_per_conversation`.",

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use http::Extensions;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+use tracing::Span;
 
 use super::CutOff;
 use super::job::Job;
@@ -26,9 +27,11 @@ pub(super) struct Waiter {
     pub is_running: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Caller {
     pub extensions: Extensions,
+    /// The parent of its turn's span.
+    pub span: Span,
     /// With a database, its [`Worker::stopped`].
     pub stopped: Option<CancellationToken>,
     pub queue: Option<QueueCall>,

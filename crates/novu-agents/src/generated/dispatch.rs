@@ -179,6 +179,8 @@ pub fn context_member(context: &Context, name: &str) -> Value {
         "platformContext" => json(&payload.platform_context),
         "attempt" => json(context.attempt),
         "messages" => json(&context.messages[..]),
+        "event" => json(&payload.event),
+        "deliveryId" => json(&payload.delivery_id),
         _ => Value::Null,
     }
 }

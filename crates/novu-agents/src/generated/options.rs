@@ -48,6 +48,8 @@ pub struct BridgeOptions {
     pub store: Option<String>,
     /// How long a database store keeps what has finished. The default is 30 days.
     pub retention: Option<f64>,
+    /// Other keys that a delivery may be signed with, while you change the key. Answers use `secret_key`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
+    pub previous_secret_keys: Option<Vec<String>>,
 }
 /// Options as a host language has them, before any is checked. Times are in seconds.
 #[derive(Default, serde::Deserialize)]

@@ -70,6 +70,9 @@ impl BridgeOptions {
         if let Some(seconds) = self.retention {
             bridge = bridge.retention(duration(seconds));
         }
+        if let Some(keys) = self.previous_secret_keys {
+            bridge = bridge.previous_secret_keys(keys);
+        }
         bridge.build()
     }
 }
@@ -101,12 +104,20 @@ fn retry_count(count: f64) -> Result<u32> {
 /// Calls a management method such as `agents.setBridge`. A connector's `provider` and options are
 /// arguments of their own. The result has the form of its generated type, or is null.
 pub async fn manage(client: &Client, method: &str, arguments: Value) -> Result<Value> {
-    dispatch::manage(client, method, &mut Arguments(arguments)).await
+    let mut arguments = Arguments(arguments);
+    dispatch::manage(&timed(client, &mut arguments)?, method, &mut arguments).await
+}
+
+/// Every management method takes a `timeout`, in seconds.
+fn timed(client: &Client, arguments: &mut Arguments) -> Result<Client> {
+    let timeout = arguments.get::<Option<f64>>("timeout")?.map(duration);
+    Ok(timeout.map_or_else(|| client.clone(), |timeout| client.with_timeout(timeout)))
 }
 
 /// Starts a management method that returns pages.
 pub fn list(client: &Client, method: &str, arguments: Value) -> Result<Box<dyn Pages>> {
-    dispatch::list(client, method, &mut Arguments(arguments))
+    let mut arguments = Arguments(arguments);
+    dispatch::list(&timed(client, &mut arguments)?, method, &mut arguments)
 }
 
 /// Reads a `SKILL.md`, as the JSON of a skill's source.

@@ -11,8 +11,8 @@ use super::{Failure, Thrown, dispatch};
 use crate::bridge::{Endpoint, Event};
 use crate::sync::lock;
 use crate::{
-    Agent, Answer, Attachment, BoxError, Context, ErrorKind, MessageOptions, NovuError, Result, SUPPRESS,
-    Violation,
+    Agent, Answer, Attachment, BoxError, CancelReason, Context, ErrorKind, MessageOptions, NovuError, Result,
+    SUPPRESS, Violation,
 };
 
 const ON_ERROR: &str = "onError";
@@ -78,6 +78,17 @@ pub enum Returned {
     Value(Value),
     /// With an exception, or a value that has no JSON form.
     Threw(Thrown),
+}
+
+impl Returned {
+    fn into_answer(self) -> Result<Answer, BoxError> {
+        match self {
+            Self::Nothing | Self::Value(Value::Null) => Ok(().into()),
+            Self::Suppress => Ok(SUPPRESS),
+            Self::Value(content) => Ok(content.into()),
+            Self::Threw(thrown) => Err(thrown.into()),
+        }
+    }
 }
 
 /// A call of a handler. Dropping it unfinished fails the turn.
@@ -185,6 +196,21 @@ impl Invocation {
         self.context.outbox().spawn(async move { journal.finish_once(&key, result).await }).map(drop)
     }
 
+    /// For a middleware's `next`: lets the handler's streams end, and sends what it returned. The turn stays open.
+    pub fn send_answer(&self, returned: Returned) -> impl Future<Output = Result<(), Failure>> + use<> {
+        let (context, outbox) = (self.context.clone(), self.context.outbox());
+        outbox.code_returned();
+        outbox.log.scope(async move {
+            let sent = async { context.send_answer(returned.into_answer()?).await };
+            sent.await.map_err(|error: BoxError| Failure::of(&*error))
+        })
+    }
+
+    /// Why the turn was cut off, if it was.
+    pub fn cancel_reason(&self) -> Option<&'static str> {
+        self.context.cancel_reason().map(CancelReason::as_str)
+    }
+
     /// Call this when the handler has really ended, also after a [`Step::Cancel`]. The first call counts.
     /// Streams that it left open go on, and the turn waits for them.
     pub fn finish(&self, returned: Returned) {
@@ -216,12 +242,7 @@ async fn invoke(handler: &'static str, context: Context, error: Option<Failure>)
     let running = Arc::new(Running { conversation_id, answer: Mutex::new(Some(answer)) });
     let _cancel = CancelOnDrop { origin: &origin, id, running: running.clone() };
     origin.send(Step::Invoke(Invocation { id, ticket: origin.ticket, handler, error, context, running }));
-    match answered.await.map_err(|_| gone())? {
-        Returned::Nothing | Returned::Value(Value::Null) => Ok(().into()),
-        Returned::Suppress => Ok(SUPPRESS),
-        Returned::Value(content) => Ok(content.into()),
-        Returned::Threw(thrown) => Err(thrown.into()),
-    }
+    answered.await.map_err(|_| gone())?.into_answer()
 }
 
 /// The core cuts a turn off by dropping its handler's future.

@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::invocation::{Invocation, Running};
-use super::{Failure, HostResponse, Log, panicked, runtime};
+use super::{Failure, HostResponse, Log, Record, panicked, runtime};
 use crate::sync::lock;
 
 /// What the host must do next.
@@ -34,15 +34,8 @@ pub enum Step {
     Cancel(u64),
     /// The work with this ticket is over.
     End(u64, Result<Value, Failure>),
-    /// Write a line to the log.
-    Log {
-        /// The work that wrote it.
-        ticket: Option<u64>,
-        /// `error`, `warn` or `info`.
-        level: &'static str,
-        /// The text.
-        line: String,
-    },
+    /// Log a record of the work with this ticket.
+    Log(Option<u64>, Record),
 }
 
 /// Work whose [`Step::End`] is to come.
@@ -157,7 +150,7 @@ impl Link {
     /// What makes the log lines of this work come over this link.
     pub fn log(&self, ticket: Option<u64>) -> Log {
         let origin = self.origin(ticket);
-        Log::new(move |level, line| origin.send(Step::Log { ticket, level, line: line.into() }))
+        Log::new(move |record| origin.send(Step::Log(ticket, record)))
     }
 
     pub(super) fn origin(&self, ticket: Option<u64>) -> Origin {

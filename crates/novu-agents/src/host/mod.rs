@@ -32,7 +32,7 @@ pub use client::{call_options, chat_credentials, duration, list, manage, read_sk
 pub use failure::{Failure, Thrown, error_json, panicked};
 pub use invocation::{AgentOutline, Invocation, RemoteRunner, Returned, agent};
 pub use link::{Link, Opened, Step};
-pub use logs::{LogBuffer, hook_failed, install_logs};
+pub use logs::{Detail, LogBuffer, Record, hook_failed, install_logs, log_also};
 pub use options::{BridgeOptions, ConnectionOptions, DashboardOptions, TurnOptions};
 pub use pages::Pages;
 pub use request::{HostRequest, HostResponse, accept};

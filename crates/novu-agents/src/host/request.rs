@@ -7,10 +7,11 @@ use novu_agents_protocol::signature;
 use serde_json::{Value, json};
 
 use crate::bridge::Upload;
+use crate::store::Trace;
 use crate::{Accepted, Bridge, ResponseBody};
 
 /// A request whose body the host is reading. The core holds what has come of it.
-pub struct HostRequest(pub(super) Upload);
+pub struct HostRequest(pub(super) Upload, pub(super) Option<Trace>);
 
 /// What to answer.
 pub struct HostResponse {
@@ -39,7 +40,13 @@ impl HostRequest {
         if let Some(header) = signature.and_then(|header| header.parse().ok()) {
             head.headers_mut().insert(signature::HEADER, header);
         }
-        Self(bridge.upload(head, stated_length as u64))
+        Self(bridge.upload(head, stated_length as u64), None)
+    }
+
+    /// The W3C context of the request's span. Its turn's `turn.start` has it, in whichever process that runs.
+    pub fn set_trace(&mut self, parent: String, state: Option<String>) {
+        // W3C lets a longer state go, and the sender chose it.
+        self.1 = Some(Trace { parent, state: state.filter(|state| state.len() <= 512) });
     }
 
     /// Once this is false, read no more of the body.

@@ -23,13 +23,17 @@ impl Link {
     ///
     /// `has_hook` is for a host that was given a `waitUntil`.
     pub fn receive(&self, bridge: &Bridge, request: HostRequest, ticket: u64, has_hook: bool) -> Received {
-        let mut request = match request.0.finish() {
+        let HostRequest(upload, trace) = request;
+        let mut request = match upload.finish() {
             Ok(request) => request,
             Err(rejection) => {
                 return Received { response: Some(rejection.into_response().into()), turn: None };
             }
         };
         *request.extensions_mut() = self.extensions(Some(ticket));
+        if let Some(trace) = trace {
+            request.extensions_mut().insert(trace);
+        }
         let standing = if bridge.may_freeze(has_hook) { None } else { self.stand_by(bridge) };
         let (mut response, done) = bridge.receive(&request, || self.worker(), has_hook);
         let at_once = (&mut response).now_or_never().map(HostResponse::from);

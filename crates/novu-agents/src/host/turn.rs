@@ -87,6 +87,11 @@ impl Stream {
         Ok(Self::over(turn, turn.open_feed(true)?, None))
     }
 
+    /// A stream that the turn's end does not wait for, since the turn's own code pushes its text.
+    pub fn open_writer(turn: &Turn) -> Result<Self> {
+        Ok(Self::over(turn, turn.open_feed(false)?, None))
+    }
+
     /// A stream for `relay`, which also takes events.
     pub fn open_run(turn: &Turn) -> Result<Self> {
         let relay = Relay::open(turn, true)?;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use novu_agents_protocol::management as check;
 use novu_agents_protocol::replay::Repeat;
 use novu_agents_protocol::text::excerpt;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Paged, answer, data, deleted, repeat};
 use crate::transport::path::check_id;
@@ -93,6 +93,16 @@ impl Conversations {
         let delete = |routes: routes::Client| async move { routes.delete_conversation(identifier).await };
         deleted(self.0.manage(with_token(), repeat::CONVERSATIONS_DELETE, delete).await)
     }
+}
+
+/// The reference of a row that is a conversation. Only its participants have the agent's identifier.
+pub(super) fn reference(row: &Value) -> Option<Value> {
+    let own_agent =
+        row["participants"].as_array()?.iter().find(|participant| participant["id"] == row["_agentId"])?;
+    let (agent_id, id) = (own_agent["agent"]["identifier"].as_str()?, row["_id"].as_str()?);
+    let channel = &row["channels"][0];
+    let (platform, thread_id) = (channel["platform"].as_str(), channel["platformThreadId"].as_str());
+    Some(json!({ "agentId": agent_id, "conversationId": id, "platform": platform, "threadId": thread_id }))
 }
 
 fn with_token() -> CallOptions {

@@ -46,7 +46,8 @@ impl Client {
         repeat: Repeat,
         route: impl Fn(routes::Client) -> Call,
     ) -> Result<Value> {
-        let json = self.transport.send(RetrySafety::single(repeat), &options.into(), route).await?;
+        let json =
+            self.transport.send(RetrySafety::single(repeat), &self.timed(options.into()), route).await?;
         if repeat == Repeat::Read && json.get("data").is_none() {
             return Err(no_data());
         }
@@ -63,6 +64,9 @@ impl From<RouteGroup> for CallOptions {
 /// Every member of a response has a default, so a write that succeeded cannot fail here.
 fn record<T: DeserializeOwned + Default>(mut json: Value) -> T {
     drop_twin_ids(&mut json);
+    if let Some(reference) = conversations::reference(&json) {
+        json["conversationRef"] = reference;
+    }
     Some(json).filter(Value::is_object).and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default()
 }
 

@@ -38,6 +38,15 @@ pub(crate) struct Place {
     quiet_until: u64,
     /// It was given up on, and an operator has put it back.
     pub is_retry: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+}
+
+/// The W3C trace context of the request that brought a delivery.
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct Trace {
+    pub parent: String,
+    pub state: Option<String>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -63,7 +72,17 @@ pub(crate) struct Attempt {
 impl Place {
     pub fn new(id: Uuid, agent_id: String, held_bytes: usize, overlap: Overlap) -> Self {
         let arrived = SystemTime::now();
-        Self { id, agent_id, arrived, held_bytes, overlap, first_awaited: 0, quiet_until: 0, is_retry: false }
+        Self {
+            id,
+            agent_id,
+            arrived,
+            held_bytes,
+            overlap,
+            first_awaited: 0,
+            quiet_until: 0,
+            is_retry: false,
+            trace: None,
+        }
     }
 
     fn joins(&self, first: &Self) -> bool {

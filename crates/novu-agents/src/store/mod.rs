@@ -20,6 +20,8 @@ use uuid::Uuid;
 
 pub use database::{Admin, FailedDelivery, Status};
 pub(crate) use database::{Database, JournalRows, Location};
+#[cfg(feature = "bindings")]
+pub(crate) use lane::Trace;
 pub(crate) use lane::{Attempt, Place};
 pub(crate) use lease::Lease;
 pub(crate) use memory::InMemory;

@@ -29,6 +29,7 @@ struct Options {
     ingest: Option<bool>,
     turn_deadline_seconds: Option<f64>,
     release: Option<Release>,
+    conversation_id: Option<String>,
 }
 
 fn or_absent<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
@@ -40,7 +41,8 @@ fn parse<T: DeserializeOwned>(what: &str, json: Value) -> Result<T, TestError> {
 }
 
 /// Starts a kit on the current runtime. Every option may be null or absent: `platform`, `subscriber`,
-/// `anonymous`, `context`, `metadata`, `humanInteractions`, `ingest`, `turnDeadlineSeconds` and `release`.
+/// `anonymous`, `context`, `metadata`, `humanInteractions`, `ingest`, `turnDeadlineSeconds`, `release` and
+/// `conversationId`.
 pub async fn start(agents: Vec<Agent>, options: Value, extensions: Extensions) -> Result<TestKit, TestError> {
     let options = parse::<Option<Options>>("test kit's options", options)?.unwrap_or_default();
     let mut builder = TestKit::builder(agents)
@@ -50,6 +52,9 @@ pub async fn start(agents: Vec<Agent>, options: Value, extensions: Extensions) -
         .release(options.release.unwrap_or_default());
     if let Some(on) = options.ingest {
         builder = builder.ingest(on);
+    }
+    if let Some(id) = options.conversation_id {
+        builder = builder.conversation_id(id);
     }
     if let Some(platform) = options.platform {
         builder = builder.platform(platform);

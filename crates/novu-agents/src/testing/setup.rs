@@ -7,10 +7,11 @@ use http::{Extensions, Request, Response};
 use http_body_util::BodyExt;
 use novu_agents_emulator::{Builder, Emulator, NewConversation, Release};
 use serde_json::{Map, Value};
+use uuid::Uuid;
 
 use super::{TestError, TestKit, Turns, dispatch_of};
 use crate::bridge::Worker;
-use crate::{Agent, Bridge, Client};
+use crate::{Agent, Bridge, BridgeBuilder, Client};
 
 const DEFAULT_TURN_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -18,8 +19,10 @@ const DEFAULT_TURN_DEADLINE: Duration = Duration::from_secs(30);
 #[derive(Debug)]
 #[must_use]
 pub struct TestKitBuilder {
-    agents: Vec<Agent>,
+    agent_ids: Vec<String>,
+    bridge: BridgeBuilder,
     emulator: Builder,
+    conversation_id: String,
     platform: String,
     subscriber: Option<Value>,
     context: Option<Value>,
@@ -31,9 +34,12 @@ pub struct TestKitBuilder {
 impl TestKitBuilder {
     pub(super) fn new(agents: Vec<Agent>) -> Self {
         Self {
-            agents,
+            agent_ids: agents.iter().map(|agent| agent.id().into()).collect(),
+            bridge: Bridge::builder(agents),
             // A bridge in this process that refuses once will refuse again.
             emulator: Emulator::builder().bridge_retry_pause(Duration::ZERO),
+            // What an agent keeps for one kit's conversation must not reach the next.
+            conversation_id: Uuid::new_v4().simple().to_string()[..24].into(),
             platform: "slack".into(),
             subscriber: None,
             context: None,
@@ -41,6 +47,11 @@ impl TestKitBuilder {
             turn_deadline: DEFAULT_TURN_DEADLINE,
             extensions: Extensions::new(),
         }
+    }
+
+    /// The conversation's id, of 24 hexadecimal digits. By default each kit has its own.
+    pub fn conversation_id(self, id: impl Into<String>) -> Self {
+        Self { conversation_id: id.into(), ..self }
     }
 
     /// Where the conversation is, such as `telegram` or `web_chat`. The default is `slack`.
@@ -89,17 +100,20 @@ impl TestKitBuilder {
         Self { extensions, ..self }
     }
 
+    /// Sets up the kit's bridge as your own is, as with its middleware.
+    pub fn bridge(mut self, set_up: impl FnOnce(BridgeBuilder) -> BridgeBuilder) -> Self {
+        self.bridge = set_up(self.bridge);
+        self
+    }
+
     /// Starts the emulator and the bridge on the current runtime.
     pub async fn start(self) -> Result<TestKit, TestError> {
-        let ids: Vec<String> = self.agents.iter().map(|agent| agent.id().into()).collect();
+        let ids = self.agent_ids;
         let first = ids.first().ok_or_else(|| TestError::kit("a test kit needs at least one agent"))?;
         let emulator = self.emulator.agent_id(first).start().await.map_err(TestError::kit)?;
         let client = Client::builder().secret_key(emulator.secret_key()).api_url(emulator.url());
         let client = client.bypass_proxy().build().map_err(TestError::kit)?;
-        let bridge = Bridge::builder(self.agents)
-            .client(client.clone())
-            .turn_deadline(self.turn_deadline)
-            .store("memory");
+        let bridge = self.bridge.client(client.clone()).turn_deadline(self.turn_deadline).store("memory");
         let link = Link {
             bridge: bridge.build().map_err(TestError::kit)?,
             turns: Turns::default(),
@@ -115,7 +129,8 @@ impl TestKitBuilder {
                 .map_err(TestError::kit)?;
         }
 
-        let mut conversation = NewConversation::on(self.platform).metadata(self.metadata);
+        let mut conversation =
+            NewConversation::on(self.platform).id(self.conversation_id).metadata(self.metadata);
         conversation = match self.subscriber {
             Some(Value::Null) => conversation.anonymous(true),
             Some(subscriber) => conversation.subscriber(subscriber),

@@ -1,5 +1,6 @@
 //! One request and its response, through the generated routes.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -7,12 +8,13 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use http::{HeaderName, HeaderValue, Method};
 use novu_agents_protocol::rules::CheckedJson;
 use progenitor_client::{ByteStream, ClientHooks, Error, OperationInfo, ResponseValue};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::sleep;
 use url::Url;
 
+use super::observed::Target;
 use crate::routes;
 
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
@@ -32,6 +34,7 @@ pub(crate) struct Attempt {
     url: Option<Url>,
     /// Only the route knows its method, so this is set as the request leaves.
     is_keyed: Arc<AtomicBool>,
+    target: Option<Target>,
 }
 
 impl Attempt {
@@ -42,7 +45,18 @@ impl Attempt {
     ) -> Self {
         let environment_id = environment_id.map(|id| id.try_into().expect("an id is hexadecimal"));
         let idempotency_key = idempotency_key.map(|key| key.try_into().expect("a key is printable ASCII"));
-        Self { authorization, environment_id, idempotency_key, url: None, is_keyed: Arc::default() }
+        Self {
+            authorization,
+            environment_id,
+            idempotency_key,
+            url: None,
+            is_keyed: Arc::default(),
+            target: None,
+        }
+    }
+
+    pub(super) fn reporting_to(self, target: Option<Target>) -> Self {
+        Self { target, ..self }
     }
 
     /// Sends the request to this URL, whichever route it is for. The bridge has checked it.
@@ -66,6 +80,9 @@ impl ClientHooks<Attempt> for routes::Client {
         self.inner.is_keyed.store(is_covered && self.inner.idempotency_key.is_some(), Ordering::Relaxed);
         if let Some(url) = &self.inner.url {
             request.url_mut().clone_from(url);
+        }
+        if let Some(target) = &self.inner.target {
+            target.get_or_init(|| (request.method().clone(), request.url().clone()));
         }
         let headers = request.headers_mut();
         // The generator's own convention, which means nothing to Novu.
@@ -102,14 +119,14 @@ impl routes::Client {
 }
 
 pub(super) struct Response {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
+    /// Its stream has been read into `body`.
+    pub head: ResponseValue<ByteStream>,
     pub body: Result<Vec<u8>, ExchangeError>,
 }
 
 impl Response {
     pub fn echoes(&self, key: &str) -> bool {
-        self.headers.get(IDEMPOTENCY_KEY).is_some_and(|echo| echo == key)
+        self.head.headers().get(IDEMPOTENCY_KEY).is_some_and(|echo| echo == key)
     }
 }
 
@@ -128,22 +145,27 @@ pub(super) async fn exchange(
     call: impl Future<Output = RouteResult>,
     timeout: Duration,
 ) -> Result<Response, ExchangeError> {
-    let deadline = Instant::now() + timeout;
-    let response = match timeout_at(deadline, call).await.map_err(|_| ExchangeError::TimedOut(timeout))? {
+    let mut deadline = pin!(sleep(timeout));
+    let response = tokio::select! {
+        biased;
+        response = call => response,
+        () = &mut deadline => return Err(ExchangeError::TimedOut(timeout)),
+    };
+    let mut head = match response {
         Ok(response) => response,
         Err(Error::UnexpectedResponse(response)) => ResponseValue::stream(response),
         Err(Error::CommunicationError(error)) => return Err(ExchangeError::Network(error)),
         Err(other) => return Err(ExchangeError::NotBuilt(other.to_string())),
     };
-    let (status, headers) = (response.status(), response.headers().clone());
-    tracing::debug!(status = status.as_u16(), "response");
-    let body = timeout_at(deadline, read(response.into_inner()))
-        .await
-        .unwrap_or(Err(ExchangeError::TimedOut(timeout)));
-    Ok(Response { status, headers, body })
+    let body = tokio::select! {
+        biased;
+        body = read(&mut head) => body,
+        () = deadline => Err(ExchangeError::TimedOut(timeout)),
+    };
+    Ok(Response { head, body })
 }
 
-async fn read(mut stream: ByteStream) -> Result<Vec<u8>, ExchangeError> {
+async fn read(stream: &mut ByteStream) -> Result<Vec<u8>, ExchangeError> {
     let mut body = Vec::new();
     while let Some(chunk) = stream.next().await {
         body.extend_from_slice(&chunk.map_err(ExchangeError::Network)?);

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -39,6 +40,8 @@ pub struct CallOptions {
     /// The deadline of the handler's turn that makes the call.
     pub(crate) deadline: Option<Instant>,
     pub(crate) backoff: Option<Backoff>,
+    /// Counts each attempt.
+    pub(crate) requests: Option<Arc<AtomicU32>>,
 }
 
 /// Takes the place of the sleep between attempts, for as long as none of them has had any effect.

@@ -40,7 +40,8 @@ pub(super) fn interpret(
     sent: &SentRequest,
 ) -> Result<Value, FailedAttempt> {
     let SentRequest { url, is_write, .. } = *sent;
-    let Response { status, headers, body } = exchange.map_err(|broken| no_response(broken, url))?;
+    let Response { head, body } = exchange.map_err(|broken| no_response(broken, url))?;
+    let (status, headers) = (head.status(), head.headers());
     // A wrong URL or a proxy answers 200 too, and the write would be lost in silence.
     let is_text = headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/"));
     let body = match body {
@@ -62,10 +63,10 @@ pub(super) fn interpret(
         Ok(json) if status.is_success() && (json.is_object() || !is_text) => Ok(json),
         Err(_) if status.is_success() && text.is_empty() && !is_text => Ok(Value::Null),
         _ if status.is_success() && is_write => {
-            let page = refusal(status, &headers, text.trim().into(), sent);
+            let page = refusal(status, headers, text.trim().into(), sent);
             Err(FailedAttempt { failure: Failure::PostUnsure, ..page })
         }
-        json => Err(refusal(status, &headers, json.unwrap_or_else(|_| text.trim().into()), sent)),
+        json => Err(refusal(status, headers, json.unwrap_or_else(|_| text.trim().into()), sent)),
     }
 }
 

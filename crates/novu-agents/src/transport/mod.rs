@@ -5,6 +5,7 @@ mod call_options;
 mod download;
 mod environment;
 mod failure;
+mod observed;
 pub(crate) mod path;
 mod platform;
 mod pool;
@@ -21,6 +22,7 @@ use std::time::Duration;
 use novu_agents_protocol::replay::{Failure, Repeat, RetryPolicy, RetrySafety};
 use serde_json::Value;
 use tokio::time::Instant;
+use tracing::{Instrument, Span};
 use uuid::Uuid;
 
 pub(crate) use attempt::{Attempt, RouteResult, WithCheckedJson};
@@ -35,6 +37,7 @@ use crate::secret::Secret;
 use crate::{NovuError, Outcome, Result, routes};
 use attempt::{ExchangeError, Response};
 use failure::{FailedAttempt, SentRequest};
+use observed::Observed;
 use pool::Pool;
 
 /// No attempt starts later than this after the first.
@@ -176,11 +179,11 @@ impl Transport {
             let attempt = Attempt::new(authorization, environment_id, is_keyed.then_some(&key))
                 .at(options.url.as_deref());
             let exchange = self
-                .exchange(safety, &attempt, timeout, &route)
+                .exchange(safety, options, &attempt, timeout, retries, &route)
                 .await
                 .map_err(|error| error.with_outcome(outcome))?;
             let echoed = exchange.as_ref().is_ok_and(|response| response.echoes(&key));
-            if exchange.as_ref().is_ok_and(|response| echoed || response.status.is_success())
+            if exchange.as_ref().is_ok_and(|response| echoed || response.head.status().is_success())
                 && self.is_covered(&attempt, options)
             {
                 self.server_honours_keys.store(echoed, Ordering::Relaxed);
@@ -219,8 +222,10 @@ impl Transport {
     async fn exchange<Call: Future<Output = RouteResult>>(
         &self,
         safety: RetrySafety,
+        options: &CallOptions,
         attempt: &Attempt,
         timeout: Duration,
+        resends: u32,
         route: &impl Fn(routes::Client) -> Call,
     ) -> Result<Result<Response, ExchangeError>> {
         let slot = self.pool.slot(safety.repeat != Repeat::Doubles);
@@ -228,9 +233,17 @@ impl Transport {
             return Ok(Err(ExchangeError::NoSlot(timeout)));
         };
         let slot = slot?;
-        let routes =
-            routes::Client::new_with_client(&self.settings.base_url, slot.client.clone(), attempt.clone());
-        let exchange = attempt::exchange(route(routes), timeout).await;
+        if let Some(requests) = &options.requests {
+            requests.fetch_add(1, Ordering::Relaxed);
+        }
+        let observed = Observed::start(resends);
+        let attempt = attempt.clone().reporting_to(observed.as_ref().map(|observed| observed.target.clone()));
+        let routes = routes::Client::new_with_client(&self.settings.base_url, slot.client.clone(), attempt);
+        let span = observed.as_ref().map_or_else(Span::none, |observed| observed.span.clone());
+        let exchange = attempt::exchange(route(routes), timeout).instrument(span).await;
+        if let Some(observed) = observed {
+            observed.end(&exchange);
+        }
         match &exchange {
             Err(ExchangeError::Network(error)) if error.is_connect() => {}
             Err(_) => self.pool.distrust(&slot),

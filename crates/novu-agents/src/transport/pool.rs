@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use crate::options::from_environment;
 use crate::per_process::PerProcess;
 use crate::sync::lock;
 use crate::{NovuError, Result};
@@ -110,6 +111,12 @@ impl Shared {
     }
 }
 
+/// reqwest takes `*` to mean every name, and no IP address.
+fn exempts_every_host() -> bool {
+    let hosts = from_environment("NO_PROXY").or_else(|| from_environment("no_proxy"));
+    hosts.is_some_and(|hosts| hosts.expose().split(',').any(|host| host.trim() == "*"))
+}
+
 impl PoolConfig {
     fn build(&self) -> Result<reqwest::Client> {
         let host = self.network.host.as_deref().unwrap_or("rust");
@@ -121,7 +128,7 @@ impl PoolConfig {
             .connect_timeout(self.connect_timeout)
             .pool_max_idle_per_host(IDLE_CONNECTIONS)
             .pool_idle_timeout(IDLE_TIMEOUT);
-        if self.network.bypass_proxy {
+        if self.network.bypass_proxy || exempts_every_host() {
             builder = builder.no_proxy();
         }
         builder.build().map_err(|error| NovuError::config(format!("Cannot set up HTTP: {error}.")))

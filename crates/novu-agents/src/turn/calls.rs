@@ -22,7 +22,7 @@ pub(crate) struct Sent {
 }
 
 impl Sent {
-    fn new(turn: &Turn, effects: Vec<Effect>) -> Result<Self> {
+    pub fn new(turn: &Turn, effects: Vec<Effect>) -> Result<Self> {
         Ok(Self { turn: turn.clone(), receipt: turn.outbox().send(effects)?, message_id: None })
     }
 

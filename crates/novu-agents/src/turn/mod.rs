@@ -2,6 +2,7 @@
 
 mod arguments;
 pub(crate) mod calls;
+mod cancel_reason;
 pub(crate) mod feed;
 mod ids;
 pub(crate) mod inline_files;
@@ -22,6 +23,7 @@ use serde_json::{Map, Value};
 use tokio::sync::OnceCell;
 
 pub use arguments::{ApprovalCard, OutgoingMessage, Question, TurnOptions};
+pub use cancel_reason::CancelReason;
 #[cfg(feature = "blocking")]
 pub(crate) use own::OwnTurn;
 pub use pending::Pending;

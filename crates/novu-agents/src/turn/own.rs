@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::outbox::{Outbox, Route};
 use super::{Turn, TurnOptions};
+use crate::log::Log;
 use crate::{Client, ConversationRef, NovuError, Result};
 
 impl Client {
@@ -58,7 +59,9 @@ impl OwnTurn {
         } else {
             None
         };
-        Ok(Self { turn: Turn::new(Outbox::new(route, None), key.as_deref(), Map::new()), has_ended: false })
+        let outbox = Log::of_turn(&route.run.agent_id, &route.run.conversation_id, None)
+            .enter(|| Outbox::new(route, None));
+        Ok(Self { turn: Turn::new(outbox, key.as_deref(), Map::new()), has_ended: false })
     }
 
     /// The code returned: lets its streams end, sends what is queued, and reports the effects that failed unseen.

@@ -32,7 +32,7 @@ async fn an_error_goes_to_the_log_and_the_user_gets_only_a_notice() {
     for ingest in [true, false] {
         let kit = TestKit::builder([failing()]).ingest(ingest).start().await.unwrap();
         assert_mentions(kit.say("hi").await.unwrap_err(), "hunter2");
-        assert_mentions(logs::take(), "failed: password hunter2");
+        assert_mentions(logs::take(), "failed error=password hunter2");
         assert_eq!((kit.messages().len(), kit.triggers()), (2, vec![]));
         assert!(!format!("{:?}", kit.emulator().requests()).contains("hunter2"));
     }

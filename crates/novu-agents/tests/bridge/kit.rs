@@ -2,7 +2,7 @@
 
 use http::Extensions;
 use novu_agents::testing::emulator::Status;
-use novu_agents::testing::{TestError, TestKit, json};
+use novu_agents::testing::{TestError, TestKit, TestKitBuilder, json};
 use novu_agents::{Agent, BoxError, Trigger};
 use serde_json::{Value, json};
 
@@ -16,6 +16,32 @@ async fn an_action_returns_the_new_replies_and_a_returned_answer_costs_one_reque
     assert_eq!(kit.emulator().request_count(), 1);
     assert_eq!(texts(&kit.say("two").await.unwrap()), ["You said two"]);
     assert_eq!(texts(&kit.messages()), ["one", "You said one", "two", "You said two"]);
+}
+
+#[tokio::test]
+async fn each_kit_has_its_own_conversation_unless_one_is_chosen() {
+    let id_of =
+        async |kit: TestKitBuilder| kit.start().await.map(|kit| kit.conversation_ref().conversation_id);
+    let kit = || TestKit::builder([echo()]);
+    assert_ne!(id_of(kit()).await.unwrap(), id_of(kit()).await.unwrap());
+    let chosen = "0123456789abcdef01234567";
+    assert_eq!(id_of(kit().conversation_id(chosen)).await.unwrap(), chosen);
+    assert_mentions(id_of(kit().conversation_id("conv_1")).await.unwrap_err(), "24 hexadecimal digits");
+}
+
+#[tokio::test]
+async fn a_users_file_has_the_type_of_its_name() {
+    let agent = agent().on_message(|ctx| async move { Ok(ctx.message().attachments[0].mime_type.clone()) });
+    let kit = TestKit::start([agent]).await.unwrap();
+    let action =
+        json!({ "type": "say", "text": "See", "attachments": [{ "name": "a.png", "data": "AA==" }] });
+    assert_eq!(json::act(&kit, action).await.unwrap()[0]["markdown"], "image/png");
+}
+
+#[tokio::test]
+async fn a_kit_runs_its_bridges_middleware() {
+    let kit = TestKit::builder([echo()]).bridge(|bridge| bridge.middleware(|_, _| async { Ok("Closed") }));
+    assert_eq!(texts(&kit.start().await.unwrap().say("hi").await.unwrap()), ["Closed"]);
 }
 
 #[tokio::test]

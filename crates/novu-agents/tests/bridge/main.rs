@@ -15,6 +15,7 @@ mod intake;
 mod kit;
 mod leniency;
 mod llm;
+mod observing;
 mod ordering;
 mod outages;
 mod queues;

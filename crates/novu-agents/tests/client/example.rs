@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::process::Command;
 
 use novu_agents_emulator::Emulator;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::support::server::Server;
 use crate::support::{CONVERSATION, KEY, assert_mentions};
@@ -59,6 +61,48 @@ async fn a_proxy_variable_is_obeyed() {
         .unwrap();
     assert_eq!(proxy.requests()[0].line, format!("POST {}/v1/agents/a/reply", server.url));
     assert_eq!(server.connections(), 0);
+}
+
+#[tokio::test]
+async fn a_star_exempts_an_ip_address_from_the_proxy() {
+    for name in ["NO_PROXY", "no_proxy"] {
+        let (server, proxy) = (Server::start([]).await, Server::start([]).await);
+        let variables =
+            [("NOVU_SECRET_KEY", KEY.as_ref()), ("HTTP_PROXY", proxy.url.as_ref()), (name, "*".as_ref())];
+        run(&server.url, IDS, &variables).await.unwrap();
+        assert_eq!((server.requests().len(), proxy.connections()), (2, 0));
+    }
+}
+
+#[tokio::test]
+async fn a_socks_proxy_is_used() {
+    let (server, proxy) = (Server::start([]).await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let proxy_url = format!("socks5://{}", proxy.local_addr().unwrap());
+    let address = server.url.trim_start_matches("http://").to_owned();
+    let relay = tokio::spawn(async move {
+        let (mut client, (mut greeting, mut request)) = (proxy.accept().await.unwrap().0, ([0; 3], [0; 10]));
+        client.read_exact(&mut greeting).await.unwrap();
+        client.write_all(&[5, 0]).await.unwrap();
+        client.read_exact(&mut request).await.unwrap();
+        client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await.unwrap();
+        let _ = copy_bidirectional(&mut client, &mut TcpStream::connect(address).await.unwrap()).await;
+        request
+    });
+    let variables = [("NOVU_SECRET_KEY", KEY.as_ref()), ("ALL_PROXY", proxy_url.as_ref())];
+    run(&server.url, IDS, &variables).await.unwrap();
+    assert_eq!(relay.await.unwrap()[..8], [5, 1, 0, 1, 127, 0, 0, 1]);
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn the_quotes_that_an_env_file_leaves_are_not_part_of_a_value() {
+    for quote in ['"', '\''] {
+        let novu = Emulator::start().await.unwrap();
+        let ids = [novu.agent_id(), novu.integration_identifier(), novu.conversation_id()];
+        let [url, key] = [novu.url(), novu.secret_key()].map(|value| format!("{quote}{value}{quote}"));
+        run(&url, ids, &[("NOVU_SECRET_KEY", key.as_ref())]).await.unwrap();
+        assert_eq!(novu.request_count(), 2);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -120,7 +120,7 @@ async fn a_call_is_traced_in_a_span_without_the_key_or_the_content() {
     let server = Server::start([]).await;
     server.client().send_reply("helpdesk", message()).await.unwrap();
     let log = logs::take();
-    let response = log.lines().find(|line| line.contains("status=200")).expect(&log);
+    let response = log.lines().find(|line| line.contains("status_code=200")).expect(&log);
     assert_mentions(response, "novu.send_reply{agent_id=\"helpdesk\"}");
     assert!(!log.contains(KEY) && !log.contains("Hello"), "{log}");
 }

@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use novu_agents::Turn;
 use novu_agents::host::{
     self, AgentOutline, Failure, Link, OwnTurn, Returned, Started, Step, Stream, Thrown, Wait,
 };
+use novu_agents::{Bridge, Turn};
 use serde_json::{Value, json};
 
 use crate::scenario::{BRIEFLY, Error, Run, control, list, pause, run_all, sorted_keys, text};
@@ -133,9 +133,8 @@ async fn in_turn(run: &Run, exceptions: &Exceptions) -> Result<(), Failure> {
 async fn in_handler(run: &Run, exceptions: &Exceptions) -> Result<(), Failure> {
     let mut handlers = vec!["onMessage".to_owned()];
     handlers.extend(run.scenario["onError"].is_array().then(|| "onError".into()));
-    let (bridge, delivery) = run
-        .bridge(host::agent(AgentOutline { id: run.novu.agent_id().into(), handlers, ..Default::default() })?)
-        .await;
+    let agent = host::agent(AgentOutline { id: run.novu.agent_id().into(), handlers, ..Default::default() })?;
+    let (bridge, delivery) = run.bridge(Bridge::builder([agent])).await;
     let link = Link::default();
     assert!(link.run(&bridge, json!(delivery), true, 1).must_pull);
     loop {
@@ -163,7 +162,8 @@ async fn in_handler(run: &Run, exceptions: &Exceptions) -> Result<(), Failure> {
 #[tokio::test]
 async fn each_scenario_ends_as_stated() {
     run_all(
-        |_| true,
+        // Each binding composes middleware itself.
+        |scenario| scenario["middleware"].is_null(),
         async |run, place| {
             let exceptions = Exceptions::new();
             let result = match place {

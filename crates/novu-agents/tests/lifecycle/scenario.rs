@@ -1,9 +1,9 @@
 //! Reads `lifecycle.json`, sets up each run and checks how it ended.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use novu_agents::{Agent, Bridge, Client, ConversationRef, Delivery, NovuError};
+use novu_agents::{Bridge, BridgeBuilder, Client, ConversationRef, Delivery, NovuError, TurnReport};
 use novu_agents_emulator::{Emulator, Sender};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -61,6 +61,7 @@ pub struct Run {
     pub scenario: &'static Value,
     pub novu: Arc<Emulator>,
     pub client: Client,
+    reports: Arc<Mutex<Vec<TurnReport>>>,
 }
 
 impl Run {
@@ -68,18 +69,20 @@ impl Run {
         let novu = Emulator::start().await.unwrap();
         let timeout = Duration::from_secs(scenario["timeoutSeconds"].as_u64().unwrap_or(30));
         let client = emulator_client(&novu).max_retries(0).timeout(timeout).build().unwrap();
-        Self { scenario, novu: novu.into(), client }
+        Self { scenario, novu: novu.into(), client, reports: Arc::default() }
     }
 
     pub fn conversation(&self) -> ConversationRef {
         ConversationRef::new(self.novu.agent_id(), self.novu.conversation_id()).with_platform("slack")
     }
 
-    /// A bridge for `agent`, and a delivery to run on it.
-    pub async fn bridge(&self, agent: Agent) -> (Bridge, Delivery) {
+    /// The scenario's bridge, and a delivery to run on it.
+    pub async fn bridge(&self, bridge: BridgeBuilder) -> (Bridge, Delivery) {
         let deadline = Duration::from_secs(self.scenario["deadlineSeconds"].as_u64().unwrap_or(600));
-        let bridge = Bridge::builder([agent]).client(self.client.clone()).turn_deadline(deadline);
-        let bridge = bridge.build().unwrap();
+        let bridge = bridge.client(self.client.clone()).turn_deadline(deadline);
+        let reports = self.reports.clone();
+        let bridge =
+            bridge.on_turn_end(move |report| reports.lock().unwrap().push(report.clone())).build().unwrap();
         let delivery = accept(&self.novu, &bridge).await;
         if self.scenario["closed"] == true {
             bridge.close(None).await;
@@ -100,7 +103,14 @@ impl Run {
             }
             Error::Novu(error) => json!({ "kind": error.kind().as_str(), "outcome": error.outcome() }),
         });
-        json!({ "messages": messages, "notices": notices.len(), "triggers": seen.triggers.len(), "error": error })
+        let reports = Value::from_iter(self.reports.lock().unwrap().iter().map(|report| {
+            let requests = self.scenario["report"]["requests"].is_number().then_some(report.requests);
+            json!({ "outcome": report.outcome.as_str(), "requests": requests, "hasError": report.error.is_some() })
+        }));
+        json!({
+            "messages": messages, "notices": notices.len(), "triggers": seen.triggers.len(), "error": error,
+            "reports": reports,
+        })
     }
 }
 
@@ -113,7 +123,12 @@ pub async fn run_all(can_run: fn(&Value) -> bool, run_in: impl AsyncFn(Run, &str
     for scenario in scenarios.leak().iter().filter(|scenario| can_run(scenario)) {
         let mut expected = json!({ "notices": 0, "triggers": 0, "error": null });
         expected.as_object_mut().unwrap().extend(scenario["expect"].as_object().unwrap().clone());
+        let (stated, has_error) = (&scenario["report"], !expected["error"].is_null());
+        let outcome = stated["outcome"].as_str().unwrap_or(if has_error { "failed" } else { "completed" });
+        let report = json!({ "outcome": outcome, "requests": stated["requests"], "hasError": has_error });
         for place in list(&scenario["in"]) {
+            let has_report = place == "handler" && scenario["closed"] != true;
+            expected["reports"] = has_report.then(|| report.clone()).into_iter().collect();
             let (run, name) = (Run::start(scenario).await, &scenario["name"]);
             let result = tokio::time::timeout(Duration::from_secs(120), run_in(run.clone(), text(place)));
             match result.await.map(|result| run.observed(result.err())) {

@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryFutureExt, stream};
-use novu_agents::{Agent, BoxError, NovuError, Trigger, Turn};
+use novu_agents::{Agent, BoxError, Bridge, Context, Message, Next, NovuError, Trigger, Turn};
 use serde_json::Value;
 
 use crate::scenario::{BRIEFLY, Error, Run, control, list, pause, run_all, sorted_keys, text};
@@ -35,12 +35,36 @@ fn start(turn: &Turn, step: &'static Value) -> BoxFuture<'static, Result<(), Box
     }
 }
 
-async fn perform(run: Run, turn: Turn, steps: &'static Value) -> Result<Option<String>, BoxError> {
+/// What a handler or a middleware has beside its turn.
+#[derive(Default)]
+struct Extras {
+    locals: Option<Box<dyn Fn() -> Option<String> + Send>>,
+    middleware: Option<(Context, Next)>,
+}
+
+impl Extras {
+    fn of<Subject: Send + 'static>(ctx: Context<Subject>) -> Self {
+        Self { locals: Some(Box::new(move || ctx.locals().get())), middleware: None }
+    }
+}
+
+async fn perform(
+    run: Run,
+    turn: Turn,
+    steps: &'static Value,
+    mut extras: Extras,
+) -> Result<Option<String>, BoxError> {
     for step in list(steps) {
         match text(&step["do"]) {
             "control" => control(&run.novu, step).await,
             "trigger" => turn.trigger(Trigger::new(text(&step["workflowId"])))?,
             "setMetadata" => turn.metadata().set(text(&step["key"]), step["value"].clone())?,
+            "setLocal" => {
+                extras.middleware.as_ref().unwrap().0.locals().insert(text(&step["value"]).to_owned())
+            }
+            "next" if step["wait"] == "catch" => drop(extras.middleware.take().unwrap().1.run().await),
+            "next" => extras.middleware.take().unwrap().1.run().await?,
+            "return" if step["local"] == true => return Ok(extras.locals.unwrap()()),
             "throw" => return Err(THROWN.into()),
             "return" if step["ask"].is_string() => return Ok(Some(turn.ask(text(&step["ask"]))?)),
             "return" if step["metadataKeys"] == true => return Ok(Some(sorted_keys(turn.metadata()))),
@@ -73,19 +97,27 @@ fn classify(error: &(dyn std::error::Error + 'static)) -> Error {
 
 async fn run_in(run: Run, place: &str) -> Result<(), Error> {
     let scenario = run.scenario;
-    let code = |name: &'static str| {
+    let code = |steps: &'static Value| {
         let run = run.clone();
-        move |turn: Turn| perform(run.clone(), turn, &scenario[name])
+        move |turn: Turn, extras| perform(run.clone(), turn, steps, extras)
     };
-    let (steps, on_error) = (code("steps"), code("onError"));
+    let (steps, on_error) = (code(&scenario["steps"]), code(&scenario["onError"]));
     if place == "turn" {
-        return run.client.turn(run.conversation(), steps).await.map(drop).map_err(|error| classify(&*error));
+        let ended = run.client.turn(run.conversation(), |turn| steps(turn, Extras::default())).await;
+        return ended.map(drop).map_err(|error| classify(&*error));
     }
-    let mut agent = Agent::new(run.novu.agent_id()).on_message(move |ctx| steps(Turn::clone(&ctx)));
+    let mut agent = Agent::new(run.novu.agent_id())
+        .on_message(move |ctx: Context<Message>| steps(Turn::clone(&ctx), Extras::of(ctx)));
     if scenario["onError"].is_array() {
-        agent = agent.on_error(move |_, ctx| on_error(Turn::clone(&ctx)));
+        agent = agent.on_error(move |_, ctx| on_error(Turn::clone(&ctx), Extras::of(ctx)));
     }
-    let (bridge, delivery) = run.bridge(agent).await;
+    let mut bridge = Bridge::builder([agent]);
+    for steps in list(&scenario["middleware"]).iter().map(code) {
+        bridge = bridge.middleware(move |ctx, next| {
+            steps(Turn::clone(&ctx), Extras { locals: None, middleware: Some((ctx, next)) })
+        });
+    }
+    let (bridge, delivery) = run.bridge(bridge).await;
     bridge.run(&delivery, true).await.map_err(|error| classify(&*error))
 }
 

@@ -1,4 +1,6 @@
-use novu_agents::{ConversationFilter, ConversationStatus, ConversationUpdate, ErrorKind};
+use std::time::Duration;
+
+use novu_agents::{ConversationFilter, ConversationStatus, ConversationUpdate, ErrorKind, host};
 use novu_agents_emulator::Emulator;
 use serde_json::json;
 
@@ -42,6 +44,31 @@ async fn get_wants_the_whole_identifier_with_either_credential() {
             assert_eq!(error.kind(), ErrorKind::NotFound);
             assert_mentions(error, "`conv_…` identifier");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_listed_conversation_gives_the_reference_that_a_turn_takes() {
+    let (novu, client) = start().await;
+    let reference =
+        all(client.conversations().list(ConversationFilter::new())).await.remove(0).conversation_ref.unwrap();
+    assert_eq!([&reference.agent_id, &reference.conversation_id], [novu.agent_id(), novu.conversation_id()]);
+    assert_eq!(reference.platform, Some("slack".into()));
+    client.turn(reference, |turn| async move { turn.reply("Still there?").await }).await.unwrap();
+    let messages = novu.conversation(novu.conversation_id()).unwrap().messages;
+    assert_eq!(messages[0].markdown.as_deref(), Some("Still there?"));
+}
+
+#[tokio::test]
+async fn a_management_call_takes_a_timeout_of_its_own() {
+    let server = Server::start([Step::hang(), Step::hang()]).await;
+    let client = builder(&server.url).max_retries(0).build().unwrap();
+    let hasty = client.with_timeout(Duration::from_millis(500));
+    let typed = hasty.conversations().list(ConversationFilter::new()).try_next().await.unwrap_err();
+    let by_name =
+        host::manage(&client, "agents.get", json!({ "agentId": "a", "timeout": 0.5 })).await.unwrap_err();
+    for error in [typed, by_name] {
+        assert_mentions(error, "within the timeout of 500ms");
     }
 }
 

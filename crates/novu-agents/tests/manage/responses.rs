@@ -43,7 +43,9 @@ impl Sampler<'_> {
 
     fn record(&mut self, schema: &Value, wire: &str, public: &str) -> (Value, Value) {
         let (mut sent, mut read) = (Map::new(), Map::new());
-        for (name, member) in schema["properties"].as_object().unwrap() {
+        // The client makes a conversation's reference, and Novu never sends one.
+        let members = schema["properties"].as_object().unwrap().iter();
+        for (name, member) in members.filter(|(name, _)| *name != "conversationRef") {
             let public_name = member["x-name"].as_str().unwrap_or(name);
             let (on_the_wire, in_public) = (format!("{wire}/{name}"), format!("{public}/{public_name}"));
             let values = self.sample(member, &on_the_wire, &in_public);

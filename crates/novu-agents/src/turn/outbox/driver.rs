@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::journaled;
 use super::queue::Entry;
 use super::{Ended, Outbox};
-use crate::Outcome;
 use crate::sync::lock;
+use crate::{CancelReason, Outcome};
 
 pub(super) struct Driver {
     outbox: Arc<Outbox>,
@@ -20,7 +20,7 @@ impl Driver {
     }
 
     pub async fn run(mut self) {
-        let Outbox { route, journal, state, cut_off, .. } = &*self.outbox;
+        let Outbox { route, journal, state, cut_off, cancel_reason, .. } = &*self.outbox;
         loop {
             let Some((batch, abandoned)) = lock(state).next_batch(route) else { break };
             self.batch = batch;
@@ -34,6 +34,7 @@ impl Driver {
             let mut state = lock(state);
             state.settle(route, std::mem::take(&mut self.batch), result);
             if state.ended == Some(Ended::Stopped) {
+                cancel_reason.get_or_init(|| CancelReason::Stopped);
                 cut_off.cancel();
             }
         }

@@ -8,7 +8,7 @@ mod route;
 mod settle;
 mod state;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use novu_agents_protocol::effect::{Applied, Effect};
@@ -16,6 +16,7 @@ use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
 pub(crate) use ledger::{Failed, Receipt, Settled};
@@ -25,7 +26,7 @@ pub(crate) use state::Ended;
 use crate::log::Log;
 use crate::sync::lock;
 use crate::turn::journal::Journal;
-use crate::{ErrorKind, NovuError, Result};
+use crate::{CancelReason, ErrorKind, NovuError, Result};
 use driver::Driver;
 use state::State;
 
@@ -40,6 +41,8 @@ pub(crate) struct Outbox {
     pub log: Log,
     /// Cancelled when the turn is stopped or cancelled.
     pub cut_off: CancellationToken,
+    /// Set before that, where the reason is known.
+    pub cancel_reason: OnceLock<CancelReason>,
     runtime: Handle,
     process: u32,
     state: Mutex<State>,
@@ -64,7 +67,10 @@ impl Outbox {
         let span = tracing::info_span!(
             "novu.turn",
             agent_id = route.run.agent_id,
-            conversation_id = route.run.conversation_id
+            conversation_id = route.run.conversation_id,
+            delivery_id = journal.as_ref().map(|_| &route.run.turn_id),
+            outcome = Empty,
+            otel.status_code = Empty,
         );
         Arc::new(Self {
             state: Mutex::new(State::new(&route, journal.clone())),
@@ -73,6 +79,7 @@ impl Outbox {
             span,
             log: Log::current(),
             cut_off: CancellationToken::new(),
+            cancel_reason: OnceLock::new(),
             runtime: Handle::current(),
             process: std::process::id(),
         })
@@ -176,6 +183,11 @@ impl Outbox {
     /// The turn's code has returned, so nobody is left to see a failure.
     pub fn code_returned(&self) {
         lock(&self.state).has_returned = true;
+    }
+
+    /// A handler has returned into a middleware, which can see a failure.
+    pub fn code_resumed(&self) {
+        lock(&self.state).has_returned = false;
     }
 
     #[cfg(feature = "bindings")]

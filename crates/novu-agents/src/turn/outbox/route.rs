@@ -1,8 +1,8 @@
 //! Sends one batch of effects, over ingest or over the reply route.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use novu_agents_protocol::channels::Generation;
@@ -35,6 +35,8 @@ pub(crate) struct Route {
     pub deadline: Option<Instant>,
     /// Its events are numbered after this.
     pub last_sequence: i64,
+    /// Counts the requests of a handler's turn.
+    pub requests: Option<Arc<AtomicU32>>,
     is_ingest: AtomicBool,
     /// The last failure that asked for a pause, and when that pause ends.
     pause: Mutex<Option<(NovuError, Instant)>>,
@@ -73,6 +75,7 @@ impl Route {
             no_fallback: Some("Check that the API URL is the one of the server that sent the delivery."),
             deadline: None,
             last_sequence: 0,
+            requests: None,
             is_ingest: is_ingest.into(),
             pause: Mutex::default(),
             platform_ids: Mutex::default(),
@@ -149,8 +152,18 @@ impl Route {
         let messages = || batch.iter().filter_map(|entry| entry.effect.inline_bytes());
         // Only a server of the generation that repeats files can lack ingest.
         files.check(conversation_id, messages().sum(), !self.is_ingest())?;
-        let options =
-            &CallOptions { url: self.url.clone(), deadline: self.deadline, backoff, ..CallOptions::new() };
+        tracing::debug!(
+            "sending {}",
+            Vec::from_iter(batch.iter().map(|entry| entry.effect.label())).join(", ")
+        );
+        let (url, requests) = (self.url.clone(), self.requests.clone());
+        let options = &self.client.timed(CallOptions {
+            url,
+            deadline: self.deadline,
+            backoff,
+            requests,
+            ..CallOptions::new()
+        });
         let result = if self.is_ingest() {
             self.ingest(batch, options).await
         } else {

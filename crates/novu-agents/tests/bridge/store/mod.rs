@@ -21,6 +21,7 @@ mod format;
 mod overlap;
 mod postgres_server;
 mod recovery;
+mod rotation;
 mod runs;
 mod site;
 mod workers;

@@ -229,6 +229,7 @@ fn options(table: &Table) -> Result<TokenStream> {
             let ty = match option.ty {
                 Type::Text | Type::Region | Type::Token => quote!(String),
                 Type::Path => quote!(std::path::PathBuf),
+                Type::Texts => quote!(Vec<String>),
                 Type::Flag => quote!(bool),
                 Type::Number | Type::Seconds => quote!(f64),
                 _ => bail!("an option cannot have the type of `{}` yet", option.name),
