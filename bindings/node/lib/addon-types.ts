@@ -55,16 +55,11 @@ export interface CoreStream {
   fail(number: number, description: string): void;
 }
 
-export interface CoreWriter extends CoreWait {
-  push(text: string): void;
-  finish(): void;
-}
-
 export interface CoreTurn {
   call(verb: string, args: string): CoreWait | string | null;
   refuse(rule: string, path: string, message: string): never;
   stream(): [CoreWait, CoreStream];
-  streamWriter(): CoreWriter;
+  streamWriter(): [CoreWait, CoreStream];
   relay(): [CoreWait, CoreStream];
   conversationRef(): string;
   metadata(key?: string): string;

@@ -1,5 +1,5 @@
 import { call } from "./addon.js";
-import type { CoreWriter } from "./addon-types.js";
+import type { CoreStream } from "./addon-types.js";
 import type { NovuError } from "./errors.js";
 import { Lazy } from "./lazy.js";
 import type { Work } from "./work.js";
@@ -10,10 +10,10 @@ export class Writer<T> {
   #finished: Promise<T> | undefined;
 
   constructor(
-    private readonly core: CoreWriter,
+    private readonly core: CoreStream,
     private readonly work: Work,
     private readonly toText: (given: unknown) => string,
-    private readonly fromId: (messageId: string | null) => T,
+    private readonly shown: () => Promise<T>,
   ) {}
 
   push(given: unknown): boolean {
@@ -34,9 +34,7 @@ export class Writer<T> {
     if (this.#finished) return this.#finished;
     this.#isOpen = false;
     this.core.finish();
-    this.#finished = new Lazy(async () =>
-      this.fromId(await this.work.wait(undefined, () => this.core.wait())),
-    );
+    this.#finished = new Lazy(() => this.work.wait(undefined, this.shown));
     return this.#finished;
   }
 }

@@ -76,8 +76,10 @@ export class Verbs {
   }
 
   writer<T>(fromId: FromId<T>): Writer<T> {
-    const core = call(() => this.core.streamWriter());
-    return new Writer(core, this.work, (text) => this.text("text", text), fromId);
+    const [sent, stream] = call(() => this.core.streamWriter());
+    const toText = (given: unknown): string =>
+      typeof given === "string" ? given : this.#refuse("wrong-type", "text", "must be a string");
+    return new Writer(stream, this.work, toText, async () => fromId(await sent.wait()));
   }
 
   relay<T>(events: Chunks, fromRun: (messageId: string | null, text: string) => T): Promise<T> {

@@ -5,8 +5,8 @@ use futures_util::future::BoxFuture;
 use napi::bindgen_prelude::{Either, Object, Utf16String};
 use napi::{Env, Result};
 use napi_derive::napi;
+use novu_agents::Violation;
 use novu_agents::host::{self, Failure, Started, Thrown, parse_json, with_stack};
-use novu_agents::{MessageHandle, Pending, StreamWriter, Violation};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
@@ -84,8 +84,9 @@ impl Turn {
 
     /// Starts a stream that ends with the turn's code.
     #[napi(catch_unwind)]
-    pub fn stream_writer(&self) -> Result<Writer> {
-        Ok(Writer { open: Some(in_core(|| self.0.stream_writer())?), finished: None })
+    pub fn stream_writer(&self) -> Result<(Wait, Stream)> {
+        let stream = in_core(|| host::Stream::open_writer(&self.0))?;
+        Ok((Wait(Some(stream.wait())), Stream(stream)))
     }
 
     /// Starts to relay a model's run.
@@ -163,38 +164,5 @@ impl Stream {
     #[napi(catch_unwind)]
     pub fn fail(&self, number: i64, description: String) {
         self.0.fail(Thrown { number: number as u64, description });
-    }
-}
-
-/// The core's stream writer.
-#[napi]
-pub struct Writer {
-    open: Option<StreamWriter>,
-    finished: Option<Pending<Option<MessageHandle>>>,
-}
-
-#[napi]
-impl Writer {
-    /// Adds text, without waiting.
-    #[napi(catch_unwind)]
-    pub fn push(&self, text: String) -> Result<()> {
-        self.open
-            .as_ref()
-            .expect("`lib/stream-writer.ts` pushes before it finishes")
-            .push(&text)
-            .map_err(to_js)
-    }
-
-    /// The text is whole.
-    #[napi(catch_unwind)]
-    pub fn finish(&mut self) {
-        self.finished = self.open.take().map(StreamWriter::finish);
-    }
-
-    /// Resolves to the last message's id, if there is one. Call it once, after `finish`.
-    #[napi(catch_unwind)]
-    pub fn wait<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
-        let finished = self.finished.take().expect("`lib/lazy.ts` waits once");
-        promise(env, finished, |last| Ok(last.map_err(to_js)?.map(|message| message.id().to_owned())))
     }
 }

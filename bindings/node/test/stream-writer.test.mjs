@@ -21,6 +21,15 @@ test("a writer shows what is pushed, and gives its message", async () => {
   assert.deepEqual(await novu.replies(), ["Edited"]);
 });
 
+test("a character may be split between two pushes", async () => {
+  await client.turn(novu.ref, async (turn) => {
+    const writer = turn.streamWriter();
+    for (const unit of "Hi 👋".split("")) writer.push(unit);
+    await writer.finish();
+  });
+  assert.deepEqual(await novu.replies(), ["Hi 👋"]);
+});
+
 test("one that is not finished ends with the turn's code, and a late push does not throw", async () => {
   const writer = await client.turn(novu.ref, (turn) => {
     const unfinished = turn.streamWriter();

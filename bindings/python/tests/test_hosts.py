@@ -61,7 +61,7 @@ def test_sigterm_loses_no_acknowledged_turn(server, app, novu):
     ):
         assert [post(port, event(novu, str(number))) for number in range(20)] == [200] * 20
         process.send_signal(signal.SIGTERM)
-        next(line for line in process.stderr if "Waiting for" in line or "Worker exiting" in line)
+        next(line for line in process.stderr if "Shutting down" in line or "Worker exiting" in line)
         assert novu.texts() == []
         process.communicate(timeout=PATIENCE)
     assert novu.texts() == [str(number) for number in range(20)]

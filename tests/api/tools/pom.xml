@@ -18,6 +18,16 @@
       <artifactId>kotlin-reflect</artifactId>
       <version>2.3.21</version>
     </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>6.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.ktor</groupId>
+      <artifactId>ktor-server-core-jvm</artifactId>
+      <version>3.3.3</version>
+    </dependency>
   </dependencies>
 
   <build>
