@@ -82,6 +82,15 @@ impl Turn {
         self.logs.run_in_runtime(py, || Ok(Stream(host::Stream::open_run(&self.turn)?, self.logs.clone())))
     }
 
+    /// Calls `describe` for an exception's message and traceback, if the turn came from the playground.
+    fn explain(&self, describe: &Bound<'_, PyAny>) -> PyResult<()> {
+        host::explain(&self.turn, || {
+            let (message, traceback): (Bound<'_, PyString>, Bound<'_, PyString>) =
+                describe.call0()?.extract()?;
+            Ok((message.to_string_lossy().into(), traceback.to_string_lossy().into()))
+        })
+    }
+
     /// One value, or else all of them.
     fn metadata(&self, key: Option<&str>) -> Result<Json> {
         let metadata = self.turn.metadata();

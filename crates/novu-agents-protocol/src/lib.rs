@@ -15,6 +15,7 @@ mod lenient;
 pub mod limits;
 pub mod management;
 pub mod markdown;
+pub mod playground;
 pub mod probe;
 pub mod replay;
 pub mod rules;

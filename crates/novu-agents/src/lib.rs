@@ -23,6 +23,7 @@ mod log;
 mod manage;
 mod options;
 mod per_process;
+mod playground;
 #[rustfmt::skip]
 #[path = "generated/routes.rs"]
 mod routes;

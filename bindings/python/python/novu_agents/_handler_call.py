@@ -199,7 +199,7 @@ class HandlerCall:
         return f"{self._agent._describe(self._name)}{or_middleware} raised {type(error).__name__}"
 
     def _fail(self, error: BaseException) -> None:
-        self._invocation.fail(self._keeper.keep(error), self._describe(error))
+        self._invocation.fail(self._keeper.keep(error, self._invocation.turn()), self._describe(error))
 
     def _report(self, error: BaseException) -> None:
         # The core logs the failure of any turn that is still running.

@@ -23,7 +23,7 @@ RunEvent: TypeAlias = str | Mapping[str, Any] | _Model | None
 
 class Producer:
     def __init__(self, turn: _native.Turn, chunks: object, keeper: Keeper) -> None:
-        self.stream = self._open(turn, chunks)
+        self.stream, self._turn = self._open(turn, chunks), turn
         self._chunks, self._keeper = cast("Iterable[object] | AsyncIterable[object]", chunks), keeper
 
     def _open(self, turn: _native.Turn, chunks: object) -> _native.Stream:
@@ -78,7 +78,7 @@ class Producer:
             yield
             self.stream.finish()
         except Exception as error:
-            self.stream.fail(self._keeper.keep(error), f"a stream's producer raised {error!r}")
+            self.stream.fail(self._keeper.keep(error, self._turn), f"a stream's producer raised {error!r}")
         finally:
             self.stream.interrupt()
 

@@ -3,10 +3,11 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use url::Url;
 
 use super::BridgePayload;
 use crate::channels::Generation;
-use crate::lenient;
+use crate::{lenient, playground};
 
 /// A delivery, and what its body showed beside its members.
 pub struct Received {
@@ -18,12 +19,14 @@ pub struct Received {
     pub inline_bytes: usize,
     /// About how much memory the payload takes. Small values make that many times the size of their text.
     pub held_bytes: usize,
+    /// Where the playground, if that sent it, takes notes on its turn.
+    pub playground: Option<Url>,
 }
 
 impl Received {
     /// Reads a body whose signature has been verified. The error says what is wrong with it.
     pub fn parse(body: &str) -> Result<Self, String> {
-        let (mut payload, Marks { is_later }) =
+        let (mut payload, Marks { is_later, playground_url }) =
             read_directly(body).map_or_else(|| read_leniently(body), Ok)?;
         let contents = payload.history.iter_mut().filter_map(|entry| entry.rich_content.as_mut());
         let inline_bytes = drop_inline_files(contents);
@@ -32,7 +35,8 @@ impl Received {
         }
         let generation = if is_later { Generation::Later } else { Generation::V3_19 };
         let held_bytes = body.len().saturating_sub(inline_bytes) + overhead(&payload);
-        Ok(Self { payload, generation, inline_bytes, held_bytes })
+        let playground = playground_url.as_deref().and_then(playground::loopback_url);
+        Ok(Self { payload, generation, inline_bytes, held_bytes, playground })
     }
 }
 
@@ -42,6 +46,8 @@ struct Marks {
     /// The server that began to apply edits to the history also began to send this member, if only as null.
     #[serde(default, rename = "previousMessage", deserialize_with = "is_present")]
     is_later: bool,
+    #[serde(default, rename = "playgroundUrl", deserialize_with = "lenient::or_default")]
+    playground_url: Option<String>,
 }
 
 fn is_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {

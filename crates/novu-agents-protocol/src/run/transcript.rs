@@ -360,6 +360,16 @@ impl Transcript {
         &self.interrupts
     }
 
+    /// The newest call with this id, with as much of its input as has come.
+    pub fn call(&self, id: &str) -> Option<&Call> {
+        self.call_ids.get(id).map(|index| &self.calls[*index].call)
+    }
+
+    /// The calls that have no result.
+    pub fn open_calls(&self) -> impl Iterator<Item = &Call> {
+        self.calls.iter().filter(|call| !call.has_result).map(|call| &call.call)
+    }
+
     /// The calls that it waits to have approved.
     pub fn calls_to_approve(&self) -> impl Iterator<Item = &Call> {
         let ids = self.interrupts.iter().filter_map(Interrupt::call_to_approve);

@@ -22,6 +22,7 @@ use super::scheduler::Scheduler;
 use super::waiter::{Caller, Done};
 use super::{Context, CutOff};
 use crate::log::Log;
+use crate::playground::Playground;
 use crate::store::{Attempt, Claim, Ending, JournalRows, Lease, Memory, Signed, Steps};
 use crate::sync::lock;
 use crate::turn::journal::Journal;
@@ -112,7 +113,9 @@ impl Running {
                 Ok(Some(job)) => {
                     names.push(CutOff::of(&job.payload));
                     read.messages.extend(job.payload.message.clone());
-                    read.job = Some(job);
+                    if let Some(url) = read.job.replace(job).and_then(|earlier| earlier.playground) {
+                        Playground::skip(*url, "merged");
+                    }
                 }
                 Ok(None) => {}
                 Err(rejection) => {
@@ -144,7 +147,7 @@ impl Running {
             (Some(Ending::Finished { memory, entries: Vec::new(), failed }), Some(result))
         };
         let Some(mut job) = job else { return unrun(memory, failed, Ok(())) };
-        let mut reporter = Reporter::start(setup, &job.payload, attempt);
+        let mut reporter = Reporter::start(setup, &job.payload, attempt, job.playground.as_deref());
         let (journal, number) =
             match self.open_journal(&job, steps, std::mem::take(&mut memory.carried)).await {
                 Ok((journal, number)) => (Arc::new(journal), number),
@@ -176,9 +179,9 @@ impl Running {
         }
 
         let deadline = Instant::now() + setup.options.turn_deadline;
-        let open =
-            || job.open_turn(&setup.client, journal.clone(), number, deadline, reporter.requests.clone());
-        let turn = caller.span.in_scope(open);
+        let turn = caller
+            .span
+            .in_scope(|| job.open_turn(&setup.client, journal.clone(), number, deadline, &reporter));
         turn.runs().prompt = prompt;
         let outbox = turn.outbox().clone();
         (reporter.report.attempt, reporter.span) = (number, outbox.span.clone());
@@ -212,6 +215,9 @@ impl Running {
         };
         let result = run.run_to_end(halted, &self.lease.overtaken).instrument(outbox.span.clone()).await;
         reporter.end(run.ctx.cancel_reason(), result.clone().ok().and_then(Result::err));
+        if let Some(playground) = outbox.playground() {
+            playground.flush().await;
+        }
 
         let Context { turn, payload, messages, journal, .. } = run.ctx;
         let uses_model = turn.runs().is_used;

@@ -125,7 +125,7 @@ impl Setup {
         }
         self.verify(header, body, now_millis)?;
         let text = str::from_utf8(body).map_err(|_| Rejection::invalid_body("is not UTF-8"))?;
-        let Received { payload, generation, inline_bytes, held_bytes } =
+        let Received { payload, generation, inline_bytes, held_bytes, playground } =
             Received::parse(text).map_err(|problem| Rejection::invalid_body(&excerpt(&problem, 200)))?;
         let agent = self.agents.iter().find(|agent| agent.id == payload.agent_id).ok_or_else(|| {
             let message = format!(
@@ -155,6 +155,7 @@ impl Setup {
             generation,
             held_bytes,
             had_inline_files: inline_bytes > 0,
+            playground: playground.map(Box::new),
         }))
     }
 

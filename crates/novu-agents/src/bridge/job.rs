@@ -1,15 +1,16 @@
 //! A verified delivery, and opening its turn.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use novu_agents_protocol::channels::Generation;
 use novu_agents_protocol::delivery::{Approvals, BridgePayload};
 use novu_agents_protocol::run::Paused;
 use tokio::time::Instant;
+use url::Url;
 
 use super::event::Event;
+use super::report::Reporter;
 use super::{Agent, Overlap};
 use crate::turn::journal::Journal;
 use crate::turn::outbox::{Outbox, Route};
@@ -31,6 +32,7 @@ pub(super) struct Job {
     /// About how much memory its payload takes.
     pub held_bytes: usize,
     pub had_inline_files: bool,
+    pub playground: Option<Box<Url>>,
 }
 
 /// The URL that the delivery names for answers, and whether it is ingest's.
@@ -65,7 +67,7 @@ impl Job {
         journal: Arc<Journal>,
         attempt: u32,
         deadline: Instant,
-        requests: Arc<AtomicU32>,
+        reporter: &Reporter,
     ) -> Turn {
         let payload = &self.payload;
         let (url, is_ingest) = answer_url(payload);
@@ -74,7 +76,7 @@ impl Job {
             Route::new(client, payload.conversation_ref(), payload.delivery_id.clone(), is_ingest);
         route.url = url.filter(|_| !client.transport.settings.has_own_url).cloned();
         (route.generation, route.is_keyed, route.deadline) = (self.generation, true, Some(deadline));
-        route.requests = Some(requests);
+        (route.requests, route.playground) = (Some(reporter.requests.clone()), reporter.playground.clone());
         if journal.lease().is_some() {
             // A lost attempt has left its run open, and this one ends it.
             route.run.run_id = format!("run_{}", self.key);

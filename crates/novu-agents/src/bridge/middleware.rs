@@ -46,7 +46,7 @@ impl Context {
     /// Does for a handler inside a middleware what the turn's end does for any other.
     pub(crate) async fn send_answer(&self, answer: Answer) -> Result<(), BoxError> {
         let posts = match answer.0 {
-            AnswerKind::Reply(message) => self.verb(|turn| calls::answer(turn, message)),
+            AnswerKind::Reply(message) => self.verb("reply", |turn| calls::answer(turn, message)),
             AnswerKind::Nothing | AnswerKind::Suppress => Ok(Vec::new()),
         };
         let streamed = if posts.is_ok() { self.finish_streams().await } else { Ok(()) };
@@ -54,7 +54,7 @@ impl Context {
         streamed?;
         let posts = posts?;
         if !posts.is_empty() {
-            self.verb(|turn| Sent::new(turn, posts))?.reported().await?;
+            self.verb("reply", |turn| Sent::new(turn, posts))?.reported().await?;
         }
         Ok(())
     }

@@ -9,11 +9,13 @@ use std::time::Duration;
 use novu_agents_protocol::delivery::BridgePayload;
 use tokio::time::Instant;
 use tracing::{Level, Span};
+use url::Url;
 
 use super::builder::Setup;
 use super::{Bridge, HandlerError};
 use crate::CancelReason;
 use crate::error::panic_text;
+use crate::playground::Playground;
 use crate::store::Attempt;
 use crate::sync::lock;
 use crate::turn::outbox::Ended;
@@ -99,12 +101,18 @@ pub(super) struct Reporter<'a> {
     pub report: TurnReport,
     pub requests: Arc<AtomicU32>,
     pub span: Span,
+    pub playground: Option<Arc<Playground>>,
     setup: &'a Setup,
     started: Instant,
 }
 
 impl<'a> Reporter<'a> {
-    pub fn start(setup: &'a Setup, payload: &BridgePayload, attempt: &Attempt) -> Self {
+    pub fn start(
+        setup: &'a Setup,
+        payload: &BridgePayload,
+        attempt: &Attempt,
+        playground: Option<&Url>,
+    ) -> Self {
         let (waited, trace) =
             (attempt.places[0].arrived.elapsed().unwrap_or_default(), &attempt.last().trace);
         tracing::event!(
@@ -132,7 +140,18 @@ impl<'a> Reporter<'a> {
             requests: 0,
             error: None,
         };
-        Self { report, requests: Arc::default(), span: Span::none(), setup, started: Instant::now() }
+        let playground = playground.map(|url| Arc::new(Playground::open(url.clone())));
+        if let Some(playground) = &playground {
+            playground.start(attempt.number, &setup.client.transport.settings);
+        }
+        Self {
+            report,
+            requests: Arc::default(),
+            span: Span::none(),
+            playground,
+            setup,
+            started: Instant::now(),
+        }
     }
 
     pub fn end(mut self, cancelled: Option<CancelReason>, error: Option<HandlerError>) {
@@ -168,6 +187,9 @@ impl Drop for Reporter<'_> {
             report.duration.as_millis(),
             report.requests,
         );
+        if let Some(playground) = &self.playground {
+            playground.end(report.outcome.as_str(), report.error.as_ref().map(ToString::to_string));
+        }
         if let Some(hook) = &self.setup.options.on_turn_end
             && let Err(panic) = catch_unwind(AssertUnwindSafe(|| hook(report)))
         {

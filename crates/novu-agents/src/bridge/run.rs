@@ -214,10 +214,18 @@ impl Run {
 
     async fn handle(&self) -> Result<Vec<Effect>, BoxError> {
         match (self.refusal, &self.handler) {
-            (Some(refusal), _) => {
-                tracing::warn!("a click on a tool approval runs nothing, because {refusal}")
+            (Some(refusal), _) => self
+                .ctx
+                .outbox()
+                .route
+                .warn(&format!("a click on a tool approval runs nothing, because {refusal}")),
+            (None, None) => {
+                let event = &self.ctx.payload.event;
+                tracing::debug!("this agent has no handler for {event}");
+                if let Some(playground) = self.ctx.outbox().playground() {
+                    playground.warn(&format!("the agent has no handler for {event}"));
+                }
             }
-            (None, None) => tracing::debug!("this agent has no handler for {}", self.ctx.payload.event),
             (None, Some(handler)) => {
                 tracing::debug!("calling the handler {}", self.ctx.event.handler());
                 return Ok(self.call(|| handler(self.ctx.clone())).await?.0);
@@ -231,7 +239,9 @@ impl Run {
         let answer = AssertUnwindSafe(async { handler().await }).catch_unwind().await;
         let answer = answer.map_err(|panic| format!("the handler panicked: {}", panic_text(&*panic)))??;
         let result = match answer.0 {
-            AnswerKind::Reply(message) => (self.ctx.verb(|turn| calls::answer(turn, message))?, false),
+            AnswerKind::Reply(message) => {
+                (self.ctx.verb("reply", |turn| calls::answer(turn, message))?, false)
+            }
             AnswerKind::Nothing => (Vec::new(), false),
             AnswerKind::Suppress => (Vec::new(), true),
         };
@@ -252,6 +262,9 @@ impl Run {
     }
 
     async fn recover(&self, error: HandlerError) -> RunState {
+        if let Some(playground) = self.ctx.outbox().playground() {
+            playground.failed(self.ctx.event.handler(), &*error);
+        }
         self.wind_down().await;
         tracing::error!(
             error = &*error as &(dyn Error + 'static),
@@ -280,6 +293,9 @@ impl Run {
 
     async fn give_up(&self, error: HandlerError, second: BoxError) -> RunState {
         tracing::error!(error = &*second as &(dyn Error + 'static), "the error handler failed too");
+        if let Some(playground) = self.ctx.outbox().playground() {
+            playground.failed("onError", &*second);
+        }
         self.wind_down().await;
         RunState::Notifying(error)
     }

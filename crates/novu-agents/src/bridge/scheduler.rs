@@ -17,6 +17,7 @@ use super::job::Job;
 use super::run::TurnResult;
 use super::waiter::{Caller, Done, Waiter, Worker};
 use crate::log::Log;
+use crate::playground::Playground;
 use crate::store::{
     Added, Among, Claimed, Database, NewDelivery, Place, Reply, Signed, Store, Turns, Wanted,
 };
@@ -105,8 +106,10 @@ impl Scheduler {
             quiet,
             most_waiting: is_open.then_some(self.setup.options.max_waiting_per_conversation),
         };
+        let (playground, is_known);
         let done = {
             let state = &mut *lock(&self.state);
+            (playground, is_known) = (job.playground.clone(), state.waiters.contains_key(&id));
             let waiter = state.waiters.entry(id).or_insert_with(|| {
                 state.last_serial += 1;
                 let (turn, result) = (CutOff::of(&job.payload), watch::Sender::new(None));
@@ -116,7 +119,12 @@ impl Scheduler {
             Done::of(&waiter.result)
         };
         let scheduler = self.clone();
-        let stored = self.store.add(new).then(move |added| scheduler.added(id, added, is_open));
+        let stored = self.store.add(new).then(move |added| {
+            if let Some(url) = playground.filter(|_| is_known || matches!(added, Ok(Added::Finished))) {
+                Playground::skip(*url, "repeat");
+            }
+            scheduler.added(id, added, is_open)
+        });
         self.fill();
         let _parsed = lock(&self.state).waiters.get_mut(&id).and_then(|waiter| waiter.job.take());
         (stored, done)

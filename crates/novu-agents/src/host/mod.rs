@@ -38,4 +38,4 @@ pub use pages::Pages;
 pub use request::{HostRequest, HostResponse, accept};
 pub use serving::Received;
 pub use stack::with_stack;
-pub use turn::{OwnTurn, Started, Stream, Unseen, Wait, call, refused};
+pub use turn::{OwnTurn, Started, Stream, Unseen, Wait, call, explain, refused};

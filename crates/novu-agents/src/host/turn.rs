@@ -62,12 +62,24 @@ impl From<Sent> for Started {
 
 /// Starts a verb, without blocking. `arguments` is an object; a verb on a message also has `messageId`.
 pub fn call(turn: &Turn, verb: &str, arguments: Value) -> Result<Started> {
-    turn.verb(|turn| dispatch::verb(turn, verb, &mut Arguments(arguments)))
+    turn.verb(verb, |turn| dispatch::verb(turn, verb, &mut Arguments(arguments)))
 }
 
 /// For an error that a binding finds in a verb's arguments: gives it the outcome of the turn so far.
 pub fn refused(turn: &Turn, error: NovuError) -> NovuError {
-    turn.outbox().with_turn_outcome(error)
+    match turn.outbox().check_process() {
+        Ok(()) => turn.outbox().refuse("a verb", error),
+        Err(_) => error,
+    }
+}
+
+/// For a host whose [`Thrown`] has no traceback. In a turn from the playground, `describe` gives a message and one.
+pub fn explain<E>(turn: &Turn, describe: impl FnOnce() -> Result<(String, String), E>) -> Result<(), E> {
+    if let Some(playground) = turn.outbox().playground() {
+        let (message, traceback) = describe()?;
+        playground.explain(&message, &traceback);
+    }
+    Ok(())
 }
 
 /// A streamed answer. The host starts its producer at once, whether or not anyone waits, and ends it with

@@ -115,6 +115,9 @@ pub(crate) fn stop_typing(turn: &Turn) -> Result<Sent> {
 pub(crate) fn request_tool_approval(turn: &Turn, tool_call: Value, card: Value) -> Result<Sent> {
     let call = effect::tool_call(tool_call)?;
     let message = effect::approval_card(&call, card, !turn.outbox().route.is_ingest())?;
+    if let Some(playground) = turn.outbox().playground() {
+        playground.tool_call(&call, true);
+    }
     let request = Effect::ApprovalRequest { call, posts_default_card: message.is_none() };
     let card = message.map(|message| Effect::Post { id: lock(&turn.0.ids).next(None), message, quote: None });
     Sent::new(turn, std::iter::once(request).chain(card).collect())
@@ -122,13 +125,20 @@ pub(crate) fn request_tool_approval(turn: &Turn, tool_call: Value, card: Value) 
 
 pub(crate) fn tool_started(turn: &Turn, tool_call: Value) -> Result<Sent> {
     let call = effect::tool_call(tool_call)?;
+    if let Some(playground) = turn.outbox().playground() {
+        playground.tool_call(&call, false);
+    }
     let has_input = call.input.as_ref().and_then(Value::as_object).is_some_and(|input| !input.is_empty());
     let input = has_input.then(|| Effect::ToolInput(call.clone()));
     Sent::new(turn, std::iter::once(Effect::ToolStarted(call)).chain(input).collect())
 }
 
 pub(crate) fn tool_result(turn: &Turn, result: Value) -> Result<Sent> {
-    Sent::new(turn, vec![Effect::tool_result(result)?])
+    let effect = Effect::tool_result(result)?;
+    if let (Some(playground), Effect::ToolResult(result)) = (turn.outbox().playground(), &effect) {
+        playground.tool_result(result, false);
+    }
+    Sent::new(turn, vec![effect])
 }
 
 pub(crate) fn emit(turn: &Turn, name: Value, data: Value) -> Result<Sent> {

@@ -84,10 +84,10 @@ impl Turn {
     }
 
     /// Every verb starts here, whichever language called it.
-    pub(crate) fn verb<T>(&self, call: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn verb<T>(&self, name: &str, call: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         let outbox = self.outbox();
         outbox.check_process()?;
-        outbox.log.enter(|| call(self)).map_err(|error| outbox.with_turn_outcome(error))
+        outbox.log.enter(|| call(self)).map_err(|error| outbox.refuse(name, error))
     }
 
     /// Opens the turn again for the handler of an error. `metadata` is as the turn began; of its

@@ -92,7 +92,7 @@ impl Turn {
 
     /// A feed's producer outlasts the turn's code. A feed without one ends when that code returns.
     pub(crate) fn open_feed(&self, has_producer: bool) -> Result<Arc<Feed>> {
-        self.verb(|turn| {
+        self.verb("stream", |turn| {
             let outbox = turn.outbox();
             let (feed, first_id) = turn.add_feed(Feed::new(outbox, has_producer))?;
             if has_producer {

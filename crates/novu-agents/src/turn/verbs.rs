@@ -9,14 +9,14 @@ use crate::{Choice, HumanKind, Result, ToolCall, ToolResult, Trigger, Violation}
 
 /// Verbs that are sent at once, after whatever is queued.
 impl Turn {
-    fn pending(&self, call: impl FnOnce(&Self) -> Result<Sent>) -> Pending<()> {
-        Pending::new(self.verb(call).map(|sent| async move { sent.reported().await.map(drop) }))
+    fn pending(&self, name: &str, call: impl FnOnce(&Self) -> Result<Sent>) -> Pending<()> {
+        Pending::new(self.verb(name, call).map(|sent| async move { sent.reported().await.map(drop) }))
     }
 
     /// Posts a message: markdown, a card, or an [`OutgoingMessage`] with files, a quote or a key.
     pub fn reply(&self, message: impl Into<OutgoingMessage>) -> Pending<MessageHandle> {
         let [content, files, quote, key] = message.into().into_parts();
-        Pending::new(self.verb(|turn| calls::reply(turn, content, files, quote, key)).map(
+        Pending::new(self.verb("reply", |turn| calls::reply(turn, content, files, quote, key)).map(
             |sent| async move {
                 let turn = sent.turn.clone();
                 Ok(turn.message_handle(sent.reported().await?.unwrap_or_default()))
@@ -31,39 +31,39 @@ impl Turn {
 
     /// Shows that the agent is typing. Slack also shows the status.
     pub fn typing<'a>(&self, status: impl Into<Option<&'a str>>) -> Pending<()> {
-        self.pending(|turn| calls::typing(turn, status.into().into()))
+        self.pending("typing", |turn| calls::typing(turn, status.into().into()))
     }
 
     /// Stops the typing indicator. The turn's end does so too.
     pub fn stop_typing(&self) -> Pending<()> {
-        self.pending(calls::stop_typing)
+        self.pending("stop_typing", calls::stop_typing)
     }
 
     /// Asks the user to approve a tool call, with Novu's default card unless `card` is given.
     pub fn request_tool_approval(&self, tool_call: ToolCall, card: Option<ApprovalCard>) -> Pending<()> {
-        self.pending(|turn| {
+        self.pending("request_tool_approval", |turn| {
             calls::request_tool_approval(turn, json!(tool_call), card.map(|card| card.0).unwrap_or_default())
         })
     }
 
     /// Shows a running step on the plan card, where the platform has one.
     pub fn tool_started(&self, tool_call: ToolCall) -> Pending<()> {
-        self.pending(|turn| calls::tool_started(turn, json!(tool_call)))
+        self.pending("tool_started", |turn| calls::tool_started(turn, json!(tool_call)))
     }
 
     /// Keeps what a tool returned in the history.
     pub fn tool_result(&self, result: ToolResult) -> Pending<()> {
-        self.pending(|turn| calls::tool_result(turn, json!(result)))
+        self.pending("tool_result", |turn| calls::tool_result(turn, json!(result)))
     }
 
     /// Sends an event of your own to web chat clients. `data` may take 64 KiB.
     pub fn emit(&self, name: &str, data: impl Into<Value>) -> Pending<()> {
-        self.pending(|turn| calls::emit(turn, name.into(), data.into()))
+        self.pending("emit", |turn| calls::emit(turn, name.into(), data.into()))
     }
 
     /// Sends what is queued, except `resolve`. Failures are still reported when the turn ends.
     pub fn flush(&self) -> Pending<()> {
-        self.pending(calls::flush)
+        self.pending("flush", calls::flush)
     }
 }
 
@@ -76,39 +76,39 @@ impl Turn {
 
     /// Starts a Novu workflow.
     pub fn trigger(&self, trigger: Trigger) -> Result<()> {
-        self.verb(|turn| {
+        self.verb("trigger", |turn| {
             calls::trigger(turn, trigger.workflow_id.into(), json!(trigger.to), trigger.payload.into())
         })
     }
 
     /// Marks the conversation as resolved, after the turn's last message.
     pub fn resolve<'a>(&self, summary: impl Into<Option<&'a str>>) -> Result<()> {
-        self.verb(|turn| calls::resolve(turn, summary.into().into()))
+        self.verb("resolve", |turn| calls::resolve(turn, summary.into().into()))
     }
 
     /// Puts an emoji, such as `thumbs_up`, on a message.
     pub fn add_reaction(&self, message_id: &str, emoji: &str) -> Result<()> {
-        self.verb(|turn| calls::add_reaction(turn, message_id.into(), emoji.into()))
+        self.verb("add_reaction", |turn| calls::add_reaction(turn, message_id.into(), emoji.into()))
     }
 
     /// Takes the agent's emoji off a message.
     pub fn remove_reaction(&self, message_id: &str, emoji: &str) -> Result<()> {
-        self.verb(|turn| calls::remove_reaction(turn, message_id.into(), emoji.into()))
+        self.verb("remove_reaction", |turn| calls::remove_reaction(turn, message_id.into(), emoji.into()))
     }
 
     /// Deletes a message.
     pub fn delete_message(&self, message_id: &str) -> Result<()> {
-        self.verb(|turn| calls::delete_message(turn, message_id.into()))
+        self.verb("delete_message", |turn| calls::delete_message(turn, message_id.into()))
     }
 
     /// Asks a person for free text. Returns the id that the answer will carry.
     pub fn ask(&self, question: impl Into<Question>) -> Result<String> {
-        self.verb(|turn| calls::human_request(turn, HumanKind::ASK, question.into().0))
+        self.verb("ask", |turn| calls::human_request(turn, HumanKind::ASK, question.into().0))
     }
 
     /// Asks a person for yes or no. Returns the id that the answer will carry.
     pub fn ask_approval(&self, question: impl Into<Question>) -> Result<String> {
-        self.verb(|turn| calls::human_request(turn, HumanKind::APPROVE, question.into().0))
+        self.verb("ask_approval", |turn| calls::human_request(turn, HumanKind::APPROVE, question.into().0))
     }
 
     /// Asks a person for one of two to ten options. Returns the id that the answer will carry.
@@ -119,12 +119,12 @@ impl Turn {
     ) -> Result<String> {
         let mut arguments = question.into().0;
         arguments["options"] = options.into_iter().map(|option| json!(option.into())).collect();
-        self.verb(|turn| calls::human_request(turn, HumanKind::CHOOSE, arguments))
+        self.verb("ask_choice", |turn| calls::human_request(turn, HumanKind::CHOOSE, arguments))
     }
 
     /// Tells a person something that needs no answer. Returns the request's id.
     pub fn tell(&self, notice: impl Into<Question>) -> Result<String> {
-        self.verb(|turn| calls::human_request(turn, HumanKind::TELL, notice.into().0))
+        self.verb("tell", |turn| calls::human_request(turn, HumanKind::TELL, notice.into().0))
     }
 }
 
@@ -144,7 +144,7 @@ impl MessageHandle {
     /// Replaces its content. WhatsApp and email refuse this.
     pub fn edit(&self, message: impl Into<OutgoingMessage>) -> Pending<()> {
         let [content, files, quote, key] = message.into().into_parts();
-        self.turn.pending(|turn| {
+        self.turn.pending("edit", |turn| {
             match [("$.quote", quote), ("$.key", key)].into_iter().find(|(_, given)| !given.is_null()) {
                 Some((path, _)) => {
                     Err(Violation::new("unknown-field", path, "is only for a new message; remove it").into())
@@ -156,7 +156,7 @@ impl MessageHandle {
 
     /// Deletes it.
     pub fn delete(&self) -> Pending<()> {
-        self.turn.pending(|turn| calls::delete(turn, self.id().into()))
+        self.turn.pending("delete", |turn| calls::delete(turn, self.id().into()))
     }
 }
 
@@ -178,16 +178,16 @@ impl Metadata<'_> {
 
     /// Stores any JSON value but null.
     pub fn set(&self, key: &str, value: impl Into<Value>) -> Result<()> {
-        self.0.verb(|turn| calls::set_metadata(turn, key.into(), value.into()))
+        self.0.verb("set_metadata", |turn| calls::set_metadata(turn, key.into(), value.into()))
     }
 
     /// Removes a value.
     pub fn delete(&self, key: &str) -> Result<()> {
-        self.0.verb(|turn| calls::delete_metadata(turn, key.into()))
+        self.0.verb("delete_metadata", |turn| calls::delete_metadata(turn, key.into()))
     }
 
     /// Removes every value.
     pub fn clear(&self) -> Result<()> {
-        self.0.verb(calls::clear_metadata)
+        self.0.verb("clear_metadata", calls::clear_metadata)
     }
 }

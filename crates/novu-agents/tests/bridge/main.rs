@@ -18,6 +18,7 @@ mod llm;
 mod observing;
 mod ordering;
 mod outages;
+mod playground;
 mod queues;
 mod reply_route;
 mod rig;

@@ -24,6 +24,7 @@ pub(crate) use route::Route;
 pub(crate) use state::Ended;
 
 use crate::log::Log;
+use crate::playground::Playground;
 use crate::sync::lock;
 use crate::turn::journal::Journal;
 use crate::{CancelReason, ErrorKind, NovuError, Result};
@@ -83,6 +84,18 @@ impl Outbox {
             runtime: Handle::current(),
             process: std::process::id(),
         })
+    }
+
+    pub fn playground(&self) -> Option<&Playground> {
+        self.route.playground.as_deref()
+    }
+
+    /// For the error of a verb that has sent nothing.
+    pub fn refuse(&self, verb: &str, error: NovuError) -> NovuError {
+        if let Some(playground) = self.playground().filter(|_| error.kind() != ErrorKind::TurnEnded) {
+            playground.refused(verb, &error);
+        }
+        self.with_turn_outcome(error)
     }
 
     /// Starts a task of this turn's.

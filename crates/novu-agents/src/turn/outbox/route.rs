@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use uuid::Uuid;
 
 use super::queue::Entry;
+use crate::playground::Playground;
 use crate::sync::lock;
 use crate::transport::Backoff;
 use crate::{
@@ -37,6 +38,8 @@ pub(crate) struct Route {
     pub last_sequence: i64,
     /// Counts the requests of a handler's turn.
     pub requests: Option<Arc<AtomicU32>>,
+    /// Only for a delivery that came from there.
+    pub playground: Option<Arc<Playground>>,
     is_ingest: AtomicBool,
     /// The last failure that asked for a pause, and when that pause ends.
     pause: Mutex<Option<(NovuError, Instant)>>,
@@ -76,6 +79,7 @@ impl Route {
             deadline: None,
             last_sequence: 0,
             requests: None,
+            playground: None,
             is_ingest: is_ingest.into(),
             pause: Mutex::default(),
             platform_ids: Mutex::default(),
@@ -103,15 +107,26 @@ impl Route {
         lock(&self.platform_ids).insert(id.into(), lasting_id.into());
     }
 
+    /// For what a developer should also see in the playground.
+    pub fn warn(&self, message: &str) {
+        tracing::warn!("{message}");
+        if let Some(playground) = &self.playground {
+            playground.warn(message);
+        }
+    }
+
     /// Whether the route has a form for `effect`. Warns of all that will not reach the user.
     pub(super) fn carries(&self, effect: &Effect) -> bool {
         if !self.is_ingest() && !ReplyBuilder::can_carry(effect) {
-            tracing::warn!("this server has only the reply route, which cannot carry `{}`", effect.label());
+            self.warn(&format!(
+                "this server has only the reply route, which cannot carry `{}`",
+                effect.label()
+            ));
             return false;
         }
         if let Some(lost) = effect.lost_on_3_19(self.conversation.platform.as_ref()) {
             match self.generation {
-                Generation::V3_19 => tracing::warn!("this server, like Novu 3.19.0, drops {lost}"),
+                Generation::V3_19 => self.warn(&format!("this server, like Novu 3.19.0, drops {lost}")),
                 Generation::Unknown if effect.inline_bytes().is_some() => {
                     tracing::warn!("Novu 3.19.0 drops {lost}")
                 }

@@ -1,5 +1,6 @@
 //! Shows a model's run as it happens: its text as a stream, its tools as steps, and its interrupts as cards.
 
+mod notes;
 mod pause;
 mod runs;
 mod writer;
@@ -53,7 +54,7 @@ impl Turn {
 impl Relay {
     /// A run may think or call tools for long before it speaks, so other messages do not wait for its text.
     pub fn open(turn: &Turn, has_producer: bool) -> Result<Self> {
-        turn.verb(|turn| {
+        turn.verb("relay", |turn| {
             let (feed, first_id) = turn.add_feed(Feed::new(turn.outbox(), has_producer))?;
             let presenter = Presenter::start(turn.outbox().clone(), feed.clone(), first_id.clone());
             let relay = Self { turn: turn.clone(), feed: feed.clone(), index: turn.runs().add(first_id) };
@@ -64,6 +65,7 @@ impl Relay {
                     never = own.keep_typing() => match never {},
                 };
                 own.turn.runs().note_ended();
+                own.note_open_calls();
                 if result.is_ok() && own.feed.is_complete() {
                     result = own.conclude().await.and(result);
                 }
@@ -77,7 +79,9 @@ impl Relay {
     pub fn push(&self, event: Value) -> Result<(), Failed> {
         self.feed.check_open()?;
         let change = self.turn.outbox().log.enter(|| self.turn.runs().push(self.index, event));
-        match change.map_err(run_error)? {
+        let change = change.map_err(run_error)?;
+        self.note(change.as_ref());
+        match change {
             None => {}
             Some(Change::Text(text)) => self.feed.push(&text)?,
             Some(Change::CallStarted(call)) => {
