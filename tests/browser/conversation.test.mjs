@@ -1,15 +1,12 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { KEY, openPlayground, savedBy, startAgent, startDevForBridge } from "./support.mjs";
+import { KEY, openWithAgent, savedBy } from "./support.mjs";
 
 const DOT = Buffer.from("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7", "base64");
 
 test("a whole conversation with the Python example agent", async (t) => {
-  const { novu, port } = await startDevForBridge(t);
-  const agent = await startAgent(t, novu, port);
-  const ui = await openPlayground(t, novu);
-  const { page, button, agents, users, entries, say, shows, tab } = ui;
-  await shows("#health", "serves helpdesk");
+  const ui = await openWithAgent(t);
+  const { novu, agent, page, button, agents, users, entries, say, shows, tab } = ui;
 
   await t.test("markdown, a card, an approval and a resolve", async () => {
     await say("Where is order 88?");
@@ -32,7 +29,7 @@ test("a whole conversation with the Python example agent", async (t) => {
     await tab("Tools");
     await entries('{"refunded":true}').waitFor();
     const titles = await page.locator(".entry b").allTextContents();
-    assert.deepEqual(titles, ["toolApprovalRequest", "toolApprovalDecision", "toolResult"]);
+    assert.deepEqual(titles, ["refund", "toolApprovalDecision", "refund"]);
     await tab("Details");
     await shows('[aria-label="Metadata"]', 'order"88"');
     await shows('[aria-label="User: Alex Rivera"]', "subscriber-1");
@@ -49,7 +46,7 @@ test("a whole conversation with the Python example agent", async (t) => {
   await t.test("traffic has JSON, statuses and times, and a redelivery runs nothing twice", async () => {
     await tab("Traffic");
     await button("Redeliver").click();
-    await entries(/onMessage.*s200.*redelivery/).click();
+    await entries(/onMessage.*skipped as a repeat.*Redelivery/).click();
     await shows(".entry pre", '"text": "echo again"');
     await entries(/POST \/events\/ingest.*s200.*run-finish/)
       .first()
@@ -72,10 +69,10 @@ test("a whole conversation with the Python example agent", async (t) => {
     await agent.go();
     await agents(/First half,\s*$/).waitFor();
     await agent.go();
-    await agents(/edited.*First half, second half\./).waitFor();
+    await agents(/streamed.*First half, second half\./).waitFor();
     await page.locator("#typing:empty").waitFor({ state: "attached" });
     await tab("Tools");
-    await shows("#latest-plan", "Plan finishedsearch");
+    await entries(/search.*no result.*lamps/).waitFor();
     await tab("Traffic");
   });
 
@@ -85,7 +82,7 @@ test("a whole conversation with the Python example agent", async (t) => {
     await button("Stop").click();
     await button("Stop").waitFor({ state: "hidden" });
     await Promise.all([agent.go(), agent.go()]);
-    await entries("turn aborted").waitFor();
+    await entries(/End of turn.*stopped/).waitFor();
   });
 
   await t.test("every card element", async () => {
@@ -157,18 +154,16 @@ test("a whole conversation with the Python example agent", async (t) => {
 
   await t.test("human requests are dropped until their switch is on", async () => {
     await say("ask");
-    await shows("#waiting", "human interactions are switched off");
+    await shows(".mark", "human interactions are switched off");
     await tab("Faults");
     await Promise.all([page.waitForResponse(/switches/), page.getByLabel("Human interactions").check()]);
     await say("ask");
     await page.getByPlaceholder("Answer: Where to?").waitFor();
     await say("Leeds");
-    await agents("Answered: Leeds").waitFor();
+    await shows(".bubble", "Answered: Leeds");
     await say("choose");
     await button("Evening").click();
     await agents("Chosen: opt_2").waitFor();
-    await button("Morning").click();
-    await shows("#refusal", "is answered or has expired");
     await say("confirm");
     await button("Deny", agents("May I?")).click();
     await agents("Chosen: deny").waitFor();
@@ -181,7 +176,7 @@ test("a whole conversation with the Python example agent", async (t) => {
     await tab("Traffic");
     await say("echo despite it");
     const struck = entries(/no response.*Injected fault: dropResponse/);
-    await struck.locator("+ .request.tone-good", { hasText: "message" }).waitFor();
+    await struck.locator("+ .from-request.tone-good", { hasText: "message" }).waitFor();
     await page.getByText("Faults on").waitFor({ state: "hidden" });
     assert.equal(await agents("despite it").count(), 1);
     await tab("Faults");
@@ -195,7 +190,7 @@ test("a whole conversation with the Python example agent", async (t) => {
     await tab("Traffic");
     await button("Resolve").click();
     await shows("#chat-status", "resolved");
-    await entries(/onResolve.*200/)
+    await entries(/onResolve.*completed/)
       .nth(1)
       .waitFor();
   });

@@ -6,6 +6,7 @@ test("each button of the demo agent does what it says", async (t) => {
   const { agents, button, say, shows, checkClean } = await openPlayground(t, await startDev(t));
   await say("hello");
   for (const [label, answer] of [
+    ["Run a model", "This run was scripted"],
     ["Stream an answer", "ctx.stream(tokens)"],
     ["Show a card", "Two books and a lamp"],
     ["Hold it", "I set parcel to held"],
@@ -14,7 +15,7 @@ test("each button of the demo agent does what it says", async (t) => {
     ["Send a file", "parcel-88.csv"],
     ["Edit a message", "It arrives on Friday."],
     ["Offer a choice", "When suits you?"],
-    ["Morning", "Your answer was opt_1"],
+    ["Morning", "To “When suits you?” you answered Morning."],
     ["Ask for approval", "neighbour"],
     ["Fail", "could not finish"],
     ["Ask a question", "Where shall it go?"],

@@ -45,7 +45,7 @@ for (const bypassCSP of [true, false]) {
     await users(HTML).waitFor();
     await agents(HTML).getByRole("link", { name: "remote" }).waitFor();
 
-    // Our client would refuse these addresses, so the card goes straight to the emulator.
+    // Our client would refuse this card, so it goes straight to the emulator.
     const options = [{ label: HTML, value: HTML, description: HTML }];
     const controls = [
       { type: "button", id: HTML, label: HTML, value: HTML, style: HTML },
@@ -92,7 +92,7 @@ for (const bypassCSP of [true, false]) {
     await shows(".entry pre", HTML);
     await checkInert();
     await tab("Signals");
-    await entries(HTML).click();
+    await entries(HTML).and(page.locator(".from-record")).click();
     await shows(".entry pre", HTML);
     await checkInert();
     await tab("Details");

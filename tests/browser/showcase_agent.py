@@ -1,6 +1,7 @@
 """The example agent, with a word for each feature that it lacks. Serve `showcase_agent:app`."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterator
 
 import support_agent
@@ -81,6 +82,20 @@ async def read(ctx: AsyncMessageContext) -> str | Card | None:
             ctx.ask_choice("When?", ["Morning", "Evening"])
         case "confirm":
             ctx.ask_approval("May I?")
+        case "raise":
+            raise LookupError(f"no parcel {rest}")
+        case "refuse":
+            with contextlib.suppress(NovuError):
+                await ctx.reply("")
+        case "tool":
+            await ctx.tool_started(ToolCall(f"call-{rest}", "search", input={"for": rest}))
+            await ctx.tool_result(f"call-{rest}", {"found": rest.upper()})
+            return f"Found {rest}"
+        case "file":
+            await ctx.reply("A file", files=[OutgoingFile.from_bytes("note.txt", b"Hello")])
+        case "remember":
+            ctx.metadata.set("apiKey", "made-up-secret")
+            ctx.metadata.set("order", 1850000000000000123)
         case _:
             return await support_agent.look_up(ctx)
     return None
@@ -111,6 +126,11 @@ async def notice_edit(ctx: AsyncMessageContext) -> str:
 @helpdesk.on_message_deleted
 async def notice_deletion(ctx: AsyncMessageContext) -> str:
     return "One is gone"
+
+
+@helpdesk.on_error
+async def apologise(error: BaseException, ctx: object) -> str | None:
+    return "Sorry, that went wrong" if "politely" in str(error) else None
 
 
 # Its bridge fixes the agent's handlers, so it comes after them.

@@ -1,4 +1,4 @@
-// Starts the command, the Python agent and Chromium, all on loopback.
+// Starts the command, the Python agent and a browser, all on loopback. BROWSER=firefox takes Firefox for Chromium.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -9,47 +9,70 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const COMMAND = process.env.NOVU_AGENTS_BIN ?? inCheckout("target/debug/novu-agents");
 const PYTHON = process.env.NOVU_AGENTS_PYTHON ?? inCheckout("bindings/python/.venv/bin/python");
-const CHROMIUM = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
+const onPath = (program) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+
+const PATIENCE = Number(process.env.PATIENCE ?? 30_000);
 
 export const KEY = "a-made-up-key-for-browser-tests";
 /** The browser takes this name for 127.0.0.1, and finds no other. */
 export const OTHER_NAME = "elsewhere.test";
 
-const browser = await chromium.launch({
-  executablePath: CHROMIUM,
-  args: [
-    "--no-proxy-server",
-    `--host-resolver-rules=MAP ${OTHER_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
-  ],
-});
+const browser = await (process.env.BROWSER === "firefox"
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: onPath("firefox-esr"),
+      firefoxUserPrefs: {
+        "network.proxy.type": 0,
+        "network.dns.disabled": true,
+        "network.dns.localDomains": OTHER_NAME,
+      },
+    })
+  : chromium.launch({
+      executablePath: onPath("chromium"),
+      args: [
+        "--no-proxy-server",
+        `--host-resolver-rules=MAP ${OTHER_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
+      ],
+    }));
 after(() => browser.close());
 
 /** Runs a program until the test ends, and waits for the line that says it is ready. */
 async function run(t, program, args, { env, stream, ready }) {
-  const child = spawn(program, args, { env: { ...process.env, NO_PROXY: "127.0.0.1", ...env } });
+  // A server that reloads has a worker to stop too, so it leads a group.
+  const detached = args.includes("--reload");
+  const child = spawn(program, args, { env: { ...process.env, NO_PROXY: "127.0.0.1", ...env }, detached });
   const exited = once(child, "exit");
-  const stop = () => (child.kill("SIGKILL") ? exited : undefined);
+  const kill = () => (detached ? process.kill(-child.pid, "SIGKILL") : child.kill("SIGKILL"));
+  const stop = () => (kill() ? exited : undefined);
   t.after(stop);
-  child[stream === "stdout" ? "stderr" : "stdout"].resume();
+  const other = child[stream === "stdout" ? "stderr" : "stdout"].setEncoding("utf8");
+  let log = "";
+  other.on("data", (text) => {
+    log += text;
+  });
+  const printed = async (pattern) => {
+    while (!pattern.test(log)) await once(other, "data", { signal: AbortSignal.timeout(PATIENCE) });
+  };
   const seen = [];
   const line = await new Promise((resolve, reject) => {
     const lines = createInterface(child[stream]);
     lines.on("line", (text) => (ready.test(text) ? resolve(text) : seen.push(text)));
     lines.on("close", () => reject(new Error(`${program} ended:\n${seen.join("\n")}`)));
   });
-  return { line, stop };
+  return { line, stop, printed };
 }
 
 export async function startDev(t, flags = [], port = 0) {
   const args = ["dev", "--json", "--port", String(port), "--secret-key", KEY, ...flags];
-  const { line, stop } = await run(t, COMMAND, args, { stream: "stdout", ready: /^\{/ });
+  const { line, stop, printed } = await run(t, COMMAND, args, { stream: "stdout", ready: /^\{/ });
   const novu = JSON.parse(line);
   const send = (path, body, key = KEY) =>
     fetch(novu.url + path, {
@@ -61,13 +84,13 @@ export async function startDev(t, flags = [], port = 0) {
     const { conversationId, integrationIdentifier, agentId } = novu;
     return send(`/v1/agents/${agentId}/reply`, { conversationId, integrationIdentifier, ...members }, key);
   };
-  return { ...novu, stop, send, reply };
+  return { ...novu, stop, printed, send, reply };
 }
 
-export async function startAgent(t, novu, port, { app = "showcase_agent:app", key = KEY } = {}) {
+export async function startAgent(t, novu, port, { app = "showcase_agent:app", key = KEY, flags = [] } = {}) {
   const folders = ["examples/python", "tests/browser"].map(inCheckout);
   const env = { PYTHONPATH: folders.join(delimiter), NOVU_API_URL: novu.url, NOVU_SECRET_KEY: key };
-  const args = ["-B", "-m", "uvicorn", app, "--port", String(port)];
+  const args = ["-B", "-m", "uvicorn", app, "--port", String(port), ...flags];
   const { stop } = await run(t, PYTHON, args, { env, stream: "stderr", ready: /running on/ });
   return { stop, go: () => fetch(`http://127.0.0.1:${port}/go`, { method: "POST" }) };
 }
@@ -92,7 +115,7 @@ export async function startDevForBridge(t, flags = []) {
 export async function newPage(t, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
   t.after(() => context.close());
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(PATIENCE);
   return context.newPage();
 }
 
@@ -131,6 +154,15 @@ export async function openPlayground(t, novu, options) {
       await heading(`on ${channel}`);
     },
   };
+}
+
+/** The playground, with the Python agent behind it. */
+export async function openWithAgent(t, flags = [], options = {}) {
+  const { novu, port } = await startDevForBridge(t, flags);
+  const agent = await startAgent(t, novu, port);
+  const ui = await openPlayground(t, novu, options);
+  await ui.shows("#health", "serves helpdesk");
+  return { ...ui, novu, port, agent };
 }
 
 export async function savedBy(page, link) {

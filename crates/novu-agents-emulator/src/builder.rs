@@ -17,8 +17,12 @@ use crate::dispatcher::Dispatcher;
 use crate::emulator::Emulator;
 use crate::release::Release;
 use crate::state::Shared;
-use crate::world::{Overrides, Seed, Switches, check_agent_identifier, integration_identifier, seed};
+use crate::world::{
+    Overrides, Seed, SeededAgent, Switches, check_agent_identifier, integration_identifier, seed,
+};
 use crate::{playground, server};
+
+const FIRST_PROBE: Duration = Duration::from_secs(3);
 
 /// The options of an [`Emulator`].
 #[derive(Clone, Default)]
@@ -33,6 +37,7 @@ pub struct Builder {
     timeouts: BridgeTimeouts,
     has_playground: bool,
     report: Option<playground::Report>,
+    on_failure: Option<playground::Report>,
 }
 
 impl Emulator {
@@ -155,6 +160,13 @@ impl Builder {
         self
     }
 
+    /// With the playground on, gets the cause of each failed turn that a bridge tells it of.
+    #[doc(hidden)]
+    pub fn on_turn_failure(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_failure = Some(Arc::new(report));
+        self
+    }
+
     /// Starts serving on the current tokio runtime.
     ///
     /// # Errors
@@ -169,13 +181,18 @@ impl Builder {
         }
         let invalid = |advice: String| io::Error::new(io::ErrorKind::InvalidInput, advice);
         let bridge = self.bridge.transpose().map_err(invalid)?;
-        let agent_id = match (self.agent_id, &bridge) {
+        let discovered = match (&self.agent_id, &bridge) {
             (None, Some(bridge)) if self.has_playground => {
-                playground::probe(bridge, &secret_key).await.agents.into_iter().next()
+                let found = tokio::time::timeout(FIRST_PROBE, playground::probe(bridge, &secret_key)).await;
+                found.ok().and_then(|found| found.agents.into_iter().next())
             }
-            (agent_id, _) => agent_id,
+            _ => None,
         };
-        let agent_id = agent_id.unwrap_or_else(|| seed::AGENT_ID.to_owned());
+        let (agent_id, agent) = match (self.agent_id, discovered) {
+            (Some(named), _) => (named, SeededAgent::Named),
+            (None, Some(discovered)) => (discovered, SeededAgent::Discovered),
+            (None, None) => (seed::AGENT_ID.to_owned(), SeededAgent::MadeUp),
+        };
         check_agent_identifier(&agent_id).map_err(|error| invalid(error.to_string()))?;
         let port = self.port;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| {
@@ -186,15 +203,16 @@ impl Builder {
         let address = listener.local_addr()?;
         let url = format!("http://{address}");
         let integration_identifier = integration_identifier(&agent_id, "slack");
-        let (dispatcher, jobs) = Dispatcher::new(&url);
+        let (dispatcher, jobs) = Dispatcher::new(&url, self.has_playground);
         let shared = Arc::new(Shared::new(
             secret_key,
-            Seed { switches: self.switches, overrides: self.overrides, agent_id, bridge },
+            Seed { switches: self.switches, overrides: self.overrides, agent_id, agent, bridge },
             dispatcher,
         ));
         let router = server::router(shared.clone());
         let serving = if self.has_playground {
-            let with_page = playground::router(router.clone(), shared.clone(), address.port());
+            let with_page =
+                playground::router(router.clone(), shared.clone(), address.port(), self.on_failure);
             let watching = playground::watch(shared.clone(), self.report);
             tokio::spawn(join(server::serve(listener, with_page), watching).map(drop))
         } else {

@@ -133,15 +133,19 @@ fn network_faults() -> Vec<Fault> {
 /// The faults still to come. Queued ones go before random ones.
 #[derive(Default)]
 pub(crate) struct Faults {
-    queued: VecDeque<Fault>,
+    /// Each with whether it waits for a request that it can strike.
+    queued: VecDeque<(Fault, bool)>,
     random: Option<(RandomFaults, fastrand::Rng)>,
 }
 
 impl Faults {
     pub fn queue(&mut self, fault: Fault) -> Result<(), String> {
-        fault.check()?;
-        self.queued.push_back(fault);
-        Ok(())
+        fault.check().map(|()| self.queued.push_back((fault, false)))
+    }
+
+    /// For the playground, whose user cannot know which request is the post.
+    pub fn queue_until_struck(&mut self, fault: Fault) -> Result<(), String> {
+        fault.check().map(|()| self.queued.push_back((fault, true)))
     }
 
     pub fn randomise(&mut self, mix: RandomFaults) -> Result<(), String> {
@@ -151,18 +155,19 @@ impl Faults {
         Ok(())
     }
 
-    pub fn draw(&mut self) -> Option<Fault> {
-        self.queued.pop_front().or_else(|| {
+    pub fn draw(&mut self, can_strike: impl Fn(Fault) -> bool) -> Option<Fault> {
+        let queued = self.queued.pop_front_if(|(fault, waits)| !*waits || can_strike(*fault));
+        queued.map(|(fault, _)| fault).or_else(|| {
             let (mix, generator) = self.random.as_mut()?;
             if generator.f64() < mix.rate { generator.choice(&mix.faults).copied() } else { None }
         })
     }
-}
 
-/// The faults that the playground has switched on.
-#[derive(Default)]
-pub(crate) struct PlaygroundFaults {
-    /// Each with the number of the request that will take it.
-    pub queued: Vec<(usize, Fault)>,
-    pub rate: f64,
+    pub fn queued(&self) -> impl Iterator<Item = Fault> {
+        self.queued.iter().map(|(fault, _)| *fault)
+    }
+
+    pub fn rate(&self) -> f64 {
+        self.random.as_ref().map_or(0.0, |(mix, _)| mix.rate)
+    }
 }

@@ -25,6 +25,7 @@
 mod api;
 mod api_error;
 mod bridge;
+mod brief;
 mod builder;
 mod chat;
 mod control;

@@ -8,7 +8,7 @@ use tokio::sync::{oneshot, watch};
 
 use crate::bridge::BridgeStatus;
 use crate::dispatcher::Dispatcher;
-use crate::fault::{Faults, PlaygroundFaults};
+use crate::fault::Faults;
 use crate::idempotency::IdempotencyKeys;
 use crate::request_log::RequestLog;
 use crate::world::{Seed, World};
@@ -32,9 +32,8 @@ pub(crate) struct State {
     pub log: RequestLog,
     /// Sending applies a stalled request; dropping the sender abandons it.
     pub stalled: Vec<oneshot::Sender<()>>,
-    /// Only the playground keeps these two.
+    /// Only the playground keeps this.
     pub bridge: BridgeStatus,
-    pub playground_faults: PlaygroundFaults,
 }
 
 impl Shared {
@@ -47,7 +46,6 @@ impl Shared {
             log: RequestLog::default(),
             stalled: Vec::new(),
             bridge: BridgeStatus::default(),
-            playground_faults: PlaygroundFaults::default(),
         };
         let dashboard_token = format!("dashboard.{}", uuid::Uuid::new_v4().simple());
         Self {
@@ -118,7 +116,6 @@ impl Shared {
         state.dispatcher.uploads.clear();
         state.keys = IdempotencyKeys::default();
         state.faults = Faults::default();
-        state.playground_faults = PlaygroundFaults::default();
         state.log.clear();
         state.stalled.clear();
     }

@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use futures_util::stream::{self, BoxStream, StreamExt};
 use novu_agents::{
-    Action, Agent, Answer, BoxError, Card, CardButton, Context, Message, OutgoingFile, OutgoingMessage,
-    ToolCall, ToolDecision, ToolResult, Trigger, Turn,
+    Action, Agent, Answer, BoxError, Card, CardButton, Context, IdentifiedChoice, Message, OutgoingFile,
+    OutgoingMessage, ToolCall, ToolDecision, ToolResult, Trigger, Turn,
 };
 use serde_json::{Value, json};
 
 type HandlerResult = Result<Answer, BoxError>;
 
 /// Each word is a button's id, and does the same when written.
-const TOPICS: [(&str, &str); 10] = [
+const TOPICS: [(&str, &str); 11] = [
+    ("model", "Run a model"),
     ("stream", "Stream an answer"),
     ("card", "Show a card"),
     ("tool", "Use a tool"),
@@ -24,6 +25,9 @@ const TOPICS: [(&str, &str); 10] = [
     ("fail", "Fail"),
     ("resolve", "Resolve"),
 ];
+const TIMES: [&str; 3] = ["Morning", "Afternoon", "Evening"];
+const WHEN: &str = "When suits you?";
+const NEIGHBOUR: &str = "May I leave it with a neighbour?";
 const TOKEN_PAUSE: Duration = Duration::from_millis(60);
 const STORY: &str = "Parcel **88** is on its way, and *ahead of time*:
 
@@ -73,7 +77,13 @@ async fn read(ctx: Context<Message>) -> HandlerResult {
 
 async fn follow_click(ctx: Context<Action>) -> HandlerResult {
     if let Some(response) = ctx.human_response() {
-        return Ok(format!("Your answer was `{}`.", response.option_id.as_deref().unwrap_or_default()).into());
+        let option = response.option_id.as_deref().unwrap_or_default();
+        let (question, answer) = match option {
+            "approve" => (NEIGHBOUR, "Approve"),
+            "deny" => (NEIGHBOUR, "Deny"),
+            time => (WHEN, time),
+        };
+        return Ok(format!("To “{question}” you answered **{answer}**.").into());
     }
     match ctx.action() {
         Action { action_id, value: Some(value), .. } => {
@@ -88,12 +98,9 @@ async fn show(turn: &Turn, topic: &str) -> HandlerResult {
     match topic {
         "stream" => {
             turn.typing("Looking for parcel 88").await?;
-            let tokens = stream::iter(STORY.split_inclusive(' ')).then(|token| async move {
-                tokio::time::sleep(TOKEN_PAUSE).await;
-                token
-            });
-            turn.stream(tokens.boxed()).await?;
+            turn.stream(paced(STORY.split_inclusive(' ').collect())).await?;
         }
+        "model" => drop(turn.relay(paced(model_run())).await?),
         "card" => return Ok(parcel_card().into()),
         "tool" => {
             let call = ToolCall::new(format!("call-{}", uuid::Uuid::new_v4().simple()), "refund");
@@ -115,8 +122,8 @@ async fn show(turn: &Turn, topic: &str) -> HandlerResult {
             }
         }
         "ask" => drop(turn.ask("Where shall it go?")?),
-        "choose" => drop(turn.ask_choice("When suits you?", ["Morning", "Afternoon", "Evening"])?),
-        "confirm" => drop(turn.ask_approval("May I leave it with a neighbour?")?),
+        "choose" => drop(turn.ask_choice(WHEN, TIMES.map(|time| IdentifiedChoice::new(time, time)))?),
+        "confirm" => drop(turn.ask_approval(NEIGHBOUR)?),
         "resolve" => {
             turn.resolve("The tour is over")?;
             return Ok("Goodbye! Write again to reopen the conversation.".into());
@@ -136,6 +143,34 @@ async fn use_tool(ctx: Context<ToolDecision>) -> HandlerResult {
     ctx.tool_result(result.with_output(json!({"refunded": true}))).await?;
     ctx.trigger(Trigger::new("refund-issued").with_payload(json!({"parcel": 88})))?;
     Ok("Refunded. **Tools** has the call, and **Signals** the workflow that it started.".into())
+}
+
+fn paced<T: Send + 'static>(items: Vec<T>) -> BoxStream<'static, T> {
+    let slowly = |item| async move {
+        tokio::time::sleep(TOKEN_PAUSE).await;
+        item
+    };
+    stream::iter(items).then(slowly).boxed()
+}
+
+/// What a model's adapter would give, as text and AG-UI events. One of its two tools fails.
+fn model_run() -> Vec<Value> {
+    let words = |text: &'static str| text.split_inclusive(' ').map(Value::from);
+    let call = |name: &str, input: Value, result: &str, has_failed: bool| {
+        let id = format!("call-{name}");
+        [
+            json!({"type": "TOOL_CALL_START", "toolCallId": id, "toolCallName": name}),
+            json!({"type": "TOOL_CALL_ARGS", "toolCallId": id, "delta": input.to_string()}),
+            json!({"type": "TOOL_CALL_RESULT", "toolCallId": id, "content": result, "metadata": {"isError": has_failed}}),
+        ]
+    };
+    let run = words("Let me look that up.")
+        .chain(call("find_parcel", json!({"parcel": 88}), r#"{"where":"Leeds","due":"Friday"}"#, false))
+        .chain(call("get_weather", json!({"city": "Leeds"}), "The forecast is out of reach.", true))
+        .chain(words(
+            "Parcel 88 is in Leeds, and due on **Friday**. This run was scripted; **Tools** has its calls.",
+        ));
+    run.collect()
 }
 
 /// One of each element.

@@ -38,7 +38,7 @@ pub async fn run(Options { emulator: options, ag_ui, settings }: Options) -> any
             )),
         }
     }
-    // The page shows only Novu's notice of a failed run, so its cause goes to the terminal.
+    // The command is the bridge here, so it has the bridge's log.
     let _log = endpoint.is_some().then(log::start);
     let (novu, advice);
     if let Some(endpoint) = endpoint {
@@ -47,11 +47,16 @@ pub async fn run(Options { emulator: options, ag_ui, settings }: Options) -> any
         advice =
             format!("Its agent runs on {}. If a turn fails, the cause is logged here.", endpoint.describe());
     } else if options.bridge.is_some() {
-        novu = builder.on_bridge_change(output::print_error).start().await?;
+        novu = builder
+            .on_bridge_change(output::print_error)
+            .on_turn_failure(output::print_error)
+            .start()
+            .await?;
         advice = format!("Start your agent with {}", variables(&novu));
     } else {
         let agent = demo_agent::agent(options.agent.as_deref().unwrap_or("demo"));
-        novu = start_with_agent(builder.human_interactions(true), agent).await?;
+        novu = start_with_agent(builder.human_interactions(true).on_turn_failure(output::print_error), agent)
+            .await?;
         advice = format!(
             "It has a demo agent. For your own, add `--bridge URL`, and start it with {}",
             variables(&novu)

@@ -12,6 +12,7 @@ mod query;
 mod reply;
 mod reply_fields;
 mod route;
+mod traced;
 
 use std::sync::Arc;
 

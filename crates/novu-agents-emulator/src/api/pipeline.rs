@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::route::Route;
-use super::{body, ingest, reply};
+use super::{body, ingest, reply, traced};
 use crate::api_error::{self, ApiError, ApiResult};
 use crate::fault::Fault;
 use crate::idempotency::Claim;
@@ -38,10 +38,14 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
     let Ok(bytes) = body::read(incoming).await else { return close_connection() };
     let record = RecordedRequest::from_head(&head);
     let body = body::parse(&head.headers, bytes.as_deref());
+    let trace = record.trace.clone();
     let progress = {
         let mut state = shared.lock();
         let body = body.and_then(|body| admit(&shared, &state, &route, &head).map(|()| body));
-        let fault = state.faults.draw();
+        let subject = trace
+            .as_ref()
+            .map(|trace| traced::begin(trace, &mut state, bytes.as_deref().unwrap_or_default()));
+        let fault = state.faults.draw(|fault| subject.is_none_or(|subject| subject.meets(fault)));
         let call = Call {
             success_status: route.success_status(body.as_ref().unwrap_or(&Value::Null)),
             secret_key: shared.secret_key.clone(),
@@ -56,7 +60,7 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
             route,
             number: state.log.record(RecordedRequest { fault, ..record }, bytes.unwrap_or_default()),
         };
-        call.begin(&mut state, body)
+        traced::apply(trace.as_deref(), &mut state, |state| call.begin(state, body))
     };
     match progress {
         Progress::Answered(response) => response,
@@ -67,7 +71,7 @@ pub(super) async fn serve(shared: Arc<Shared>, route: Route, request: Request) -
             let rest = tokio::spawn(async move {
                 released.await.ok()?;
                 let (number, mut state) = (call.number, shared.lock());
-                let response = call.resume(&mut state, &body);
+                let response = traced::apply(trace.as_deref(), &mut state, |state| call.resume(state, &body));
                 if !disconnects {
                     state.log.set_status(number, response.status().as_u16());
                 }

@@ -16,8 +16,8 @@ use url::{Host, Url};
 
 use super::DeliveryFailure;
 
-/// Novu ignores a response's body; this much explains a refusal.
-const READ_BODY_BYTES: usize = 8 * 1024;
+/// Room for a `discover` that lists many workflows, with their code.
+const READ_BODY_BYTES: usize = 16 * 1024 * 1024;
 
 type Function = dyn Fn(Request<Bytes>) -> BoxFuture<'static, Response<Bytes>> + Send + Sync;
 
@@ -47,10 +47,9 @@ impl Target {
         self.function.is_some()
     }
 
-    /// Whether it takes a connection. No request is sent.
-    pub async fn is_listening(&self) -> bool {
-        let addresses = addresses(&self.url).unwrap_or_default();
-        self.is_function() || TcpStream::connect(addresses.as_slice()).await.is_ok()
+    /// A connection on which no request is sent.
+    pub async fn connect(&self) -> std::io::Result<TcpStream> {
+        TcpStream::connect(addresses(&self.url).unwrap_or_default().as_slice()).await
     }
 
     /// `url` is the target's own, or where it redirected to.

@@ -7,16 +7,25 @@ use bytes::Bytes;
 use tokio::sync::watch;
 
 use crate::bridge::{Attempt, DeliveryFailure, DeliveryRecord, DeliveryStatus};
+use crate::trace::TurnTrace;
 use crate::world::TurnRef;
 
 const KEPT_DELIVERIES: usize = 10_000;
 const KEPT_BODY_BYTES: usize = 64 * 1024 * 1024;
 
-struct Entry {
-    record: DeliveryRecord,
-    body: Bytes,
+pub(super) struct Entry {
+    pub record: DeliveryRecord,
+    pub body: Bytes,
     has_ingest: bool,
-    added: SystemTime,
+    pub added: SystemTime,
+    /// Empty unless there is a playground.
+    pub trace: TurnTrace,
+}
+
+impl Entry {
+    pub fn new(record: DeliveryRecord, body: Bytes, has_ingest: bool, trace: TurnTrace) -> Self {
+        Self { record, body, has_ingest, added: SystemTime::now(), trace }
+    }
 }
 
 #[derive(Default)]
@@ -28,9 +37,9 @@ struct Thread {
 #[derive(Default)]
 pub(crate) struct DeliveryLog {
     /// Their ids are consecutive, and end at `last_id`.
-    entries: VecDeque<Entry>,
+    pub(super) entries: VecDeque<Entry>,
     threads: HashMap<String, Thread>,
-    body_bytes: usize,
+    pub(super) body_bytes: usize,
     last_id: u64,
     last_id_before_reset: u64,
     failures: u64,
@@ -38,27 +47,33 @@ pub(crate) struct DeliveryLog {
 }
 
 impl DeliveryLog {
-    pub(super) fn add(&mut self, mut record: DeliveryRecord, body: Bytes, has_ingest: bool) -> u64 {
+    pub(super) fn next_id(&self) -> u64 {
+        self.last_id + 1
+    }
+
+    pub(super) fn add(&mut self, mut entry: Entry) -> u64 {
         self.last_id += 1;
+        let record = &mut entry.record;
         record.id = self.last_id;
         let thread = self.threads.entry(record.conversation_id.clone()).or_default();
         thread.latest = record.id;
         if record.repeats.is_none() {
             thread.running.insert(record.id);
         }
-        self.body_bytes += body.len();
-        self.entries.push_back(Entry { record, body, has_ingest, added: SystemTime::now() });
+        self.body_bytes += entry.body.len();
+        self.entries.push_back(entry);
         while self.entries.len() > KEPT_DELIVERIES
             || (self.body_bytes > KEPT_BODY_BYTES && self.entries.len() > 1)
         {
             self.stop_running(self.entries[0].record.id);
-            self.body_bytes -= self.entries.pop_front().map_or(0, |entry| entry.body.len());
+            self.body_bytes -=
+                self.entries.pop_front().map_or(0, |entry| entry.body.len() + entry.trace.bytes);
         }
         self.changed.send_replace(());
         self.last_id
     }
 
-    fn position(&self, id: u64) -> Option<usize> {
+    pub(super) fn position(&self, id: u64) -> Option<usize> {
         usize::try_from(id.checked_sub(self.entries.front()?.record.id)?).ok()
     }
 
@@ -103,6 +118,9 @@ impl DeliveryLog {
     pub(super) fn end_turn(&mut self, id: u64, outcome: String) {
         self.stop_running(id);
         self.change(id, |record| record.outcome = Some(outcome));
+        if let Some(trace) = self.trace_mut(id) {
+            trace.ended_at = Some(SystemTime::now());
+        }
     }
 
     fn running_in(&self, conversation_id: &str) -> impl DoubleEndedIterator<Item = &Entry> {
@@ -114,29 +132,36 @@ impl DeliveryLog {
     pub(super) fn running(&self, turn: &TurnRef) -> Option<u64> {
         let fits = |entry: &&Entry| match &turn.turn_id {
             Some(turn_id) => entry.record.delivery_id == *turn_id,
-            None => !entry.has_ingest,
+            None => !entry.has_ingest && !entry.trace.is_over(),
         };
         self.running_in(&turn.conversation_id).find(fits).map(|entry| entry.record.id)
     }
 
-    /// The oldest turn that Stop can reach and for which `is_wanted` holds.
+    /// The oldest turn that Stop can reach and for which `is_wanted` holds. In the playground, one that
+    /// has given a sign of life goes before one that has not.
     pub fn stoppable(
         &self,
         conversation_id: &str,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Option<&DeliveryRecord> {
-        let records = self.running_in(conversation_id).filter(|entry| entry.has_ingest);
-        records.map(|entry| &entry.record).find(|record| is_wanted(&record.delivery_id))
+        let entries =
+            self.running_in(conversation_id).filter(|entry| entry.has_ingest && !entry.trace.is_over());
+        let entries = entries.filter(|entry| is_wanted(&entry.record.delivery_id));
+        entries
+            .min_by_key(|entry| !entry.trace.has_called_back && !entry.trace.is_followed)
+            .map(|entry| &entry.record)
     }
 
-    pub(super) fn repeat_latest(&self, conversation_id: &str) -> Option<(DeliveryRecord, Bytes, bool)> {
-        let Entry { record, body, has_ingest, .. } = self.entry(self.threads.get(conversation_id)?.latest)?;
+    pub(super) fn repeat_latest(&self, conversation_id: &str) -> Option<Entry> {
+        let Entry { record, body, has_ingest, trace, .. } =
+            self.entry(self.threads.get(conversation_id)?.latest)?;
         let original = record.repeats.and_then(|id| self.summary(id)).unwrap_or(record);
         let repeat = DeliveryRecord {
             repeats: (original.status != DeliveryStatus::Failed).then_some(original.id),
             ..DeliveryRecord::of(&serde_json::from_slice(body).ok()?)
         };
-        Some((repeat, body.clone(), *has_ingest))
+        let trace = TurnTrace { first_id: trace.first_id, gist: trace.gist.clone(), ..TurnTrace::default() };
+        Some(Entry::new(repeat, body.clone(), *has_ingest, trace))
     }
 
     /// A record without its payload.
@@ -156,11 +181,6 @@ impl DeliveryLog {
 
     pub fn list(&self) -> Vec<DeliveryRecord> {
         self.entries.iter().filter_map(|entry| self.get(entry.record.id)).collect()
-    }
-
-    /// The records without their payloads, oldest first, and when each began.
-    pub fn timed(&self) -> impl Iterator<Item = (SystemTime, &DeliveryRecord)> {
-        self.entries.iter().map(|entry| (entry.added, &entry.record))
     }
 
     /// How many deliveries have ever failed.
@@ -193,7 +213,7 @@ mod tests {
     fn the_oldest_deliveries_are_forgotten() {
         let mut log = DeliveryLog::default();
         for _ in 0..10_005 {
-            log.add(DeliveryRecord::default(), Bytes::new(), true);
+            log.add(Entry::new(DeliveryRecord::default(), Bytes::new(), true, TurnTrace::default()));
         }
         assert_eq!(
             (log.list().len(), log.get(5), log.get(6).map(|record| record.id)),
@@ -203,7 +223,7 @@ mod tests {
 
         let large = Bytes::from(vec![0; 8 * 1024 * 1024]);
         for _ in 0..10 {
-            log.add(DeliveryRecord::default(), large.clone(), true);
+            log.add(Entry::new(DeliveryRecord::default(), large.clone(), true, TurnTrace::default()));
         }
         assert_eq!(log.list().len(), 8);
     }

@@ -1,15 +1,18 @@
 //! Turns an event into a delivery for the agent's bridge, or into a managed agent's turn.
 
+mod gist;
 mod history;
 mod javascript;
 mod log;
 mod payload;
 mod raw_history;
+mod traces;
 
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 pub(crate) use log::DeliveryLog;
+use log::Entry;
 pub(crate) use payload::{Event, platform_context, wire_message};
 use serde_json::json;
 use tokio::sync::mpsc;
@@ -20,6 +23,7 @@ use crate::error::ControlError;
 use crate::json::{iso, millis};
 use crate::managed;
 use crate::snapshot::Status;
+use crate::trace::TurnTrace;
 use crate::uploads::Uploads;
 use crate::world::{TurnEvent, TurnRef, World};
 
@@ -40,18 +44,22 @@ pub(crate) struct Dispatcher {
     pub log: DeliveryLog,
     pub uploads: Uploads,
     pub api_url: String,
+    /// Where a bridge sends its notes, if there is a playground. It differs in each run.
+    pub playground_url: Option<String>,
     jobs: mpsc::UnboundedSender<Job>,
     last_time: SystemTime,
 }
 
 impl Dispatcher {
     /// What it dispatches comes out of the receiver, for [`send_all`](crate::delivery::send_all).
-    pub fn new(api_url: &str) -> (Self, mpsc::UnboundedReceiver<Job>) {
+    pub fn new(api_url: &str, has_playground: bool) -> (Self, mpsc::UnboundedReceiver<Job>) {
         let (jobs, queue) = mpsc::unbounded_channel();
         let dispatcher = Self {
             log: DeliveryLog::default(),
             uploads: Uploads::new(api_url),
             api_url: api_url.to_owned(),
+            playground_url: has_playground
+                .then(|| format!("{api_url}/_playground/turns/{}", uuid::Uuid::new_v4().simple())),
             jobs,
             last_time: SystemTime::UNIX_EPOCH,
         };
@@ -74,24 +82,37 @@ impl Dispatcher {
             switches: world.switches,
             timestamp: iso(self.last_time),
         };
-        let payload = source.payload(event);
-        let record = DeliveryRecord::of(&payload);
-        self.send(world, record, javascript::stringify(&payload).into(), world.switches.ingest)
+        let (mut payload, mut trace) = (source.payload(event), TurnTrace::default());
+        if let Some(url) = &self.playground_url {
+            (trace.first_id, trace.gist) = (self.log.next_id(), gist::of(&payload, thread));
+            payload["playgroundUrl"] = format!("{url}/{}", trace.first_id).into();
+        }
+        let body = javascript::stringify(&payload).into();
+        self.send(world, Entry::new(DeliveryRecord::of(&payload), body, world.switches.ingest, trace))
     }
 
     /// Sends the conversation's latest event again, byte for byte.
     pub fn redeliver(&mut self, world: &mut World, conversation_id: &str) -> Result<u64, ControlError> {
-        let (record, body, has_ingest) = self.log.repeat_latest(conversation_id).ok_or_else(|| {
+        let mut entry = self.log.repeat_latest(conversation_id).ok_or_else(|| {
             ControlError::impossible("this conversation has no event to redeliver; say something first")
         })?;
-        Ok(self.send(world, record, body, has_ingest))
+        let thread = &world.threads[conversation_id];
+        // The playground has since found the agent that the event was meant for.
+        if entry.record.agent_id != thread.conversation.agent_id {
+            let mut payload = serde_json::from_slice(&entry.body).unwrap_or_default();
+            payload::address(&mut payload, thread, &self.api_url);
+            entry.record.agent_id.clone_from(&thread.conversation.agent_id);
+            entry.body = javascript::stringify(&payload).into();
+        }
+        Ok(self.send(world, entry))
     }
 
-    fn send(&mut self, world: &mut World, record: DeliveryRecord, body: Bytes, has_ingest: bool) -> u64 {
+    fn send(&mut self, world: &mut World, entry: Entry) -> u64 {
+        let (record, body) = (&entry.record, entry.body.clone());
         let (agent_id, event) = (record.agent_id.clone(), record.event.clone());
         let conversation_id = record.conversation_id.clone();
         let is_repeat = record.repeats.is_some();
-        let id = self.log.add(record, body.clone(), has_ingest);
+        let id = self.log.add(entry);
         if matches!(event.as_str(), "onMessage" | "onMessageUpdated")
             && world.refuses_anonymous_user(&conversation_id)
         {

@@ -97,11 +97,11 @@ impl Source<'_> {
             "timestamp": self.timestamp,
             "deliveryId": null,
             "event": null,
-            "agentId": conversation.agent_id,
-            "replyUrl": format!("{api}/v1/agents/{}/reply", conversation.agent_id),
+            "agentId": null,
+            "replyUrl": null,
             "eventsUrl": format!("{api}/v1/agents/events/ingest"),
             "conversationId": conversation.id,
-            "integrationIdentifier": conversation.integration_identifier,
+            "integrationIdentifier": null,
             "message": null,
             "previousMessage": null,
             "conversation": {
@@ -123,11 +123,20 @@ impl Source<'_> {
             "reaction": null,
             "humanResponse": null,
         });
+        address(&mut payload, thread, api);
         if let Some(members) = payload.as_object_mut().filter(|_| !self.switches.ingest) {
             members.shift_remove("eventsUrl");
         }
         payload
     }
+}
+
+/// Sets the members that name the agent.
+pub(super) fn address(payload: &mut Value, thread: &Thread, api_url: &str) {
+    let conversation = &thread.conversation;
+    payload["agentId"] = conversation.agent_id.as_str().into();
+    payload["replyUrl"] = format!("{api_url}/v1/agents/{}/reply", conversation.agent_id).into();
+    payload["integrationIdentifier"] = conversation.integration_identifier.as_str().into();
 }
 
 /// What every event of a conversation says of its place on the platform.

@@ -100,6 +100,7 @@ impl Effects<'_> {
                 "interactionIdentifier": interaction_id, "kind": kind, "title": card["title"], "requestId": request_id,
                 "subtitle": card["subtitle"], "body": card["body"],
             });
+            self.thread.request_cards.insert(interaction_id.clone(), id.clone());
             self.thread.mark_as_request(id, without_nulls(interaction));
         }
         self.thread.conversation.human_requests.push(request.clone());

@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = embedded![
     "conversations.mjs",
     "details.mjs",
     "dom.mjs",
+    "drafts.mjs",
     "entries.mjs",
     "faults.mjs",
     "format.mjs",
@@ -36,9 +37,11 @@ const FILES: &[(&str, &str)] = embedded![
     "markdown.mjs",
     "message.css",
     "message.mjs",
+    "picks.mjs",
     "plan.mjs",
     "reactions.mjs",
     "shell.mjs",
+    "theme.mjs",
 ];
 
 pub(super) async fn index(request: Request) -> Response {

@@ -6,14 +6,10 @@ use serde::Deserialize;
 
 use super::handler::{ControlResult, Playground, done};
 use crate::error::ControlError;
-use crate::fault::{Fault, Faults, PlaygroundFaults, RandomFaults};
-use crate::state;
+use crate::fault::{Fault, Faults, RandomFaults};
 
 pub(super) async fn queue(State(playground): State<Playground>, Json(fault): Json<Fault>) -> ControlResult {
-    let state::State { faults, playground_faults, log, .. } = &mut *playground.shared.lock();
-    faults.queue(fault).map_err(ControlError::invalid)?;
-    playground_faults.queued.retain(|(number, _)| *number >= log.count());
-    playground_faults.queued.push((log.count() + playground_faults.queued.len(), fault));
+    playground.shared.lock().faults.queue_until_struck(fault).map_err(ControlError::invalid)?;
     done()
 }
 
@@ -29,7 +25,6 @@ pub(super) async fn randomise(
 ) -> ControlResult {
     let state = &mut playground.shared.lock();
     state.faults.randomise(RandomFaults::new(rate, fastrand::u64(..))).map_err(ControlError::invalid)?;
-    state.playground_faults.rate = rate;
     done()
 }
 
@@ -39,7 +34,6 @@ pub(super) async fn release(State(playground): State<Playground>) -> ControlResu
 }
 
 pub(super) async fn clear(State(playground): State<Playground>) -> ControlResult {
-    let state = &mut playground.shared.lock();
-    (state.faults, state.playground_faults) = (Faults::default(), PlaygroundFaults::default());
+    playground.shared.lock().faults = Faults::default();
     done()
 }

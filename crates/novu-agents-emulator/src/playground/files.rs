@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::handler::Playground;
 use super::views::messages::picture_type;
-use super::views::traffic::{Exchange, requests};
+use super::views::requests::{Exchange, requests};
 use crate::error::ControlError;
 use crate::json::LooseJson;
 use crate::snapshot::{Message, Sender};

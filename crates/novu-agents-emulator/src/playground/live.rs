@@ -27,7 +27,8 @@ pub(super) async fn view(
         let mut update =
             ViewUpdate { request: &request, parts: Map::new(), lists: Map::new(), fresh: Map::new() };
         views::fill(&mut update, shared);
-        let ViewUpdate { parts, lists, fresh, .. } = update;
+        let ViewUpdate { parts, lists, mut fresh, .. } = update;
+        fresh.values_mut().for_each(|item| views::secrets::hide_keys(item, shared));
         let version = name_of(&(&parts, &lists));
         if request.version.as_ref() != Some(&version)
             || timeout_at(deadline, touches.changed()).await.is_err()

@@ -1,7 +1,7 @@
 //! Records each request's time and response for the page.
 
-use std::sync::{Arc, OnceLock};
-use std::time::{Instant, SystemTime};
+use std::sync::Arc;
+use std::time::Instant;
 
 use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Request, State};
@@ -19,13 +19,12 @@ struct Stopwatch {
     shared: Arc<Shared>,
     trace: Arc<Trace>,
     started: Instant,
-    response: String,
+    response: Option<String>,
 }
 
 impl Drop for Stopwatch {
     fn drop(&mut self) {
-        let completion =
-            Completion { took: self.started.elapsed(), response: std::mem::take(&mut self.response) };
+        let completion = Completion { took: self.started.elapsed(), response: self.response.take() };
         let _ = self.trace.completion.set(completion);
         self.shared.touch();
     }
@@ -35,16 +34,16 @@ pub(super) async fn record(State(shared): State<Arc<Shared>>, mut request: Reque
     if request.uri().path().starts_with("/_") {
         return next.run(request).await;
     }
-    let trace =
-        Arc::new(Trace { arrived: SystemTime::now(), subject: OnceLock::new(), completion: OnceLock::new() });
+    let trace = Arc::new(Trace::start());
     request.extensions_mut().insert(trace.clone());
-    let mut stopwatch = Stopwatch { shared, trace, started: Instant::now(), response: String::new() };
+    let mut stopwatch = Stopwatch { shared, trace, started: Instant::now(), response: None };
     let response = next.run(request).await;
+    let kept = stopwatch.response.insert(String::new());
     if response.body().size_hint().exact().is_none() {
         return response;
     }
     let (head, body) = response.into_parts();
     let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
-    stopwatch.response = String::from_utf8_lossy(&body[..body.len().min(KEPT_RESPONSE_BYTES)]).into_owned();
+    *kept = String::from_utf8_lossy(&body[..body.len().min(KEPT_RESPONSE_BYTES)]).into_owned();
     Response::from_parts(head, Body::from(body))
 }

@@ -1,5 +1,7 @@
 //! What a user's action does to the conversation, and the event that it makes.
 
+use std::time::SystemTime;
+
 use serde_json::{Value, json};
 
 use super::UserAction;
@@ -60,7 +62,11 @@ pub(crate) fn act(state: &mut State, conversation_id: &str, action: UserAction) 
                 )
             })?;
             actor.thread.set_typing(None);
-            return Ok(turn.id);
+            let id = turn.id;
+            if let Some(trace) = dispatcher.log.trace_mut(id) {
+                trace.stopped_at = Some(SystemTime::now());
+            }
+            return Ok(id);
         }
     }?;
     Ok(deliver(state, conversation_id, event))

@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::actor::{ActionResult, Actor};
-use super::choices::{approval_buttons, choices, not_among};
+use super::choices::{Choice, approval_buttons, choices, not_among, of_message};
 use crate::dispatcher::Event;
 use crate::error::ControlError;
 use crate::json::without_nulls;
@@ -24,7 +24,18 @@ impl Actor<'_> {
         let stale = approval_buttons(self.thread).filter(|choice| message_id == Some(&choice.message_id));
         let found = offered().chain(stale).find(|choice| choice.fits(target, value));
         let wanted = value.map_or_else(|| target.to_owned(), |value| format!("{target}: {value}"));
-        let choice = found.ok_or_else(|| not_among(&wanted, offered()))?;
+        let found = found.ok_or_else(|| not_among(&wanted, offered()))?;
+        let is_exact =
+            |choice: &Choice| choice.message_id == found.message_id && choice.is_exactly(target, value);
+        let exact = offered().find(is_exact);
+        let choice = exact.unwrap_or(found);
+        if let Some(value) = choice.value.clone().filter(|_| choice.option_label.is_some()) {
+            self.thread
+                .picks
+                .entry(choice.message_id.clone())
+                .or_default()
+                .insert(choice.action_id.clone(), value);
+        }
         self.press(&choice.action_id, choice.value, Some(choice.message_id))
     }
 
@@ -41,8 +52,7 @@ impl Actor<'_> {
             return self.say(None, text, Vec::new(), Some(position));
         }
         let (message_id, key) = (request.message_id.clone(), &self.thread.interactions[position].action_key);
-        let on_card =
-            || choices(self.thread).filter(|choice| Some(&choice.message_id) == message_id.as_ref());
+        let on_card = || of_message(self.thread, message_id.as_deref()).into_iter();
         let ids = [
             format!("human:{key}:{text}"),
             format!("human:{key}:opt:{text}"),

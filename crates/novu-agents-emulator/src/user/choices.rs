@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::error::ControlError;
 use crate::json::LooseJson;
 use crate::snapshot::ActivityKind;
-use crate::world::{CardLayout, Thread};
+use crate::world::{CardLayout, Thread, controls};
 
 const LISTED_CHOICES: usize = 20;
 
@@ -15,7 +15,7 @@ pub(super) struct Choice {
     pub action_id: String,
     pub label: String,
     pub value: Option<String>,
-    option_label: Option<String>,
+    pub option_label: Option<String>,
 }
 
 impl Choice {
@@ -26,6 +26,11 @@ impl Choice {
             Some(_) => is_named && (own_value == value || option == value),
             None => option.map_or(is_named, |option| option == target),
         }
+    }
+
+    /// Whether it is named by its id and its value, which another's label cannot be mistaken for.
+    pub fn is_exactly(&self, target: &str, value: Option<&str>) -> bool {
+        self.action_id == target && self.value.as_deref() == value
     }
 
     fn describe(&self) -> String {
@@ -55,6 +60,16 @@ pub(super) fn approval_buttons(thread: &Thread) -> impl Iterator<Item = Choice> 
     });
     let choices = cards.flat_map(|(message_id, card)| of_card(thread, message_id, card));
     choices.filter(|choice| choice.action_id.starts_with("tool-approval:"))
+}
+
+/// All of one message's, also those that its channel cannot show.
+pub(super) fn of_message(thread: &Thread, message_id: Option<&str>) -> Vec<Choice> {
+    let message = thread.newest_first().find(|message| Some(message.id.as_str()) == message_id);
+    let Some((message_id, card)) = message_id.zip(message.and_then(|message| message.card.as_ref())) else {
+        return Vec::new();
+    };
+    let enabled = controls(card).into_iter().filter(|element| element["disabled"] != true);
+    enabled.flat_map(|element| of_element(message_id, element)).collect()
 }
 
 fn of_card(thread: &Thread, message_id: &str, card: &Value) -> Vec<Choice> {

@@ -27,6 +27,23 @@ impl World {
         self.link_platform(identifier, "web_chat");
     }
 
+    /// Gives one agent's conversations to another, and says whether there were any.
+    pub fn hand_over(&mut self, from: &str, to: &str) -> bool {
+        let own = self.threads.values().filter(|thread| thread.conversation.agent_id == from);
+        let own = Vec::from_iter(
+            own.map(|thread| (thread.conversation.id.clone(), thread.conversation.platform.clone())),
+        );
+        for (id, platform) in &own {
+            let integration_id = self.link_platform(to, platform);
+            let Some(thread) = self.threads.get_mut(id) else { continue };
+            thread.conversation.agent_id = to.to_owned();
+            thread.conversation.integration_identifier =
+                self.integrations[&integration_id].identifier.clone();
+            (thread.agent_row_id, thread.integration_id) = (self.agents[to].meta.id.clone(), integration_id);
+        }
+        !own.is_empty()
+    }
+
     pub fn set_bridge(&mut self, agent_id: &str, bridge: Option<Target>) -> Result<(), ControlError> {
         self.agents.get_mut(agent_id).ok_or_else(|| ControlError::unknown_agent(agent_id))?.bridge = bridge;
         Ok(())

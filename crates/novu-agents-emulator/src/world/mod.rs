@@ -2,6 +2,7 @@
 //! request gets slower as they pile up.
 
 mod agents;
+mod card_controls;
 mod card_layout;
 mod channel;
 mod directory;
@@ -16,6 +17,7 @@ mod thread;
 use std::collections::HashMap;
 use std::time::Instant;
 
+pub(crate) use card_controls::{controls, label_of};
 pub(crate) use card_layout::CardLayout;
 pub(crate) use channel::{Edits, Files, LongText, Typing};
 pub(crate) use directory::{
@@ -55,7 +57,16 @@ pub(crate) struct Seed {
     pub switches: Switches,
     pub overrides: Overrides,
     pub agent_id: String,
+    pub agent: SeededAgent,
     pub bridge: Option<Target>,
+}
+
+/// Where the seeded agent's identifier came from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SeededAgent {
+    Named,
+    Discovered,
+    MadeUp,
 }
 
 #[derive(Default)]
@@ -66,7 +77,7 @@ pub(crate) struct World {
     pub agents: HashMap<String, Agent>,
     pub integrations: Integrations,
     pub threads: HashMap<String, Thread>,
-    /// From oldest to newest, which is also their order as text.
+    /// From oldest to newest, which is also their order as text unless a test chose some.
     pub thread_ids: Vec<String>,
     /// The latest filtered count of conversations, and what it holds for.
     pub last_count: (String, usize),

@@ -1,6 +1,6 @@
 //! One conversation: Novu's record of it, and the messages on its platform.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -95,6 +95,10 @@ pub(crate) struct Thread {
     pub first_user_message: Option<String>,
     /// Where each tool call is among the steps of the current plan card.
     pub plan_steps: HashMap<String, usize>,
+    /// By message, and then by the select's id: the value that the user last picked.
+    pub picks: HashMap<String, BTreeMap<String, String>>,
+    /// By the id of a human request's interaction: the message that shows it.
+    pub request_cards: HashMap<String, String>,
     /// A deleted message leaves a gap, so that `positions` stays true.
     messages: Vec<Option<Message>>,
     positions: HashMap<String, usize>,
@@ -229,6 +233,7 @@ impl Thread {
     pub fn record(&mut self, kind: ActivityKind) {
         match &kind {
             ActivityKind::Edit { message_id, markdown, card } => {
+                self.picks.remove(message_id);
                 if let Some(stored) = self.stored.get_mut(message_id) {
                     (stored.markdown, stored.card) = (markdown.clone(), card.clone());
                 }

@@ -12,7 +12,7 @@ fn strict_bridge(request: &Request<Bytes>) -> Response<Bytes> {
     let signature = request.headers()["novu-signature"].to_str().ok();
     let body: &[u8] = if request.body().is_empty() { b"{}" } else { request.body() };
     let (status, answer) = match verify("its-key", signature, body, None) {
-        Err(_) => (401, json!({})),
+        Err(_) => (401, json!({"code": "SignatureMismatchError"})),
         Ok(_) if request.method() == "POST" => (404, json!({})),
         Ok(_) => {
             (200, json!({"agents": [{"agentId": "sales"}, {"agentId": "no good"}, {"agentId": "billing"}]}))

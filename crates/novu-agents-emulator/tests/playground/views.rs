@@ -40,8 +40,8 @@ async fn paging_reaches_every_message_in_both_directions() {
 async fn markdown_is_a_tree_of_bounded_depth_with_safe_links() {
     let page = Page::open().await;
     let conversation = page.novu.conversation_id();
-    page.novu.user_says(conversation, "<b>*a*</b>[x](javascript:1)<ann@example.com>").unwrap();
-    page.novu.user_says(conversation, &format!("{}deep", ">".repeat(50_000))).unwrap();
+    page.reply(conversation, json!({"markdown": "<b>*a*</b>[x](javascript:1)<ann@example.com>"})).await;
+    page.reply(conversation, json!({"markdown": format!("{}deep", ">".repeat(50_000))})).await;
     let messages = page.list(conversation, "messages").await;
     let children = json!([
         "<b>",
@@ -101,6 +101,6 @@ async fn a_refused_request_says_why() {
     page.with_key("/v1/agents/events/ingest", &json!({"events": []})).await;
     let entry = &page.list(page.novu.conversation_id(), "entries").await[0];
     assert_eq!((&entry["title"], &entry["outcome"]), (&json!("POST /events/ingest"), &json!("422")));
-    assert!(entry["problem"].as_str().unwrap().contains("at least 1"), "{entry}");
+    assert!(entry["problems"][0].as_str().unwrap().contains("at least 1"), "{entry}");
     assert!(entry["milliseconds"].is_u64(), "{entry}");
 }

@@ -87,10 +87,9 @@ impl Rows for Listing<'_> {
     }
 
     fn position(&self, id: &str) -> Option<usize> {
-        match &self.ids {
-            Cow::Borrowed(ids) => ids.binary_search_by(|own| own.as_str().cmp(id)).ok(),
-            Cow::Owned(ids) => ids.iter().position(|own| own == id),
-        }
+        // The ids are in order as text, unless they are sorted otherwise or a test chose some.
+        let found = self.ids.binary_search_by(|own| own.as_str().cmp(id)).ok();
+        found.or_else(|| self.ids.iter().position(|own| own == id))
     }
 
     fn json(&self, position: usize) -> Value {

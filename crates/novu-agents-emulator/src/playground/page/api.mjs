@@ -5,6 +5,8 @@ import { byId } from "./dom.mjs";
 const refusal = byId("refusal", HTMLElement);
 const REFUSAL_MILLISECONDS = 8000;
 let refusalTimer = 0;
+/** @type {Set<string>} */
+const underWay = new Set();
 
 /**
  * @param {string} method
@@ -35,12 +37,15 @@ export function showRefusal(text) {
 }
 
 /**
- * Gives the answer, or shows why there is none and gives null.
+ * Gives the answer, or shows why there is none and gives null. A copy of one that is under way does nothing.
  * @param {string} method
  * @param {string} path
  * @param {unknown} [body]
  */
 export async function command(method, path, body) {
+  const name = JSON.stringify([method, path, body]);
+  if (underWay.has(name)) return null;
+  underWay.add(name);
   refusal.hidden = true;
   try {
     return await call(method, path, body);
@@ -48,5 +53,7 @@ export async function command(method, path, body) {
     const isRefused = error instanceof Error && !(error instanceof TypeError);
     showRefusal(isRefused ? error.message : "the emulator does not answer");
     return null;
+  } finally {
+    underWay.delete(name);
   }
 }

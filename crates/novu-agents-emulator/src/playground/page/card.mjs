@@ -2,24 +2,25 @@
 
 import { button, h, outwardLink } from "./dom.mjs";
 import { cell, markdown, remoteImage } from "./markdown.mjs";
+import { drawRadios, drawSelect } from "./picks.mjs";
 
-/** @import { Card, CardElement } from "./types.mjs" */
-/** @typedef {(id: string, value: string | null) => unknown} Click */
+/** @import { Card, CardElement, Click } from "./types.mjs" */
 
 const STYLES = ["primary", "danger", "bold", "muted"];
-let radioGroups = 0;
 
 /**
  * @param {Card} card
  * @param {Click} click
+ * @param {string | null} outcome What became of it, after which its controls are off.
  */
-export function drawCard(card, click) {
+export function drawCard(card, click, outcome) {
   return h(
-    "div",
-    { className: "card" },
+    "fieldset",
+    { className: "card", disabled: outcome !== null },
     card.title && h("h3", {}, card.title),
     card.subtitle && h("p", { className: "muted subtitle" }, card.subtitle),
     card.children.map((child) => drawElement(child, click)),
+    outcome && h("p", { className: "outcome" }, outcome),
   );
 }
 
@@ -72,46 +73,4 @@ function drawTable({ headers, rows, align }) {
     );
   const body = rows.map((texts) => row("td", texts));
   return h("table", {}, h("thead", {}, row("th", headers)), h("tbody", {}, body));
-}
-
-/**
- * @param {CardElement} element
- * @param {Click} click
- */
-function drawSelect({ id, label, value, placeholder, options }, click) {
-  const select = h(
-    "select",
-    { ariaLabel: label, onchange: () => click(id, select.value) },
-    h("option", { disabled: true, selected: true }, placeholder || "Choose…"),
-    options.map((option) =>
-      h(
-        "option",
-        { value: option.value, title: option.description, selected: option.value === value },
-        option.label,
-      ),
-    ),
-  );
-  return h("label", { className: "select" }, h("span", {}, label), select);
-}
-
-/**
- * @param {CardElement} element
- * @param {Click} click
- */
-function drawRadios({ id, label, value, options }, click) {
-  const name = `radios-${radioGroups++}`;
-  const radios = options.map((option) =>
-    h(
-      "label",
-      { className: "switch" },
-      h("input", {
-        type: "radio",
-        name,
-        checked: option.value === value,
-        onchange: () => click(id, option.value),
-      }),
-      h("span", {}, option.label, option.description && h("small", {}, option.description)),
-    ),
-  );
-  return h("fieldset", {}, h("legend", {}, label), radios);
 }

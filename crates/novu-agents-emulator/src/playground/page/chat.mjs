@@ -1,8 +1,8 @@
 // The open conversation, as its user sees it.
 
-import { startComposer, updateComposer } from "./composer.mjs";
+import { focusComposer, startComposer, updateComposer } from "./composer.mjs";
 import { button, byId, fill, h, setText, whenChanged } from "./dom.mjs";
-import { channelName, count } from "./format.mjs";
+import { channelName } from "./format.mjs";
 import { WindowedList } from "./list.mjs";
 import { act, resolveConversation } from "./live.mjs";
 import { drawMessage } from "./message.mjs";
@@ -10,13 +10,17 @@ import { planIn } from "./plan.mjs";
 
 /** @import { Conversation, Message, Page } from "./types.mjs" */
 
-const messages = new WindowedList("messages", byId("messages", HTMLElement), drawMessage);
+const pane = byId("chat", HTMLElement);
+/** @type {WindowedList<Message>} */
+const messages = new WindowedList("messages", byId("messages", HTMLElement), (message) =>
+  drawMessage(message, () => messages.showNewest()),
+);
 const resolve = byId("resolve", HTMLButtonElement);
 const stop = byId("stop", HTMLButtonElement);
-const [plan, approvals, dropped] = [h("div"), h("div"), h("div")];
+const [plan, approvals] = [h("div"), h("div")];
 
 export function startChat() {
-  fill(byId("waiting", HTMLElement), dropped, plan, approvals);
+  fill(byId("waiting", HTMLElement), plan, approvals);
   startComposer(() => messages.showNewest());
   resolve.onclick = resolveConversation;
   stop.onclick = () => act({ type: "stop" });
@@ -45,17 +49,6 @@ const drawApprovals = whenChanged((/** @type {Conversation["approvals"]} */ pend
   fill(approvals, prompts);
 });
 
-const drawDropped = whenChanged((/** @type {[number, string[]]} */ [total, reasons]) => {
-  if (total === 0) return fill(dropped);
-  const summary = h("summary", {}, `Novu answered 200 but dropped ${count(total, "thing")}: ${reasons[0]}`);
-  const list = h(
-    "ul",
-    {},
-    reasons.map((reason) => h("li", {}, reason)),
-  );
-  return fill(dropped, h("details", { className: "warning" }, summary, list));
-});
-
 /**
  * @param {Conversation} conversation
  * @param {Page<Message>} page
@@ -63,28 +56,31 @@ const drawDropped = whenChanged((/** @type {[number, string[]]} */ [total, reaso
 export function updateChat(conversation, page) {
   const { id, agentId, status, typing, isRunning } = conversation;
   const channel = channelName(conversation.platform);
+  const hadFocus = pane.contains(document.activeElement);
   setText(byId("chat-title", HTMLElement), `${agentId} on ${channel}`);
   Object.assign(byId("chat-status", HTMLElement), { className: `chip ${status}`, textContent: status });
   setText(byId("typing", HTMLElement), typing === null ? "" : typing || `${agentId} is typing`);
   resolve.disabled = status === "resolved";
   stop.hidden = !isRunning;
   drawLimits(conversation.limits);
-  drawPlan(conversation.plan?.status === "running" ? conversation.plan : null);
+  drawPlan(conversation.plan);
   drawApprovals(conversation.approvals);
-  drawDropped([conversation.droppedCount, conversation.dropped]);
   updateComposer(conversation);
   messages.update(
     page,
     id,
     `You are a user on ${channel}. Write to ${agentId}, and the inspector shows what it does.`,
   );
+  // Stop, Resolve, Delete and a decision each take their own button away.
+  const focused = document.activeElement;
+  if (hadFocus && (!pane.contains(focused) || focused?.matches(":disabled, [hidden]"))) focusComposer();
 
   // A screen reader hears the answer once, and not each draft of a stream.
   const last = page.items.at(-1);
-  if (last?.sender === "agent" && !isRunning && page.after === 0) {
+  if (last && last.sender !== "user" && !isRunning && page.after === 0) {
     setText(
       byId("announcer", HTMLElement),
-      `${last.author}: ${(last.text ?? last.card?.title ?? "").slice(0, 500)}`,
+      `${last.author ?? "Playground"}: ${(last.text ?? last.card?.title ?? "").slice(0, 500)}`,
     );
   }
 }

@@ -1,7 +1,7 @@
 // The list of conversations, and opening a new one.
 
 import { command } from "./api.mjs";
-import { focusComposer } from "./composer.mjs";
+import { focusComposer, showDraftOf } from "./composer.mjs";
 import { byId, fill, h, whenChanged } from "./dom.mjs";
 import { CHANNELS, channelName, clock, count } from "./format.mjs";
 import { WindowedList } from "./list.mjs";
@@ -15,9 +15,14 @@ const [agentPicker, channelPicker] = form.querySelectorAll("select");
 const scroller = byId("conversations", HTMLElement);
 const list = new WindowedList("conversations", scroller, drawRow, { isNewestFirst: true });
 
+function openers() {
+  return [...scroller.querySelectorAll("button")].filter((opener) => opener.matches(".conversation"));
+}
+
 /** @param {string} id */
 function open(id) {
   openConversation(id);
+  showDraftOf(id);
   showPane("chat");
   focusComposer();
 }
@@ -41,6 +46,17 @@ export function startConversations() {
     channelPicker,
     [...CHANNELS].map(([value, name]) => h("option", { value }, name)),
   );
+  // The list is one stop for Tab, and the arrows move within it.
+  scroller.onkeydown = (event) => {
+    const all = openers();
+    const position = all.findIndex((opener) => opener.matches(":focus"));
+    const wanted = { ArrowUp: position - 1, ArrowDown: position + 1, Home: 0, End: all.length - 1 }[
+      event.key
+    ];
+    if (position < 0 || wanted === undefined) return;
+    event.preventDefault();
+    all[wanted]?.focus();
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
     const opened = await command("POST", "conversations", {
@@ -66,7 +82,10 @@ const drawAgents = whenChanged((/** @type {string[]} */ agents) => {
 export function updateConversations({ status, conversations, conversation }) {
   drawAgents(status.agents);
   list.update(conversations, "all", "No conversations yet.");
-  for (const opener of scroller.querySelectorAll("button")) {
-    opener.ariaCurrent = opener.value === conversation?.id ? "true" : null;
+  const all = openers();
+  const current = all.find((opener) => opener.value === conversation?.id);
+  for (const opener of all) {
+    opener.ariaCurrent = opener === current ? "true" : null;
+    opener.tabIndex = opener === (current ?? all[0]) ? 0 : -1;
   }
 }

@@ -1,4 +1,4 @@
-// A delivery, a request or a line of the history, which opens to show its JSON.
+// A row of the inspector. One that has JSON opens to show it.
 
 import { call } from "./api.mjs";
 import { button, fill, h } from "./dom.mjs";
@@ -8,34 +8,54 @@ import { clock, duration } from "./format.mjs";
 
 const SHOWN_STRING = 2000;
 const SHOWN_JSON = 100_000;
-const DIRECTIONS = { delivery: "Novu → agent", request: "Agent → Novu" };
+const SOURCES = { delivery: "Novu → agent", request: "Agent → Novu", agent: "In the agent", record: "" };
 
 /**
  * @param {Entry} entry
  * @param {HTMLElement} [before] Its last drawing, whose JSON stays in sight while the new one loads.
  */
 export function drawEntry(entry, before) {
-  const { direction, outcome, milliseconds, problem } = entry;
-  const sections = before?.querySelector(".sections") ?? h("div", { className: "sections" });
-  const summary = h(
-    "summary",
-    {},
+  const { source, outcome, milliseconds, path, tone } = entry;
+  const time = clock(entry.at, { seconds: true });
+  const head = [
     h("b", {}, entry.title),
     h(
       "span",
       { className: "result" },
-      typeof milliseconds === "number" && duration(milliseconds),
-      outcome ? h("span", { className: `chip ${entry.tone}` }, outcome) : clock(entry.at, { seconds: true }),
+      milliseconds !== null && duration(milliseconds),
+      outcome ? h("span", { className: `chip ${tone}` }, outcome) : time,
     ),
-    h("span", { className: "gist" }, direction && h("i", {}, DIRECTIONS[direction]), entry.summary),
-    direction && clock(entry.at, { seconds: true }),
-    problem && h("span", { className: "problem" }, problem),
+    h(
+      "span",
+      { className: "gist", title: entry.summary },
+      [SOURCES[source], entry.summary].filter(Boolean).join(" · "),
+    ),
+    outcome && time,
+    ...entry.problems.map((problem) => h("span", { className: "problem" }, problem)),
+  ];
+  const facts = entry.facts.flatMap(([name, text]) => [h("dt", {}, name), h("dd", {}, text)]);
+  return h(
+    "li",
+    { className: `entry from-${source} tone-${tone}` },
+    path
+      ? drawOpener(path, h("summary", { className: "head" }, head), before)
+      : h("div", { className: "head" }, head),
+    facts.length > 0 && h("dl", { className: "facts" }, facts),
   );
+}
+
+/**
+ * @param {string} path
+ * @param {HTMLElement} summary
+ * @param {HTMLElement} [before]
+ */
+function drawOpener(path, summary, before) {
+  const sections = before?.querySelector(".sections") ?? h("div", { className: "sections" });
   const details = h("details", { open: before?.querySelector("details")?.open ?? false }, summary, sections);
   details.ontoggle = async () => {
     if (!details.open) return sections.replaceChildren();
-    const loaded = await call("GET", entry.path).then(
-      (named) => Object.entries(named).flatMap(drawSection),
+    const loaded = await call("GET", path).then(
+      (named) => named.flatMap(drawSection),
       (error) => [h("p", { className: "problem" }, error.message)],
     );
     if (!details.open || !details.contains(sections)) return;
@@ -43,40 +63,37 @@ export function drawEntry(entry, before) {
     sections.replaceChildren(...loaded);
     if (isJustOpened) details.scrollIntoView({ block: "nearest" });
   };
-  return h("li", { className: `entry ${direction ?? "record"} tone-${entry.tone}` }, details);
+  return details;
 }
 
-/** @param {[string, unknown]} section */
-function drawSection([name, value]) {
+/** @param {[name: string, json: string]} section */
+function drawSection([name, json]) {
   const copy = button(
     "Copy",
     async () => {
-      await navigator.clipboard.writeText(JSON.stringify(value, null, 2));
+      await navigator.clipboard.writeText(json);
       fill(copy, "Copied");
     },
     { className: "quiet", ariaLabel: `Copy ${name}` },
   );
-  return [h("h3", {}, name, copy), drawJson(value)];
+  return [h("h3", {}, name, copy), drawJson(json)];
 }
 
 /**
- * Shortened where it is long, as a file's data is, and coloured.
- * @param {unknown} value
+ * Shortened where it is long, as a file's data is, and coloured. It is never parsed, which would round its numbers.
+ * @param {string} json
  */
-function drawJson(value) {
+function drawJson(json) {
   const shorten = (/** @type {string} */ text, /** @type {number} */ limit) =>
     text.length > limit
       ? `${text.slice(0, limit)}… (${text.length - limit} more characters; Copy has them)`
       : text;
-  const json = JSON.stringify(
-    value,
-    (_, part) => (typeof part === "string" ? shorten(part, SHOWN_STRING) : part),
-    2,
-  );
+  // No line holds more than one string value.
+  const lines = json.split("\n").map((line) => shorten(line, SHOWN_STRING));
   // Splitting at a group puts each string, with the colon of a name, at an odd position.
-  const pieces = shorten(json, SHOWN_JSON).split(/("(?:[^"\\\n]|\\.)*":?)/);
+  const pieces = shorten(lines.join("\n"), SHOWN_JSON).split(/("(?:[^"\\\n]|\\.)*":?)/);
   const coloured = pieces.map((piece, position) =>
     position % 2 ? h("span", { className: piece.endsWith(":") ? "json-name" : "json-string" }, piece) : piece,
   );
-  return h("pre", {}, coloured);
+  return h("pre", { tabIndex: 0 }, coloured);
 }

@@ -2,6 +2,7 @@
 
 import { command } from "./api.mjs";
 import { byId, fill, h, whenChanged } from "./dom.mjs";
+import { askAnew } from "./live.mjs";
 
 /** @import { Status } from "./types.mjs" */
 
@@ -35,6 +36,24 @@ const RANDOM_RATE = 0.2;
 const random = byId("random-faults", HTMLInputElement);
 const release = byId("release", HTMLButtonElement);
 const switches = byId("switches", HTMLElement);
+const generation = byId("generation", HTMLSelectElement);
+
+/** @type {Status | undefined} */
+let known;
+/** Those under way, during which a control keeps what the user set. */
+let changes = 0;
+
+/**
+ * A control whose change did not arrive goes back to the truth.
+ * @param {Parameters<typeof command>} request
+ */
+async function change(...request) {
+  changes++;
+  const answer = await command(...request);
+  changes--;
+  if (answer) askAnew();
+  else if (known) updateFaults(known);
+}
 
 export function startFaults() {
   const form = byId("queue-fault", HTMLFormElement);
@@ -47,28 +66,41 @@ export function startFaults() {
     event.preventDefault();
     command("POST", "faults", FAULTS[picker.selectedIndex][1]);
   };
-  random.onchange = () => command("POST", "faults/random", { rate: random.checked ? RANDOM_RATE : 0 });
+  generation.onchange = () => change("PATCH", "switches", { release: generation.value });
+  random.onchange = () => change("POST", "faults/random", { rate: random.checked ? RANDOM_RATE : 0 });
   release.onclick = () => command("POST", "faults/release");
   byId("clear-faults", HTMLButtonElement).onclick = () => command("DELETE", "faults");
   const boxes = SWITCHES.map(([name, label, effect]) => {
     const box = h("input", { type: "checkbox", name });
-    box.onchange = () => command("PATCH", "switches", { [name]: box.checked });
+    box.onchange = () => change("PATCH", "switches", { [name]: box.checked });
     return h("label", { className: "switch" }, box, h("span", {}, label, h("small", {}, effect)));
   });
   fill(switches, boxes);
 }
 
-export const updateFaults = whenChanged((/** @type {Status} */ status) => {
-  const { queued, rate, stalled } = status.faults;
-  const labels = queued.map(
-    (fault) => FAULTS.find(([, { type, status }]) => type === fault.type && status === fault.status)?.[0],
-  );
+/** @param {Status["faults"]["queued"][number]} fault */
+function labelOf({ type, ...settings }) {
+  const isSame = (/** @type {(typeof FAULTS)[number]} */ [, own]) =>
+    own.type === type && own.status === settings.status && own.retryAfter === settings.retryAfter;
+  return FAULTS.find(isSame)?.[0] ?? `${type} ${JSON.stringify(settings)}`;
+}
+
+const drawQueue = whenChanged((/** @type {string[]} */ labels) => {
   fill(
     byId("queued-faults", HTMLElement),
     labels.map((label) => h("li", {}, label)),
   );
-  random.checked = rate > 0;
+});
+
+/** @param {Status} status */
+export function updateFaults(status) {
+  known = status;
+  const { queued, rate, stalled } = status.faults;
+  drawQueue(queued.map(labelOf));
   release.hidden = stalled === 0;
   byId("faults-on", HTMLElement).hidden = queued.length + rate + stalled === 0;
-  for (const box of switches.querySelectorAll("input")) box.checked = status.switches[box.name];
-});
+  if (changes > 0) return;
+  random.checked = rate > 0;
+  generation.value = String(status.switches.release);
+  for (const box of switches.querySelectorAll("input")) box.checked = status.switches[box.name] === true;
+}

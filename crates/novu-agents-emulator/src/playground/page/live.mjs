@@ -14,7 +14,7 @@ let known = new Map();
 let version = null;
 let request = new AbortController();
 
-function askAnew() {
+export function askAnew() {
   version = null;
   request.abort();
 }

@@ -1,3 +1,4 @@
+import "./theme.mjs";
 import { startChat, updateChat } from "./chat.mjs";
 import { startConversations, updateConversations } from "./conversations.mjs";
 import { startFaults, updateFaults } from "./faults.mjs";
@@ -12,7 +13,7 @@ startInspector();
 startFaults();
 
 follow((view) => {
-  updateHealth(view.status.bridge);
+  updateHealth(view);
   updateFaults(view.status);
   updateConversations(view);
   if (view.conversation && view.messages) updateChat(view.conversation, view.messages);

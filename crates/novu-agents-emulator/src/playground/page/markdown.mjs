@@ -10,7 +10,6 @@ const PLAIN_TAGS = /** @type {const} */ ([
   "code",
   "del",
   "em",
-  "h4",
   "hr",
   "li",
   "p",
@@ -57,6 +56,8 @@ function element(node) {
       return outwardLink(node.url, children);
     case "image":
       return remoteImage(node.url, children);
+    case "heading":
+      return h("h3", { className: `level-${node.level}` }, children);
     case "ol":
       return h("ol", { start: node.start }, children);
     case "thead":

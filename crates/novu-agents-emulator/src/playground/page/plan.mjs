@@ -1,4 +1,4 @@
-// The plan card, which lists the tools of the agent's latest run.
+// The plan card, which lists the tools of the run that is under way.
 
 import { fill, h, whenChanged } from "./dom.mjs";
 
@@ -11,12 +11,7 @@ import { fill, h, whenChanged } from "./dom.mjs";
 export function planIn(holder) {
   return whenChanged((/** @type {Conversation["plan"]} */ plan) => {
     if (!plan) return fill(holder);
-    const steps = plan.steps.map(({ name, input }) =>
-      h("li", {}, name, " ", input !== null && h("code", {}, JSON.stringify(input))),
-    );
-    return fill(
-      holder,
-      h("div", { className: "plan" }, h("b", {}, `Plan ${plan.status}`), h("ol", {}, steps)),
-    );
+    const steps = plan.map(({ name, input }) => h("li", {}, name, " ", input && h("code", {}, input)));
+    return fill(holder, h("div", { className: "plan" }, h("b", {}, "Plan"), h("ol", {}, steps)));
   });
 }

@@ -1,11 +1,14 @@
 // The shapes that `views/` sends. Only editors and type checkers read this file.
 
 /**
+ * @typedef {"unknown" | "ready" | "down" | "unresponsive" | "refusing" | "otherKey" | "noAgents"} Health
+ * @typedef {(id: string, value: string | null) => unknown} Click
+ *
  * @typedef {object} Status
- * @property {{health: "unknown" | "ready" | "down" | "otherKey" | "noAgents", advice: string}} bridge
+ * @property {{health: Health, advice: string, restartedAt: string | null}} bridge
  * @property {string[]} agents
- * @property {Record<string, boolean>} switches
- * @property {{queued: {type: string, status?: number}[], rate: number, stalled: number}} faults
+ * @property {Record<string, boolean | string>} switches
+ * @property {{queued: {type: string, status?: number, retryAfter?: number}[], rate: number, stalled: number}} faults
  *
  * @typedef {object} ConversationRow
  * @property {string} key
@@ -22,19 +25,20 @@
  * @property {string} platform
  * @property {string} status
  * @property {string | null} typing
- * @property {{status: string, steps: {name: string, input: unknown}[]} | null} plan
+ * @property {{name: string, input: string | null}[] | null} plan The steps of one that is running.
  * @property {{id: string, name: string}[]} approvals Those that have no buttons in the chat.
- * @property {{requestId: string, title: string} | null} question
+ * @property {string | null} questionId The `ask` that the next message answers.
+ * @property {string} placeholder
  * @property {boolean} isRunning
  * @property {string[]} limits
- * @property {string[]} dropped
- * @property {number} droppedCount
+ * @property {boolean} isServed
  *
  * @typedef {object} MarkdownElement
  * @property {string} tag
  * @property {MarkdownNode[]} children
  * @property {string | null} [url] Null where it was not a web or mail address.
  * @property {number} [start]
+ * @property {number} [level]
  * @property {string} [align]
  *
  * @typedef {string | MarkdownElement} MarkdownNode
@@ -61,8 +65,9 @@
  *
  * @typedef {object} Message
  * @property {string} key
- * @property {"user" | "agent"} sender
- * @property {string} author
+ * @property {"user" | "agent" | "playground"} sender The playground's marks have only `text` and `tone`.
+ * @property {string} [tone]
+ * @property {string} [author]
  * @property {string | null} createdAt
  * @property {string | null} text
  * @property {MarkdownNode[]} nodes
@@ -71,29 +76,27 @@
  * @property {string | null} quote
  * @property {string[]} reactions
  * @property {string[]} ownReactions
- * @property {number} edits
+ * @property {string | null} change
+ * @property {string | null} outcome
+ * @property {string | null} remark
  * @property {boolean} canReact
  * @property {boolean} canEdit
  * @property {boolean} canDelete
  *
- * @typedef {object} Entry A delivery, a request, or a line of the history.
+ * @typedef {object} Entry A delivery, a request, a step inside the agent, or a line of the history.
  * @property {string} key
  * @property {string} at
+ * @property {"delivery" | "request" | "agent" | "record"} source
  * @property {string} title
  * @property {string} summary
+ * @property {string | null} outcome
  * @property {string} tone
- * @property {string} path Where its JSON is.
- * @property {"delivery" | "request"} [direction]
- * @property {string} [outcome]
- * @property {number | null} [milliseconds]
- * @property {string} [problem]
+ * @property {number | null} milliseconds
+ * @property {string[]} problems
+ * @property {[name: string, text: string][]} facts
+ * @property {string | null} path Where its JSON is.
  *
- * @typedef {object} Details
- * @property {Record<string, unknown>} metadata
- * @property {{role: string, name: string, record: Record<string, unknown> | null}[]} participants
- * @property {Record<string, unknown>} platformContext
- * @property {Record<string, unknown> | null} context
- * @property {Record<string, unknown>} record
+ * @typedef {[title: string, members: [name: string, json: string][]][]} Details
  *
  * @typedef {object} View An item that has not changed is the same object as in the view before.
  * @property {Status} status

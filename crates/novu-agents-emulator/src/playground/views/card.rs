@@ -9,9 +9,10 @@ use crate::world::{CardLayout, Thread};
 const WHATSAPP_LABEL: usize = 20;
 const WHATSAPP_TITLE: usize = 60;
 
-pub(super) fn shown(card: &Value, thread: &Thread) -> Value {
+/// `picks` has the value that the user last chose in each select.
+pub(super) fn shown(card: &Value, picks: &Value, thread: &Thread) -> Value {
     let is_whatsapp = thread.conversation.platform == "whatsapp";
-    let mut renderer = Renderer { layout: CardLayout::new(thread), is_whatsapp };
+    let mut renderer = Renderer { layout: CardLayout::new(thread), is_whatsapp, picks };
     let image = card["imageUrl"].given().map(|url| json!({"type": "image", "url": link(url), "label": ""}));
     let children: Vec<_> = image.into_iter().chain(renderer.children(card, false)).collect();
     json!({"title": renderer.cut(&card["title"], WHATSAPP_TITLE), "subtitle": text(&card["subtitle"]), "children": children})
@@ -36,6 +37,7 @@ fn omitted(label: String, reason: &str) -> Value {
 struct Renderer<'a> {
     layout: CardLayout<'a>,
     is_whatsapp: bool,
+    picks: &'a Value,
 }
 
 impl Renderer<'_> {
@@ -69,7 +71,7 @@ impl Renderer<'_> {
                     "value": element["value"].string(), "disabled": element["disabled"] == true,
                 })
             }
-            "select" | "radio_select" => select(element),
+            "select" | "radio_select" => select(element, &self.picks[text(&element["id"])]),
             _ => return omitted(kind, "no channel knows this element"),
         };
         shown["type"] = kind.into();
@@ -81,13 +83,13 @@ impl Renderer<'_> {
     }
 }
 
-fn select(element: &Value) -> Value {
+fn select(element: &Value, pick: &Value) -> Value {
     let option = |option: &Value| json!({"label": text(&option["label"]), "value": text(&option["value"]), "description": text(&option["description"])});
     json!({
         "id": text(&element["id"]),
         "label": text(&element["label"]),
         "placeholder": text(&element["placeholder"]),
-        "value": element["initialOption"].string(),
+        "value": pick.string().or(element["initialOption"].string()),
         "options": element["options"].items().iter().map(option).collect::<Vec<_>>(),
     })
 }

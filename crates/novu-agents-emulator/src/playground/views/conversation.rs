@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::brief::brief;
+use super::answers::typed_choices;
 use super::markdown;
+use super::secrets::{hide, members};
 use crate::dispatcher::platform_context;
-use crate::state::State;
+use crate::snapshot::{PlanStatus, PlanStep, Status};
+use crate::state::{Shared, State};
 use crate::world::{Edits, Files, LongText, Thread, Typing};
-
-const LISTED_DROPS: usize = 20;
 
 pub(super) fn row(thread: &Thread) -> Value {
     let conversation = &thread.conversation;
@@ -25,7 +25,7 @@ pub(super) fn row(thread: &Thread) -> Value {
     })
 }
 
-pub(super) fn open(state: &State, thread: &Thread) -> Value {
+pub(super) fn open(state: &State, thread: &Thread, is_served: bool, shared: &Shared) -> Value {
     let (conversation, channel, now) = (&thread.conversation, &thread.channel, Instant::now());
     let has_buttons = |message_id: &Option<String>| message_id.is_some() && channel.buttons;
     let approvals =
@@ -35,21 +35,29 @@ pub(super) fn open(state: &State, thread: &Thread) -> Value {
     let question = thread.interactions.iter().rfind(|open| open.request.kind == "ask" && open.expires > now);
     let running =
         state.dispatcher.log.stoppable(&conversation.id, |turn| !state.world.ledger.is_stopped(turn));
-    let dropped: Vec<_> =
-        conversation.dropped.iter().rev().take(LISTED_DROPS).map(|text| brief(text)).collect();
+    let step = |step: &PlanStep| json!({"name": step.name, "input": step.input.as_ref().map(|input| hide(input, shared).to_string())});
+    // Nothing ends the plan or the typing of a turn that was lost.
+    let is_lost = state.dispatcher.log.was_last_lost(&conversation.id);
+    let plan = conversation.plan.as_ref().filter(|plan| plan.status == PlanStatus::Running && !is_lost);
+    let placeholder = match (question, typed_choices(thread)) {
+        (Some(open), _) => format!("Answer: {}", open.title),
+        (None, Some((_, labels))) => format!("Answer with: {}", labels.join(", ")),
+        _ if conversation.status == Status::Resolved => "Write to reopen it".to_owned(),
+        _ => format!("Message {}", conversation.agent_id),
+    };
     json!({
         "id": conversation.id,
         "agentId": conversation.agent_id,
         "platform": conversation.platform,
         "status": conversation.status,
-        "typing": conversation.typing,
-        "plan": conversation.plan,
+        "typing": conversation.typing.as_ref().filter(|_| !is_lost),
+        "plan": plan.map(|plan| Value::from_iter(plan.steps.iter().map(step))),
         "approvals": approvals,
-        "question": question.map(|open| json!({"requestId": open.request.request_id, "title": open.title})),
+        "questionId": question.map(|open| &open.request.request_id),
+        "placeholder": placeholder,
         "isRunning": running.is_some() && !state.world.switches.is_3_19(),
         "limits": limits(thread),
-        "dropped": dropped,
-        "droppedCount": conversation.dropped.len(),
+        "isServed": is_served,
     })
 }
 
@@ -80,24 +88,25 @@ fn limits(thread: &Thread) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn details(state: &State, thread: &Thread) -> Value {
+/// Each section's title and its members.
+pub(super) fn details(state: &State, thread: &Thread, shared: &Shared) -> Value {
     let conversation = &thread.conversation;
     let agent = state.world.agents.get(&conversation.agent_id);
-    json!({
-        "metadata": conversation.metadata,
-        "participants": [
-            {"role": "User", "name": thread.user_name(), "record": thread.subscriber},
-            {"role": "Agent", "name": conversation.agent_id, "record": agent.map(|agent| &agent.settings["behavior"])},
-        ],
-        "platformContext": platform_context(thread),
-        "context": thread.context,
-        "record": {
-            "conversationId": conversation.id,
-            "identifier": thread.identifier(),
-            "integrationIdentifier": conversation.integration_identifier,
-            "platform": conversation.platform,
-            "createdAt": thread.created_at,
-            "countedAs": conversation.counted_as,
-        },
-    })
+    let record = json!({
+        "conversationId": conversation.id,
+        "identifier": thread.identifier(),
+        "integrationIdentifier": conversation.integration_identifier,
+        "platform": conversation.platform,
+        "createdAt": thread.created_at,
+        "countedAs": conversation.counted_as,
+    });
+    let sections = [
+        ("Metadata".to_owned(), json!(conversation.metadata)),
+        (format!("User: {}", thread.user_name()), thread.subscriber.clone()),
+        (format!("Agent: {}", conversation.agent_id), json!(agent.map(|agent| &agent.settings["behavior"]))),
+        ("Platform context".to_owned(), platform_context(thread)),
+        ("Context".to_owned(), thread.context.clone()),
+        ("Conversation".to_owned(), record),
+    ];
+    sections.into_iter().map(|(title, record)| json!([title, members(&record, shared)])).collect()
 }

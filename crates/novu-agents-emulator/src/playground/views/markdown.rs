@@ -1,12 +1,13 @@
 //! Markdown as a tree of nodes, from which the page builds elements. HTML in it stays text.
 
+use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Alignment, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::brief::brief;
+use crate::brief::brief;
 use crate::plain_text::plain_text;
-use crate::snapshot::Message;
+use crate::snapshot::{Message, Sender};
 
 /// Deeper markup is left out and its text kept, so that nothing recurses without bound.
 const DEPTH: usize = 24;
@@ -23,8 +24,9 @@ pub(super) fn safe_url(text: &str) -> Option<String> {
 /// The start of a message, without its markup.
 pub(super) fn preview(message: &Message) -> String {
     let start = brief(plain_text(&message.markdown, &message.card));
-    let mut preview = String::new();
-    for event in parse(&start) {
+    let (mut preview, markup) =
+        if message.sender == Sender::User { (start, String::new()) } else { (String::new(), start) };
+    for event in parse(&markup) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 preview += &text
@@ -38,6 +40,32 @@ pub(super) fn preview(message: &Message) -> String {
         ("", Some(file)) => brief(&file.filename),
         (preview, _) => preview.to_owned(),
     }
+}
+
+/// Text as it was typed, in which only a web address means something.
+pub(super) fn plain_nodes(text: &str) -> Vec<Value> {
+    let mut finder = LinkFinder::new();
+    let node = |span: linkify::Span| match span.kind().and_then(|_| safe_url(span.as_str())) {
+        Some(url) => json!({"tag": "link", "url": url, "children": [span.as_str()]}),
+        None => span.as_str().into(),
+    };
+    finder.kinds(&[LinkKind::Url]).spans(text).map(node).collect()
+}
+
+/// Makes links of the bare addresses, outside links and code.
+fn with_links(nodes: Vec<Value>) -> Vec<Value> {
+    let link = |mut node: Value| {
+        if let Value::String(text) = &node {
+            return plain_nodes(text);
+        }
+        if !matches!(node["tag"].as_str(), Some("link" | "image" | "code" | "pre"))
+            && let Value::Array(children) = &mut node["children"]
+        {
+            *children = with_links(std::mem::take(children));
+        }
+        vec![node]
+    };
+    nodes.into_iter().flat_map(link).collect()
 }
 
 /// Each is a string, or `{tag, children}` with what else its tag needs.
@@ -57,7 +85,8 @@ pub(super) fn nodes(text: &str) -> Vec<Value> {
             _ => {}
         }
     }
-    tree.children
+    // A link's definition alone would leave nothing to see.
+    if tree.children.is_empty() { plain_nodes(text.trim()) } else { with_links(tree.children) }
 }
 
 #[derive(Default)]
@@ -105,6 +134,7 @@ impl Tree {
             Tag::Link { dest_url, .. } => return json!({"tag": "link", "url": safe_url(&dest_url)}),
             Tag::Image { dest_url, .. } => return json!({"tag": "image", "url": safe_url(&dest_url)}),
             Tag::List(Some(start)) => return json!({"tag": "ol", "start": start}),
+            Tag::Heading { level, .. } => return json!({"tag": "heading", "level": level as u8}),
             Tag::TableCell => return self.cell(),
             Tag::Table(columns) => {
                 self.columns = columns;
@@ -113,7 +143,6 @@ impl Tree {
             Tag::TableHead => "thead",
             Tag::TableRow => "tr",
             Tag::Paragraph | Tag::HtmlBlock => "p",
-            Tag::Heading { .. } => "h4",
             Tag::BlockQuote(_) => "blockquote",
             Tag::CodeBlock(_) => "pre",
             Tag::List(None) => "ul",

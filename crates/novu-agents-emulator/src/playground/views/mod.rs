@@ -1,16 +1,22 @@
 //! The emulator's state in the shapes that the page draws. `page/types.mjs` names them.
 
-mod brief;
+pub(super) mod answers;
 mod card;
 mod conversation;
+mod entry;
 pub(super) mod history;
 mod markdown;
+mod marks;
 pub(super) mod messages;
-mod secrets;
+pub(super) mod requests;
+pub(super) mod secrets;
+mod tools;
 pub(super) mod traffic;
+pub(super) mod turns;
 
 use serde_json::{Value, json};
 
+use self::turns::Turns;
 use super::update::ViewUpdate;
 use crate::state::{Shared, State};
 use crate::world::Thread;
@@ -34,20 +40,27 @@ pub(super) fn fill(update: &mut ViewUpdate, shared: &Shared) {
     );
     let wanted =
         threads.iter().find(|thread| Some(&thread.conversation.id) == update.request.conversation.as_ref());
-    let Some(thread) = wanted.or(threads.last()) else { return };
-    update.part("conversation", conversation::open(state, thread));
-    messages::list(update, thread);
+    let used = || threads.iter().rfind(|thread| thread.message_count() > 0);
+    let seeded = || threads.iter().find(|thread| thread.conversation.agent_id == shared.seed.agent_id);
+    let Some(thread) = wanted.or_else(used).or_else(seeded).or(threads.first()) else { return };
+    let turns = Turns::of(state, thread);
+    update.part(
+        "conversation",
+        conversation::open(state, thread, is_reachable(state, &thread.conversation.agent_id), shared),
+    );
+    messages::list(update, thread, &marks::marks(&turns));
     match update.request.tab.as_str() {
-        "traffic" => traffic::list(update, shared, state, thread),
-        "details" => update.part("details", conversation::details(state, thread)),
-        tab => history::list(update, thread, tab),
+        "traffic" => entry::list(update, &traffic::entries(&turns, &tools::uses(&turns), shared), shared),
+        "tools" => entry::list(update, &history::with_tools(thread, &tools::uses(&turns), shared), shared),
+        "history" | "signals" => history::list(update, thread, shared),
+        "details" => update.part("details", conversation::details(state, thread, shared)),
+        _ => {}
     }
 }
 
 fn faults(state: &State) -> Value {
-    let waiting = state.playground_faults.queued.iter().filter(|(number, _)| *number >= state.log.count());
-    let queued: Vec<_> = waiting.map(|(_, fault)| fault).collect();
-    json!({"queued": queued, "rate": state.playground_faults.rate, "stalled": state.stalled.len()})
+    let queued = Vec::from_iter(state.faults.queued());
+    json!({"queued": queued, "rate": state.faults.rate(), "stalled": state.stalled.len()})
 }
 
 /// False for an agent that points at a bridge which does not serve it, as the seeded one may.

@@ -1,178 +1,96 @@
-//! Deliveries to the bridge and requests from it, in the order in which they began.
+//! The timeline: each delivery, followed by all that its turn did.
 
 use std::time::SystemTime;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use serde_json::{Value, json};
+use novu_agents_protocol::playground::{Line, Note};
+use serde_json::json;
 
-use super::brief::brief;
-use super::secrets::{hide, hide_in};
-use crate::bridge::{DeliveryRecord, DeliveryStatus};
+use super::entry::{Entry, Tone};
+use super::requests::{Exchange, requests};
+use super::secrets::members;
+use super::tools::ToolUse;
+use super::turns::{Turn, Turns};
 use crate::error::ControlError;
-use crate::json::{LooseJson, iso, without_nulls};
 use crate::playground::handler::{ControlResult, Playground};
-use crate::playground::update::ViewUpdate;
-use crate::request_log::RecordedRequest;
-use crate::state::{self, Shared};
-use crate::trace::{Subject, Trace};
-use crate::world::Thread;
+use crate::state::Shared;
 
-impl Subject {
-    fn of(body: &[u8]) -> Self {
-        let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let events: Vec<_> = body["events"].items().iter().map(|envelope| &envelope["event"]).collect();
-        let members = body.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
-        let members =
-            members.filter(|name| !matches!(*name, "events" | "conversationId" | "integrationIdentifier"));
-        let parts: Vec<_> = events.iter().filter_map(|event| event["type"].as_str()).chain(members).collect();
-        let mut contents = events.iter().copied().chain([&body["reply"], &body["edit"]["content"]]);
-        let conversation_id =
-            body["conversationId"].as_str().or(body["events"][0]["conversationId"].as_str());
-        Self {
-            conversation_id: brief(conversation_id.unwrap_or_default()).to_ascii_lowercase(),
-            has_files: contents.any(|content| !content["files"].items().is_empty()),
-            parts: brief(&parts.join(", ")),
+pub(super) fn entries(turns: &Turns, tools: &[ToolUse], shared: &Shared) -> Vec<Entry> {
+    let timed = |request: &Exchange| (request.arrived(), request.entry());
+    let mut steps =
+        Vec::from_iter(turns.all.iter().map(|turn| Vec::from_iter(turn.requests.iter().map(timed))));
+    let mut groups = Vec::from_iter(turns.loose.iter().map(timed).map(|(at, entry)| (at, vec![entry])));
+    for (position, tool) in tools.iter().enumerate() {
+        match turns.all.binary_search_by_key(&tool.turn, |turn| Some(turn.record.id)) {
+            Ok(turn) => steps[turn].push((tool.at, tool.entry(position, shared))),
+            Err(_) => groups.push((tool.at, vec![tool.entry(position, shared)])),
         }
     }
-}
-
-/// A request, and how it ended.
-pub(in crate::playground) struct Exchange<'a> {
-    pub subject: &'a Subject,
-    number: usize,
-    request: &'a RecordedRequest,
-    bytes: &'a [u8],
-    trace: &'a Trace,
-}
-
-/// JSON where it is that, else text, and null for nothing.
-fn readable(bytes: &[u8]) -> Value {
-    let text = || json!((!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes)));
-    serde_json::from_slice(bytes).unwrap_or_else(|_| text())
-}
-
-impl Exchange<'_> {
-    pub fn body(&self) -> Value {
-        readable(self.bytes)
+    for (turn, mut steps) in turns.all.iter().zip(steps) {
+        let notes = turn.trace.lines.iter().enumerate();
+        steps.extend(
+            notes.filter_map(|(position, line)| note(format!("note-{}-{position}", turn.record.id), line)),
+        );
+        steps.sort_by_key(|(at, _)| *at);
+        let steps = steps.into_iter().map(|(_, entry)| entry);
+        groups.push((turn.added, [delivery(turn)].into_iter().chain(steps).chain(end(turn)).collect()));
     }
-
-    pub fn response(&self) -> Value {
-        self.trace.completion.get().map_or(Value::Null, |completion| readable(completion.response.as_bytes()))
-    }
-
-    fn row(&self) -> Value {
-        let (RecordedRequest { method, path, status, fault, .. }, completion) =
-            (self.request, self.trace.completion.get());
-        let (outcome, tone) = match (status, completion) {
-            (Some(status), _) => (status.to_string(), if *status < 400 { "good" } else { "bad" }),
-            (None, Some(_)) => ("no response".to_owned(), "bad"),
-            (None, None) => ("waiting".to_owned(), "busy"),
-        };
-        let refusal =
-            status.filter(|status| *status >= 400).and_then(|status| refusal(status, &self.response()));
-        let fault = fault
-            .map(|fault| format!("Injected fault: {}.", json!(fault)["type"].as_str().unwrap_or_default()));
-        json!({
-            "direction": "request",
-            "title": format!("{method} {}", path.strip_prefix("/v1/agents").filter(|rest| rest.starts_with('/')).unwrap_or(path)),
-            "summary": self.subject.parts,
-            "outcome": outcome,
-            "tone": tone,
-            "milliseconds": completion.map(|completion| completion.took.as_millis() as u64),
-            "problem": fault.into_iter().chain(refusal).collect::<Vec<_>>().join(" "),
-        })
-    }
+    groups.sort_by_key(|(at, _)| *at);
+    groups.into_iter().flat_map(|(_, entries)| entries).collect()
 }
 
-fn refusal(status: u16, response: &Value) -> Option<String> {
-    // A validation error keeps its reasons apart from its message.
-    let reasons = response["errors"]["general"]["messages"].items().iter().filter_map(Value::as_str);
-    let message = response["message"].as_str().into_iter().chain(reasons).collect::<Vec<_>>().join(". ");
-    match status {
-        401 => Some(format!("{message}. Send the NOVU_SECRET_KEY that `novu-agents dev` printed.")),
-        _ => (!message.is_empty()).then_some(message),
-    }
+fn tone(turn: &Turn) -> Tone {
+    if turn.standing.tone == Tone::Good && turn.has_omissions() { Tone::Warning } else { turn.standing.tone }
 }
 
-/// Oldest first.
-pub(in crate::playground) fn requests(state: &state::State) -> impl DoubleEndedIterator<Item = Exchange<'_>> {
-    state.log.numbered().filter_map(|(number, request, bytes)| {
-        let trace = request.trace.as_deref()?;
-        Some(Exchange {
-            subject: trace.subject.get_or_init(|| Subject::of(bytes)),
-            number,
-            request,
-            bytes,
-            trace,
-        })
-    })
-}
-
-fn delivery_row(record: &DeliveryRecord) -> Value {
-    let status = record.attempts.last().and_then(|attempt| attempt.status).map(|status| status.to_string());
-    let (outcome, tone) = match record.status {
-        DeliveryStatus::Sending => ("sending".to_owned(), "busy"),
-        DeliveryStatus::Acknowledged => (status.unwrap_or("played".to_owned()), "good"),
-        DeliveryStatus::Failed => (status.unwrap_or("failed".to_owned()), "bad"),
+fn delivery(turn: &Turn) -> Entry {
+    let Turn { record, trace, standing, .. } = turn;
+    let remarks = [
+        (trace.first_id != record.id).then(|| "Redelivery".to_owned()),
+        (record.attempts.len() > 1).then(|| format!("{} attempts", record.attempts.len())),
+        (!trace.gist.is_empty()).then(|| trace.gist.clone()),
+    ];
+    let key = format!("delivery-{}", record.id);
+    let entry = Entry {
+        summary: Vec::from_iter(remarks.into_iter().flatten()).join(" · "),
+        problems: Vec::from_iter(standing.problem.clone().filter(|_| standing.ended_at.is_none())),
+        path: Some(format!("traffic/{key}")),
+        ..Entry::new("delivery", key, turn.added, &record.event)
     };
-    let turn = match (&record.outcome, record.repeats) {
-        _ if record.status != DeliveryStatus::Acknowledged => None,
-        (_, Some(_)) => Some("redelivery".to_owned()),
-        (outcome, None) => Some(format!("turn {}", outcome.as_deref().unwrap_or("running"))),
+    entry.ending(&standing.outcome, tone(turn))
+}
+
+/// A delivery that had no turn needs no second row.
+fn end(turn: &Turn) -> Option<Entry> {
+    let has_run = turn.trace.lines.is_empty() || turn.trace.has_started();
+    let (standing, at) = (&turn.standing, turn.standing.ended_at.filter(|_| has_run)?);
+    let entry = Entry::new("agent", format!("end-{}", turn.record.id), at, "End of turn");
+    let entry = Entry { problems: Vec::from_iter(standing.problem.clone()), ..entry };
+    Some(entry.ending(&standing.outcome, tone(turn)).taking(at.duration_since(turn.added).ok()))
+}
+
+fn note(key: String, Line { at, note }: &Line) -> Option<(SystemTime, Entry)> {
+    let titled = |title: &str, problem: &str| Entry {
+        problems: vec![problem.into()],
+        ..Entry::new("agent", key.clone(), *at, title)
     };
-    let attempts = (record.attempts.len() > 1).then(|| format!("{} attempts", record.attempts.len()));
-    let crash = (record.outcome.as_deref() == Some("error"))
-        .then(|| "The turn failed. Your agent's log has the error.".to_owned());
-    json!({
-        "direction": "delivery",
-        "title": record.event,
-        "summary": turn.into_iter().chain(attempts).collect::<Vec<_>>().join(", "),
-        "outcome": outcome,
-        "tone": tone,
-        "milliseconds": record.attempts.iter().map(|attempt| attempt.duration_ms).reduce(u64::saturating_add),
-        "problem": record.failure.as_ref().map(ToString::to_string).or(crash),
-    })
-}
-
-enum Entry<'a> {
-    Delivery(&'a DeliveryRecord),
-    Request(Exchange<'a>),
-}
-
-fn key((_, entry): &(SystemTime, Entry)) -> String {
-    match entry {
-        Entry::Delivery(record) => format!("delivery-{}", record.id),
-        Entry::Request(exchange) => format!("request-{}", exchange.number),
-    }
-}
-
-/// A request that names no known conversation shows in each, or its refusal would show nowhere.
-pub(super) fn list(update: &mut ViewUpdate, shared: &Shared, state: &state::State, thread: &Thread) {
-    let id = &thread.conversation.id;
-    let deliveries = state.dispatcher.log.timed().filter(|(_, record)| record.conversation_id == *id);
-    let requests = requests(state).filter(|request| {
-        request.subject.conversation_id == *id
-            || !state.world.threads.contains_key(&request.subject.conversation_id)
-    });
-    let mut entries: Vec<_> = deliveries.map(|(at, record)| (at, Entry::Delivery(record))).collect();
-    entries.extend(requests.map(|request| (request.trace.arrived, Entry::Request(request))));
-    entries.sort_by_key(|(at, _)| *at);
-    let item = |timed: &(SystemTime, Entry)| {
-        let mut row = match &timed.1 {
-            Entry::Delivery(record) => delivery_row(record),
-            Entry::Request(exchange) => exchange.row(),
-        };
-        (row["at"], row["path"]) = (iso(timed.0).into(), format!("traffic/{}", key(timed)).into());
-        row
-    };
-    let finish = |mut row: Value| {
-        for name in ["title", "summary", "problem"] {
-            row[name] = brief(&hide_in(row[name].as_str().unwrap_or_default(), shared)).into();
+    let entry = match note {
+        Note::Start { attempt: attempt @ 2.., .. } => {
+            Entry::new("agent", key.clone(), *at, format!("Attempt {attempt}"))
         }
-        row
+        Note::Refused { verb, message } => {
+            Entry { summary: "The client sent nothing".into(), ..titled(verb, message) }
+                .ending("refused", Tone::Bad)
+        }
+        Note::Warning { message } => titled("Left out", message).ending("warning", Tone::Warning),
+        Note::Failure { handler, message, traceback } => {
+            let facts = Vec::from_iter(traceback.clone().map(|traceback| ("Traceback", traceback)));
+            Entry { facts, ..titled(handler, message) }.ending("failed", Tone::Bad)
+        }
+        _ => return None,
     };
-    update.list("entries", &entries, key, item, finish);
+    Some((*at, entry))
 }
 
 pub(in crate::playground) async fn detail(
@@ -188,16 +106,12 @@ pub(in crate::playground) async fn detail(
             .map(|record| json!({"Payload": record.payload, "Attempts": record.attempts})),
         Some(("request", number)) => {
             let number = number.parse().ok();
-            requests(&state).rfind(|exchange| Some(exchange.number) == number).map(|exchange| {
-                let RecordedRequest { method, path, idempotency_key, user_agent, fault, .. } = exchange.request;
-                let head = json!({
-                    "method": method, "path": path, "idempotencyKey": idempotency_key, "userAgent": user_agent, "fault": fault,
-                });
-                without_nulls(json!({"Response": exchange.response(), "Body": exchange.body(), "Request": without_nulls(head)}))
-            })
+            requests(&state)
+                .rfind(|exchange| Some(exchange.number) == number)
+                .map(|exchange| exchange.sections())
         }
         _ => None,
     };
     let sections = sections.ok_or_else(|| ControlError::new(404, "the emulator no longer has this entry"))?;
-    Ok(Json(hide(sections, &shared)))
+    Ok(Json(members(&sections, &shared)))
 }

@@ -1,7 +1,7 @@
 //! Text for one line of a list.
 
 /// The start of `text`, with an ellipsis where it was cut.
-pub(super) fn brief(text: &str) -> String {
+pub(crate) fn brief(text: &str) -> String {
     const CHARACTERS: usize = 240;
     text.char_indices()
         .nth(CHARACTERS)
