@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { openPlayground, openWithAgent, startDev } from "./support.mjs";
+import { doubleClick, openPlayground, openWithAgent, startDev } from "./support.mjs";
 
 const NOTE = { name: "note.txt", mimeType: "text/plain", buffer: Buffer.from("Hello") };
 const cardOf = (...controls) => ({
@@ -82,21 +82,20 @@ test("a click delivers exactly what was clicked, and a pick stays", async (t) =>
 test("a double click acts once, and a decided card shows its outcome", async (t) => {
   const novu = await startDev(t);
   const { page, agents, button, say, shows } = await openPlayground(t, novu);
-  const twice = (control) => control.dblclick({ delay: 60 });
   await say("tool");
-  await twice(button("Approve"));
+  await doubleClick(button("Approve"));
   await agents("Refunded.").waitFor();
   await shows(".outcome", "Approved");
   await say("choose");
-  await twice(button("Morning"));
+  await doubleClick(button("Morning"));
   await shows(".outcome", "Answered: Morning");
   assert.ok(await button("Evening").isDisabled());
   await say("stream");
-  await twice(button("Stop"));
+  await doubleClick(button("Stop"));
   await button("Stop").waitFor({ state: "hidden" });
-  await twice(button("Resolve"));
+  await doubleClick(button("Resolve"));
   await shows("#chat-status", "resolved");
-  await twice(button("New conversation"));
+  await doubleClick(button("New conversation"));
   await shows("#chat-status", "active");
   await say("hello");
   await agents("What shall I show you?").waitFor();

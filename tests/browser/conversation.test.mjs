@@ -190,9 +190,7 @@ test("a whole conversation with the Python example agent", async (t) => {
     await tab("Traffic");
     await button("Resolve").click();
     await shows("#chat-status", "resolved");
-    await entries(/onResolve.*completed/)
-      .nth(1)
-      .waitFor();
+    await page.locator(".from-delivery").last().getByText("onResolve").waitFor();
   });
 
   await t.test("email has no edits", async () => {

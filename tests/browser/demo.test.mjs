@@ -67,8 +67,11 @@ test("a narrow window shows one pane at a time, in the chosen theme", async (t) 
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   }
   const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
-  assert.notEqual(await background(), "rgb(255, 255, 255)");
-  await page.getByLabel("Theme").selectOption("Light");
+  const isDark = async () => (await background()) !== "rgb(255, 255, 255)";
+  // Playwright cannot set Firefox's preference.
+  const prefersDark = await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
+  assert.equal(await isDark(), prefersDark);
+  await page.getByLabel("Theme").selectOption(prefersDark ? "Light" : "Dark");
   await page.reload();
-  assert.equal(await background(), "rgb(255, 255, 255)");
+  assert.equal(await isDark(), !prefersDark);
 });

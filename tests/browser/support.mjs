@@ -19,13 +19,14 @@ const onPath = (program) =>
     .map((folder) => join(folder, program))
     .find(existsSync);
 
+const IS_FIREFOX = process.env.BROWSER === "firefox";
 const PATIENCE = Number(process.env.PATIENCE ?? 30_000);
 
 export const KEY = "a-made-up-key-for-browser-tests";
 /** The browser takes this name for 127.0.0.1, and finds no other. */
 export const OTHER_NAME = "elsewhere.test";
 
-const browser = await (process.env.BROWSER === "firefox"
+const browser = await (IS_FIREFOX
   ? firefox.launch({
       channel: "moz-firefox",
       executablePath: onPath("firefox-esr"),
@@ -163,6 +164,21 @@ export async function openWithAgent(t, flags = [], options = {}) {
   const ui = await openPlayground(t, novu, options);
   await ui.shows("#health", "serves helpdesk");
   return { ...ui, novu, port, agent };
+}
+
+/** Firefox's driver counts each click as a first, so there the page is handed the second. */
+export async function doubleClick(control) {
+  if (!IS_FIREFOX) return control.dblclick({ delay: 60 });
+  await control.hover();
+  const { x, y, width, height } = await control.boundingBox();
+  await control.click();
+  await control.page().evaluate(
+    (point) => {
+      const second = new MouseEvent("click", { bubbles: true, cancelable: true, detail: 2 });
+      document.elementFromPoint(...point).dispatchEvent(second);
+    },
+    [x + width / 2, y + height / 2],
+  );
 }
 
 export async function savedBy(page, link) {

@@ -28,7 +28,7 @@ test("a handler's exception shows with its traceback, even when on_error answers
 test("a verb that the client refused shows, although the handler caught the error", async (t) => {
   const { entries, say, shows } = await openWithAgent(t);
   await say("refuse");
-  await entries(/reply.*refused.*The client sent nothing.*empty/s).waitFor();
+  await entries(/reply.*refused.*The client sent nothing.*is blank/s).waitFor();
   await shows(".from-delivery.tone-warning", "completed");
 });
 

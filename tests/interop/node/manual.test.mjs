@@ -25,6 +25,9 @@ const GIVEN = `
   declare const model: import("ai").LanguageModel, tools: import("ai").ToolSet;
   declare const streamText: typeof import("ai").streamText;
   declare const stopWhen: ReturnType<typeof import("ai").isStepCount>;
+  declare const agents: import("novu-agents").Agent[];
+  declare const refundIssued: import("@novu/framework").Workflow;
+  declare const database: { transaction<T>(work: (db: unknown) => Promise<T>): Promise<T> };
   declare const refund: import("@langchain/core/tools").StructuredTool;
 `;
 // The frameworks' own declarations do not all pass. Ours are checked in the package's tests.
