@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use novu_agents::host::{panicked, runtime};
+use novu_agents::Client;
+use novu_agents::host::{block_on, panicked, process_id, runtime};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
+use tokio::time::timeout;
 
 use crate::error::{Result, guarded};
 use crate::lock;
@@ -35,6 +37,8 @@ pub struct Call {
     future: Mutex<Option<BoxFuture<'static, Output>>>,
     pub logs: Logs,
     pub process: u32,
+    /// For a reply, whose I/O the waiting thread does itself.
+    pub sender: Option<Client>,
 }
 
 impl Call {
@@ -53,11 +57,16 @@ impl Call {
             let result = caught.unwrap_or_else(|panic| Err(panicked(panic).into()));
             Box::new(|py| result?.into_py_any(py))
         });
-        Self { future: Mutex::new(Some(future.boxed())), logs: logs.clone(), process: std::process::id() }
+        Self {
+            future: Mutex::new(Some(future.boxed())),
+            logs: logs.clone(),
+            process: process_id(),
+            sender: None,
+        }
     }
 
     pub fn take(&self) -> PyResult<BoxFuture<'static, Output>> {
-        if self.process != std::process::id() {
+        if self.process != process_id() {
             return Err(PyRuntimeError::new_err("Only the process that made this call can wait for it."));
         }
         lock(&self.future).take().ok_or_else(|| PyRuntimeError::new_err("this call has already started"))
@@ -87,13 +96,27 @@ impl Call {
         let runtime = runtime();
         loop {
             let finished = py.detach(|| {
-                let _runtime = runtime.enter();
-                guarded(|| Ok(poll_for(SIGNAL_INTERVAL, &mut future)))
+                guarded(|| match &self.sender {
+                    Some(client) => {
+                        Ok(block_on(client, async { timeout(SIGNAL_INTERVAL, &mut future).await.ok() })?)
+                    }
+                    None => {
+                        let _runtime = runtime.enter();
+                        Ok(poll_for(SIGNAL_INTERVAL, &mut future))
+                    }
+                })
             });
             self.logs.hand_over(py)?;
             match finished? {
                 Some(output) => return output(py),
-                None => py.check_signals()?,
+                None => {
+                    if let Err(error) = py.check_signals() {
+                        drop(future);
+                        // Its connection closes only when its runtime next runs.
+                        py.detach(|| self.sender.as_ref().map(|client| block_on(client, async {})));
+                        return Err(error);
+                    }
+                }
             }
         }
     }

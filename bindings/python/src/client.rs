@@ -48,10 +48,9 @@ impl Client {
         let logs = self.1.open(request.py())?;
         let (agent_id, request) = (from_python::text("agentId", &agent_id)?, from_python::json(request)?);
         let (client, options) = (self.0.clone(), call_options(options));
-        Ok(token::call(
-            logs,
-            async move { Ok(json!(client.send_reply_with(&agent_id, request, options).await?)) },
-        ))
+        Ok(token::reply(logs, self.0.clone(), async move {
+            Ok(json!(client.send_reply_with(&agent_id, request, options).await?))
+        }))
     }
 
     fn turn(&self, conversation: &Bound<'_, PyAny>, options: &Keywords<'_>) -> Result<Turn> {

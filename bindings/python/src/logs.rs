@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use novu_agents::host::{self, Detail, LogBuffer, Record};
+use novu_agents::host::{self, Detail, LogBuffer, Record, process_id};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
@@ -42,7 +42,7 @@ pub struct Logs {
 impl Logs {
     /// For the `novu_agents` logger.
     pub fn new() -> Self {
-        Self { buffer: LogBuffer::default(), process: std::process::id(), log: None }
+        Self { buffer: LogBuffer::default(), process: process_id(), log: None }
     }
 
     /// Runs the core's code as [`guarded`] does, and then logs its records.
@@ -62,7 +62,7 @@ impl Logs {
 
     pub fn hand_over(&self, py: Python<'_>) -> PyResult<()> {
         // A forked child may find the buffer locked, and its records are the parent's.
-        let records = if self.process == std::process::id() { self.buffer.take() } else { Vec::new() };
+        let records = if self.process == process_id() { self.buffer.take() } else { Vec::new() };
         for record in records {
             let target = match &self.log {
                 Some(own) => own.0.bind(py).clone(),

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 
-use novu_agents::host::runtime;
+use novu_agents::host::{process_id, runtime};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use tokio::sync::oneshot;
@@ -23,6 +23,19 @@ struct Shared {
     bell: TcpStream,
 }
 
+impl Shared {
+    fn post(&self, ticket: u64) {
+        let mut finished = lock(&self.finished);
+        finished.push(ticket);
+        // The bell has rung for the tickets that still wait.
+        if finished.len() == 1 {
+            drop(finished);
+            // A full socket wakes its loop anyway, and a closed one has no loop left to wake.
+            _ = (&self.bell).write(&[0]);
+        }
+    }
+}
+
 #[pymethods]
 impl Mailbox {
     /// Takes over `bell`, a `socket.socket` that does not block.
@@ -37,9 +50,7 @@ impl Mailbox {
         let (sender, receiver) = oneshot::channel();
         let task = runtime().spawn(async move {
             _ = sender.send(future.await);
-            lock(&shared.finished).push(ticket);
-            // A full socket wakes its loop anyway, and a closed one has no loop left to wake.
-            _ = (&shared.bell).write(&[0]);
+            shared.post(ticket);
         });
         Ok(Task { handle: task.abort_handle(), output: receiver.into(), call })
     }
@@ -70,7 +81,7 @@ impl Task {
     /// Drops the future, unless it has finished.
     fn cancel(&self, py: Python<'_>) -> PyResult<()> {
         // A forked child must leave its parent's runtime alone.
-        if self.call.get().process == std::process::id() {
+        if self.call.get().process == process_id() {
             self.handle.abort();
         }
         self.call.get().logs.hand_over(py)

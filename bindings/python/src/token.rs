@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use novu_agents::BoxError;
+use novu_agents::{BoxError, Client};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -34,14 +34,23 @@ pub async fn ask() -> Result<String, BoxError> {
 
 /// A call that may end with a `TokenRequest`.
 pub fn call(logs: Logs, future: impl Future<Output = novu_agents::Result<Value>> + Send + 'static) -> Call {
-    let (sender, requests) = mpsc::channel(1);
-    Work { future: REQUESTS.scope(sender, future.boxed()).boxed(), requests, logs }.into_call()
+    Work::new(logs, future.boxed(), None).into_call()
+}
+
+/// `call`, for one of `sender`'s replies.
+pub fn reply(
+    logs: Logs,
+    sender: Client,
+    future: impl Future<Output = novu_agents::Result<Value>> + Send + 'static,
+) -> Call {
+    Work::new(logs, future.boxed(), Some(sender)).into_call()
 }
 
 struct Work {
     future: BoxFuture<'static, novu_agents::Result<Value>>,
     requests: mpsc::Receiver<Answer>,
     logs: Logs,
+    sender: Option<Client>,
 }
 
 #[derive(IntoPyObject)]
@@ -51,14 +60,26 @@ enum Progress {
 }
 
 impl Work {
+    fn new(
+        logs: Logs,
+        future: BoxFuture<'static, novu_agents::Result<Value>>,
+        sender: Option<Client>,
+    ) -> Self {
+        let (asker, requests) = mpsc::channel(1);
+        Self { future: REQUESTS.scope(asker, future).boxed(), requests, logs, sender }
+    }
+
     fn into_call(mut self) -> Call {
-        Call::sharing(&self.logs.clone(), async move {
+        let sender = self.sender.clone();
+        let mut call = Call::sharing(&self.logs.clone(), async move {
             tokio::select! {
                 biased;
                 result = &mut self.future => Ok(Progress::Done(Json(result?))),
                 Some(answer) = self.requests.recv() => Ok(Progress::Paused(TokenRequest(Some((self, answer)).into()))),
             }
-        })
+        });
+        call.sender = sender;
+        call
     }
 }
 

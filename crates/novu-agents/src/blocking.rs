@@ -30,7 +30,7 @@ impl Client {
 
     /// See [`crate::Client::send_reply`].
     pub fn send_reply(&self, agent_id: &str, request: impl Into<Value>) -> Result<Option<SentMessage>> {
-        runtime().block_on(self.0.send_reply(agent_id, request))
+        self.send_reply_with(agent_id, request, CallOptions::new())
     }
 
     /// See [`crate::Client::send_reply_with`].
@@ -40,7 +40,7 @@ impl Client {
         request: impl Into<Value>,
         options: CallOptions,
     ) -> Result<Option<SentMessage>> {
-        runtime().block_on(self.0.send_reply_with(agent_id, request, options))
+        self.0.transport.block_on(self.0.send_reply_with(agent_id, request, options))?
     }
 
     /// See [`crate::Client::turn`]. In place of awaiting a verb, call [`wait`](crate::Pending::wait) on it.

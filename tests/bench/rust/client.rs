@@ -1,10 +1,19 @@
 //! The Rust contenders. They are a program of their own, so that their memory holds none of the harness.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
-use bytes::Bytes;
 use futures_util::future::try_join_all;
-use novu_agents::{Agent, Bridge, Client, Content, Reply, ReplyRequest};
+use novu_agents::{Agent, Bridge, Client, Content, Reply, ReplyRequest, SentMessage};
 use serde_json::Value;
+
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Body<'a> {
+    conversation_id: &'a str,
+    integration_identifier: &'a str,
+    reply: Content,
+}
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -15,13 +24,12 @@ async fn main() -> Result<()> {
     if work == "bridge" {
         return serve_bridge().await;
     }
-    let text = std::env::var("NOVU_BENCH_REQUEST")?;
+    let json: Value = serde_json::from_str(&std::env::var("NOVU_BENCH_REQUEST")?)?;
+    let content: Content = serde_json::from_value(json["reply"].clone())?;
+    let id = |name: &str| json[name].as_str().unwrap_or_default();
+    let (conversation_id, integration_identifier) = (id("conversationId"), id("integrationIdentifier"));
     if library == "novu-agents" {
-        let json: Value = serde_json::from_str(&text)?;
-        let content: Content = serde_json::from_value(json["reply"].clone())?;
-        let id = |name: &str| json[name].as_str().unwrap_or_default();
-        let request =
-            ReplyRequest::new(id("conversationId"), id("integrationIdentifier"), Reply::new(content));
+        let request = ReplyRequest::new(conversation_id, integration_identifier, Reply::new(content));
         let client = Client::new()?;
         return repeat(count, in_flight, async || {
             Ok(client.send_reply("helpdesk", &request).await.map(drop)?)
@@ -30,13 +38,11 @@ async fn main() -> Result<()> {
     }
     let url = reqwest::Url::parse(&format!("{}/v1/agents/helpdesk/reply", std::env::var("NOVU_API_URL")?))?;
     let authorization = format!("ApiKey {}", std::env::var("NOVU_SECRET_KEY")?);
-    let (http, body) = (reqwest::Client::new(), Bytes::from(text));
+    let (http, request) =
+        (reqwest::Client::new(), Body { conversation_id, integration_identifier, reply: content });
     let send = async || {
-        let request = http
-            .post(url.clone())
-            .header("authorization", &authorization)
-            .header("content-type", "application/json");
-        request.body(body.clone()).send().await?.error_for_status()?.bytes().await?;
+        let post = http.post(url.clone()).header("authorization", &authorization).json(&request);
+        post.send().await?.error_for_status()?.json::<HashMap<String, SentMessage>>().await?;
         Ok(())
     };
     repeat(count, in_flight, send).await

@@ -56,9 +56,10 @@ fn program(folder: &Path, language: Language) -> Command {
         Language::Rust => (folder.join("../release/novu-agents-bench-client"), &[]),
         Language::Python => (folder.join("venv/bin/python"), &["client.py"]),
         Language::Node => ("node".into(), &["client.mjs"]),
-        Language::Kotlin => {
-            ("java".into(), &["-cp", "kotlin/target/classes:kotlin/target/dependency/*", "ClientKt"])
-        }
+        Language::Kotlin => (
+            "java".into(),
+            &["-Xmx128m", "-cp", "kotlin/target/classes:kotlin/target/dependency/*", "ClientKt"],
+        ),
         Language::Swift => (
             "swift".into(),
             &["run", "--skip-build", "--configuration=release", "--package-path=swift", "client"],
@@ -136,16 +137,16 @@ impl Stage {
         command
             .args([contender.library, name, &contender.count.to_string(), &in_flight.to_string()])
             .env("NOVU_SECRET_KEY", SECRET_KEY)
-            .env("NOVU_API_URL", if work == Work::Start { &self.secure_url } else { &self.plain_url })
+            .env("NOVU_API_URL", if work.has_tls() { &self.secure_url } else { &self.plain_url })
             .env("NOVU_BENCH_REQUEST", work.request().to_string());
         if contender.library == OURS_ON_SQLITE {
             command.env("NOVU_AGENTS_STORE", new_sqlite_store(folder)?);
         }
-        if work == Work::Start {
+        if work.has_tls() {
             command.env("SSL_CERT_FILE", self.folder.join("roots.pem"));
             // Only Node's own TLS needs this, and it makes Node load its roots at start.
             command.envs(
-                (contender.library == "@novu/api")
+                (contender.language == Language::Node && contender.library != OURS)
                     .then(|| ("NODE_EXTRA_CA_CERTS", self.folder.join("authority.pem"))),
             );
         }

@@ -17,9 +17,9 @@ pub enum Language {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Work {
     /// Replies from a warm process, one after another or this many at a time.
-    Replies { is_card: bool, in_flight: usize },
+    Replies { is_card: bool, in_flight: usize, has_tls: bool },
     /// The same through a blocking call.
-    BlockingReplies { is_card: bool },
+    BlockingReplies { is_card: bool, has_tls: bool },
     /// From a process's start to its first reply, over TLS.
     Start,
     /// A signed delivery, its acknowledgement, and the turn that echoes it.
@@ -54,7 +54,11 @@ pub fn comparisons() -> Vec<Comparison> {
     let rust = [(Rust, OURS, 6000), (Rust, "reqwest", 6000)];
     let apps = [(Kotlin, OURS, 12_800), (Swift, OURS, 3200)];
     for (is_card, content) in [(false, "markdown"), (true, "card")] {
-        add(format!("Python, {content}, blocking"), Work::BlockingReplies { is_card }, &python[..2]);
+        add(
+            format!("Python, {content}, blocking"),
+            Work::BlockingReplies { is_card, has_tls: false },
+            &python[..2],
+        );
         for (language, contenders) in [
             ("Python", &python[..]),
             ("Node", &node),
@@ -65,11 +69,17 @@ pub fn comparisons() -> Vec<Comparison> {
             for in_flight in [1, 64] {
                 add(
                     format!("{language}, {content}, {in_flight} in flight"),
-                    Work::Replies { is_card, in_flight },
+                    Work::Replies { is_card, in_flight, has_tls: false },
                     contenders,
                 );
             }
         }
+    }
+    let blocking = Work::BlockingReplies { is_card: false, has_tls: true };
+    add("Python, markdown over TLS, blocking".into(), blocking, &python[..2]);
+    for (language, contenders) in [("Python", &python[..]), ("Node", &node), ("Rust", &rust)] {
+        let work = Work::Replies { is_card: false, in_flight: 1, has_tls: true };
+        add(format!("{language}, markdown over TLS, 1 in flight"), work, contenders);
     }
     add("Python, start to first reply".into(), Work::Start, &[(Python, OURS, 1), (Python, "novu-py", 1)]);
     add("Node, start to first reply".into(), Work::Start, &[(Node, OURS, 1), (Node, "@novu/api", 1)]);
@@ -98,6 +108,13 @@ impl Work {
         }
     }
 
+    pub fn has_tls(self) -> bool {
+        matches!(
+            self,
+            Self::Start | Self::Replies { has_tls: true, .. } | Self::BlockingReplies { has_tls: true, .. }
+        )
+    }
+
     pub fn request(self) -> Value {
         let element = |number: usize| match number % 3 {
             0 => json!({ "type": "text", "content": format!("Parcel {number} left the depot at noon.") }),
@@ -109,7 +126,7 @@ impl Work {
             }
         };
         let reply = match self {
-            Self::Replies { is_card: true, .. } | Self::BlockingReplies { is_card: true } => {
+            Self::Replies { is_card: true, .. } | Self::BlockingReplies { is_card: true, .. } => {
                 json!({ "card": { "type": "card", "title": "Your parcels", "children": Value::from_iter((0..30).map(element)) } })
             }
             _ => {

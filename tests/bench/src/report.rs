@@ -58,7 +58,9 @@ pub fn change_row(title: &str, contender: &Contender, before: &[Sample], after: 
 
 /// Median CPU time for one call at a time, and for a turn, on one linear scale.
 pub fn chart(results: &Results) -> String {
-    let is_charted = |work| matches!(work, Work::Replies { is_card: false, in_flight: 1 } | Work::EchoTurns);
+    let is_charted = |work| {
+        matches!(work, Work::Replies { is_card: false, in_flight: 1, has_tls: false } | Work::EchoTurns)
+    };
     let charted = || results.iter().filter(|(comparison, _)| is_charted(comparison.work));
     let median = |samples: &Vec<Sample>| spread(samples, |sample| sample.cpu_micros)[1];
     let longest = charted().flat_map(|(_, samples)| samples).map(median).fold(1.0, f64::max);

@@ -76,6 +76,7 @@ impl Listener for Secure {
     async fn accept(&mut self) -> (Self::Io, SocketAddr) {
         loop {
             let (stream, address) = Listener::accept(&mut self.0).await;
+            drop(stream.set_nodelay(true));
             if let Ok(stream) = self.1.accept(stream).await {
                 return (stream, address);
             }

@@ -1,5 +1,3 @@
-import Foundation
-
 /// Any JSON value. Write one as a literal, or decode one with `JSONDecoder`.
 public enum JSONValue: Hashable, Sendable {
     /// `null`
@@ -84,21 +82,5 @@ extension JSONValue: Codable {
         case .array(let value): try container.encode(value)
         case .object(let value): try container.encode(value)
         }
-    }
-}
-
-// JSON crosses to and from Rust as text.
-extension JSONValue {
-    init(text: String) throws {
-        self = try JSONDecoder().decode(Self.self, from: Data(text.utf8))
-    }
-
-    /// UniFFI's converters cannot throw. A value that passed a `Walk` encodes; any other becomes an
-    /// empty text, which Rust refuses.
-    var text: String {
-        let encoder = JSONEncoder()
-        // Equal values must give equal bytes, or Novu would refuse a repeated idempotency key.
-        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-        return String(decoding: (try? encoder.encode(self)) ?? Data(), as: UTF8.self)
     }
 }

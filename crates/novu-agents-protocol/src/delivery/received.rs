@@ -12,7 +12,7 @@ use crate::{lenient, playground};
 /// A delivery, and what its body showed beside its members.
 pub struct Received {
     /// The delivery, without the data of the inline files in its history.
-    pub payload: BridgePayload,
+    pub payload: Box<BridgePayload>,
     /// The server that sent it.
     pub generation: Generation,
     /// How much of the body that data was.
@@ -54,13 +54,13 @@ fn is_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Err
     IgnoredAny::deserialize(deserializer).map(|_| true)
 }
 
-fn read_directly(body: &str) -> Option<(BridgePayload, Marks)> {
+fn read_directly(body: &str) -> Option<(Box<BridgePayload>, Marks)> {
     // Serde would also take an array for a struct.
     let object = Some(body).filter(|body| body.starts_with('{'))?;
     Some((lenient::directly(object)?, serde_json::from_str(object).ok()?))
 }
 
-fn read_leniently(body: &str) -> Result<(BridgePayload, Marks), String> {
+fn read_leniently(body: &str) -> Result<(Box<BridgePayload>, Marks), String> {
     let json = parse_object(body)?;
     let marks = Marks::deserialize(&json).unwrap_or_default();
     Ok((serde_json::from_value(json).map_err(|error| format!("is not an event: {error}"))?, marks))

@@ -3,6 +3,7 @@
 use std::future::pending;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use futures_util::FutureExt;
@@ -228,8 +229,10 @@ impl Running {
         }
         let applied = outbox.take_applied();
         memory.approvals.record(&payload, &applied);
-        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        memory.changes.record(attempt.turn_number, &payload, &applied, &now);
+        if self.lease.may_be_followed.load(Ordering::Relaxed) {
+            let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+            memory.changes.record(attempt.turn_number, &payload, &applied, &now);
+        }
         match result {
             Ok(result) => {
                 failed.extend(attempt.gives_up.then(|| (last.id, GIVEN_UP.into())));

@@ -151,7 +151,7 @@ impl Setup {
             agent: agent.clone(),
             event,
             key: Uuid::new_v5(&Uuid::NAMESPACE_OID, identity.as_bytes()),
-            payload: Box::new(payload),
+            payload,
             generation,
             held_bytes,
             had_inline_files: inline_bytes > 0,

@@ -136,3 +136,8 @@ pub fn chat_credentials(client: &Client, mut arguments: Value) -> Result<Value> 
     };
     Ok(json!(client.chat_credentials(text("agentId")?, text("subscriberId")?, context)?))
 }
+
+/// Drives one of `client`'s replies on this thread. A reply that has begun here must go on here.
+pub fn block_on<T>(client: &Client, call: impl Future<Output = T>) -> Result<T> {
+    client.transport.block_on(call)
+}

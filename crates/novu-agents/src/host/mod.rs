@@ -27,8 +27,9 @@ pub use novu_agents_protocol::limits;
 pub use novu_agents_protocol::rules::{Path, parse_json, too_deep, too_large};
 
 pub use crate::log::Log;
+pub use crate::per_process::process_id;
 pub use crate::runtime::runtime;
-pub use client::{call_options, chat_credentials, duration, list, manage, read_skill};
+pub use client::{block_on, call_options, chat_credentials, duration, list, manage, read_skill};
 pub use failure::{Failure, Thrown, error_json, panicked};
 pub use invocation::{AgentOutline, Invocation, RemoteRunner, Returned, agent};
 pub use link::{Link, Opened, Step};

@@ -1,5 +1,6 @@
 //! The right to run a conversation's turn.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use tokio::time::{Instant, sleep_until};
@@ -14,16 +15,19 @@ pub(crate) struct Lease {
     pub token: Uuid,
     /// Cancelled when a newer message should interrupt the turn.
     pub overtaken: CancellationToken,
+    /// False while it is known that no delivery waits behind the turn. A database cannot tell.
+    pub may_be_followed: AtomicBool,
     lost: CancellationToken,
     /// By this process's clock, and before the database's expiry. In memory there is none.
     held_until: Mutex<Option<Instant>>,
 }
 
 impl Lease {
-    pub(super) fn new(conversation_id: String, held_until: Option<Instant>) -> Arc<Self> {
+    pub(super) fn new(conversation_id: String, token: Uuid, held_until: Option<Instant>) -> Arc<Self> {
         Arc::new(Self {
             conversation_id,
-            token: Uuid::new_v4(),
+            token,
+            may_be_followed: AtomicBool::new(held_until.is_some()),
             overtaken: CancellationToken::new(),
             lost: CancellationToken::new(),
             held_until: held_until.into(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -31,6 +32,7 @@ struct State {
     /// The conversations in which no turn runs, by when one may.
     ready: BTreeSet<(Rank, String)>,
     last_rank: u64,
+    last_token: u128,
     /// Of all the conversations' bodies.
     waiting: Size,
     recent: Recent,
@@ -76,6 +78,7 @@ impl InMemory {
             conversations: HashMap::new(),
             ready: BTreeSet::new(),
             last_rank: 0,
+            last_token: 0,
             waiting: Size::default(),
             recent: Recent::default(),
             approvals: LruCache::sparse(CONVERSATIONS),
@@ -109,8 +112,11 @@ impl State {
             Conversation { memory: Memory { approvals, ..Memory::default() }, ..Conversation::default() }
         });
         let had_room = conversation.lane.add(&new, now);
-        if let Some(lease) = conversation.lease.as_ref().filter(|_| conversation.lane.is_overtaken()) {
-            lease.overtaken.cancel();
+        if let Some(lease) = &conversation.lease {
+            lease.may_be_followed.store(true, Ordering::Relaxed);
+            if conversation.lane.is_overtaken() {
+                lease.overtaken.cancel();
+            }
         }
         if had_room {
             conversation.bodies.insert(id, Some(new.signed));
@@ -143,9 +149,11 @@ impl State {
 
     fn claim(&mut self, id: String) -> Claim {
         let conversation = self.conversations.get_mut(&id).expect("a ready conversation exists");
-        let lease = Lease::new(id, None);
+        self.last_token += 1;
+        let lease = Lease::new(id, Uuid::from_u128(self.last_token), None);
         (conversation.lease, conversation.rank) = (Some(lease.clone()), None);
         let attempt = conversation.lane.claim(lease.token, u64::MAX);
+        lease.may_be_followed.store(conversation.bodies.len() > attempt.places.len(), Ordering::Relaxed);
         let memory = std::mem::take(&mut conversation.memory);
         let bodies = attempt.places.iter().map(|place| match attempt.may_be_interrupted {
             true => conversation.bodies.get(&place.id).cloned().flatten(),

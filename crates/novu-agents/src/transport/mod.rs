@@ -2,6 +2,7 @@
 
 mod attempt;
 mod call_options;
+mod caller;
 mod download;
 mod environment;
 mod failure;
@@ -125,6 +126,12 @@ impl Transport {
             environment: Default::default(),
             conversations_need_token: AtomicBool::new(false),
         }
+    }
+
+    /// Runs a call on this thread, with connections of its own. The call must leave no task behind.
+    #[cfg_attr(not(feature = "blocking"), expect(dead_code, reason = "only a blocking client calls it"))]
+    pub fn block_on<T>(&self, call: impl Future<Output = T>) -> Result<T> {
+        self.pool.block_on(call)
     }
 
     /// For a request that is not to Novu. It has no credential, and follows no redirect.

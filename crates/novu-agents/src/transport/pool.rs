@@ -1,11 +1,12 @@
 //! The connections of a client, which a forked child must not share with its parent.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use super::caller::CallerRuntime;
 use crate::options::from_environment;
 use crate::per_process::PerProcess;
 use crate::sync::lock;
@@ -37,6 +38,8 @@ pub(super) struct Pool {
 struct Shared {
     in_flight: Semaphore,
     current: Mutex<Connections>,
+    /// A connection works only while the runtime that opened it runs, so blocking calls have their own.
+    blocking: OnceLock<(CallerRuntime, Mutex<Connections>)>,
 }
 
 /// Dropping reqwest's client closes its idle connections, so that is how they are replaced.
@@ -51,6 +54,7 @@ struct Connections {
 pub(super) struct Slot<'a> {
     pub client: reqwest::Client,
     generation: u64,
+    connections: &'a Mutex<Connections>,
     _permit: SemaphorePermit<'a>,
 }
 
@@ -73,6 +77,18 @@ impl Pool {
         self.shared.get_or_make(|| Shared::new(self.config.build()))
     }
 
+    pub fn block_on<T>(&self, call: impl Future<Output = T>) -> Result<T> {
+        let blocking = &self.shared().blocking;
+        let (runtime, _) = match blocking.get() {
+            Some(made) => made,
+            None => {
+                let runtime = CallerRuntime::new()?;
+                blocking.get_or_init(|| (runtime, Connections::new(self.config.build()).into()))
+            }
+        };
+        Ok(runtime.block_on(call))
+    }
+
     /// For a download or a socket, which must not keep a request to Novu waiting.
     pub fn client(&self) -> Result<reqwest::Client> {
         lock(&self.shared().current).client.clone()
@@ -80,19 +96,26 @@ impl Pool {
 
     /// Waits for a slot. A request that cannot be resent is not risked on a connection that has been idle.
     pub async fn slot(&self, can_be_resent: bool) -> Result<Slot<'_>> {
-        let Shared { in_flight, current } = self.shared();
+        let Shared { in_flight, current, blocking } = self.shared();
+        let blocking = blocking.get().filter(|(runtime, _)| runtime.is_current());
+        let connections = blocking.map_or(current, |(_, own)| own);
         let permit = in_flight.acquire().await.expect("it is never closed");
-        let (mut current, now) = (lock(current), SystemTime::now());
+        let (mut current, now) = (lock(connections), SystemTime::now());
         if !can_be_resent && now.duration_since(current.last_used).is_ok_and(|idle| idle > TRUSTED_IDLE) {
             self.replace(&mut current);
         }
         current.last_used = now;
-        Ok(Slot { client: current.client.clone()?, generation: current.generation, _permit: permit })
+        Ok(Slot {
+            client: current.client.clone()?,
+            generation: current.generation,
+            connections,
+            _permit: permit,
+        })
     }
 
     /// A connection broke or stalled. Those that were idle beside it are likely to be dead too.
     pub fn distrust(&self, slot: &Slot) {
-        let mut current = lock(&self.shared().current);
+        let mut current = lock(slot.connections);
         if current.generation == slot.generation {
             self.replace(&mut current);
         }
@@ -106,8 +129,14 @@ impl Pool {
 
 impl Shared {
     fn new(client: Result<reqwest::Client>) -> Self {
-        let current = Connections { client, generation: 0, last_used: SystemTime::now() };
-        Self { in_flight: Semaphore::new(REQUESTS_IN_FLIGHT), current: current.into() }
+        let current = Connections::new(client).into();
+        Self { in_flight: Semaphore::new(REQUESTS_IN_FLIGHT), current, blocking: OnceLock::new() }
+    }
+}
+
+impl Connections {
+    fn new(client: Result<reqwest::Client>) -> Self {
+        Self { client, generation: 0, last_used: SystemTime::now() }
     }
 }
 

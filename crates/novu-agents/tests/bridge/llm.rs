@@ -10,7 +10,7 @@ use crate::rig::{Notes, agent, changed, entry, message, with};
 
 fn contents(payload: Value, history: Value) -> Vec<String> {
     let payload =
-        Received::parse(&changed(payload, json!({ "history": history })).to_string()).unwrap().payload;
+        *Received::parse(&changed(payload, json!({ "history": history })).to_string()).unwrap().payload;
     payload.llm_messages().into_iter().map(|said| format!("{}: {}", said.role, said.content)).collect()
 }
 

@@ -43,7 +43,7 @@ impl Round<'_> {
             self.read_lane(id.clone(), &row[1]);
             self.changed.entry(id.clone()).or_default();
             if let Some(lane) = self.lanes.get_mut(&id).filter(|lane| lane.first().is_some()) {
-                let lease = Lease::new(id, Some(self.held_until));
+                let lease = Lease::new(id, uuid::Uuid::new_v4(), Some(self.held_until));
                 let attempt = lane.claim(lease.token, expiry);
                 held_bytes += attempt.last().held_bytes;
                 let (bodies, steps) = Default::default();

@@ -24,6 +24,7 @@ pub(crate) use route::Route;
 pub(crate) use state::Ended;
 
 use crate::log::Log;
+use crate::per_process::process_id;
 use crate::playground::Playground;
 use crate::sync::lock;
 use crate::turn::journal::Journal;
@@ -82,7 +83,7 @@ impl Outbox {
             cut_off: CancellationToken::new(),
             cancel_reason: OnceLock::new(),
             runtime: Handle::current(),
-            process: std::process::id(),
+            process: process_id(),
         })
     }
 
@@ -100,7 +101,8 @@ impl Outbox {
 
     /// Starts a task of this turn's.
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> JoinHandle<()> {
-        self.runtime.spawn(self.log.scope(task.instrument(self.span.clone())))
+        // Boxed first, since each wrapper would copy its kilobytes again.
+        self.runtime.spawn(self.log.scope(Box::pin(task).instrument(self.span.clone())))
     }
 
     /// Changes the state, and starts to send if that has made anything due.
@@ -137,7 +139,7 @@ impl Outbox {
 
     /// A forked child has none of the threads that send a turn, and may find its locks held.
     pub fn check_process(&self) -> Result<()> {
-        if self.process == std::process::id() {
+        if self.process == process_id() {
             return Ok(());
         }
         let message =

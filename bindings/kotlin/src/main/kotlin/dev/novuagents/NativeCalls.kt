@@ -8,6 +8,7 @@ import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.ensureActive
 import kotlinx.coroutines.withContext
+import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
 import kotlin.coroutines.ContinuationInterceptor
 import kotlin.coroutines.CoroutineContext
@@ -60,4 +61,8 @@ internal fun JsonElement.toNative(): NativeRequest = NativeRequest.Json(toChecke
 
 internal fun String.checked(root: String = "$"): String = also { Walk(root).visit(it) }
 
-internal fun JsonElement.toCheckedText(root: String = "$"): String = also { Walk(root).visit(it) }.toString()
+internal fun JsonElement.toCheckedText(root: String = "$"): String {
+    Walk(root).visit(this)
+    // toString would build a string for each level.
+    return Json.encodeToString(JsonElement.serializer(), this)
+}
