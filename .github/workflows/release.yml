@@ -35,7 +35,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target ${{ matrix.target }}
-      - run: cargo xtask package libraries --require-all --target ${{ matrix.target }}
+      - run: cargo xtask package libraries --free-threaded --require-all --target ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:
           name: libraries-${{ matrix.target }}
@@ -62,40 +62,58 @@ jobs:
             target/dist/release/
             !target/dist/release/libraries/
 
-  # Runs each wheel and addon on its own platform.
-  demo:
+  # Runs the tests of the release check on each real platform.
+  hosts:
+    needs: packages
+    strategy:
+      fail-fast: false
+      matrix:
+        platform:
+          - { runner: ubuntu-24.04, addon: linux-x64 }
+          - { runner: ubuntu-24.04-arm, addon: linux-arm64 }
+          - { runner: macos-15-intel, addon: darwin-x64 }
+          - { runner: macos-15, addon: darwin-arm64 }
+          - { runner: windows-2025, addon: win32-x64 }
+        versions:
+          - { python: "3.10", node: 20 }
+          - { python: "3.14", node: 22 }
+          - { python: "3.14t", node: 24 }
+    runs-on: ${{ matrix.platform.runner }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: packages-main
+          path: packages/
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.versions.python }}
+      - uses: actions/setup-node@v4
+        with:
+          node-version: ${{ matrix.versions.node }}
+      - run: sh .github/test-packages.sh packages ${{ matrix.platform.addon }}
+
+  alpine:
     needs: packages
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-24.04, addon: linux-x64 }
-          - { runner: ubuntu-24.04-arm, addon: linux-arm64 }
-          - { runner: ubuntu-24.04, addon: linux-x64-musl, image: "node:20-alpine" }
-          - { runner: ubuntu-24.04-arm, addon: linux-arm64-musl, image: "node:20-alpine" }
-          - { runner: macos-15-intel, addon: darwin-x64 }
-          - { runner: macos-15, addon: darwin-arm64 }
-          - { runner: windows-2025, addon: win32-x64 }
+          - { runner: ubuntu-24.04, addon: linux-x64-musl }
+          - { runner: ubuntu-24.04-arm, addon: linux-arm64-musl }
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 15
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-        with:
-          sparse-checkout: .github
       - uses: actions/download-artifact@v4
         with:
           name: packages-main
           path: packages/
-      - if: ${{ !matrix.image }}
-        uses: actions/setup-python@v5
-        with:
-          python-version: "3.10"
-      - if: ${{ !matrix.image }}
-        run: sh .github/run-demos.sh packages ${{ matrix.addon }}
-      - if: ${{ matrix.image }}
-        run: >-
-          docker run --rm --volume "$PWD:/checkout" --workdir /checkout ${{ matrix.image }}
-          sh -c 'apk add python3 py3-pip && sh .github/run-demos.sh packages ${{ matrix.addon }}'
+      - run: >-
+          docker run --rm --volume "$PWD:/checkout" --workdir /checkout node:20-alpine
+          sh -c 'apk add python3 openssl && python3 -m venv /env && . /env/bin/activate &&
+          sh .github/test-packages.sh packages ${{ matrix.addon }}'
 
   xcframework:
     runs-on: macos-15
@@ -140,7 +158,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: [demo, xcframework, aar]
+    needs: [hosts, alpine, xcframework, aar]
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:

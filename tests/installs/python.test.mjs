@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { ARCH, emptyProject, forgetOurCrates, GIT_URL, packaged, ROOT } from "./support.mjs";
 
 const SOURCES = {
-  "the wheel": () => packaged("wheels", new RegExp(`-(many)?linux_.*${ARCH}.whl$`)),
+  "the wheel": () => packaged("wheels", new RegExp(`-abi3-(many)?linux_.*${ARCH}.whl$`)),
   "the sdist": () => packaged("sdist", /\.tar\.gz$/),
   "a git URL": () => `git+${GIT_URL}#subdirectory=bindings/python`,
 };

@@ -6,7 +6,7 @@ import { inspect } from "node:util";
 import { agent, cardSchema, remoteRunner } from "novu-agents";
 import { TestKit } from "novu-agents/testing";
 import { listen } from "./support/bridge.mjs";
-import { failure, gate, located, node, setUp } from "./support/fixtures.mjs";
+import { failure, gate, located, node, setUp, WITH_TOOLS } from "./support/fixtures.mjs";
 
 const { novu, client } = await setUp();
 const REFUND = { type: "TOOL_CALL_CHUNK", toolCallId: "c1", toolCallName: "refund", delta: '{"order":88}' };
@@ -256,7 +256,7 @@ test("cardSchema describes a card", () => {
   assert(properties.children.items);
 });
 
-test("importing the package loads no framework, although they are installed", async () => {
+test("importing the package loads no framework, although they are installed", WITH_TOOLS, async () => {
   const code = `
     for (const entry of ["", "/testing", "/ai-sdk"]) require("novu-agents" + entry);
     const hasLoaded = () => Object.keys(require.cache).some((path) => path.includes("node_modules"));

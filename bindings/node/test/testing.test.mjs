@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { agent } from "novu-agents";
 import { TestKit } from "novu-agents/testing";
 import { recordingLogger } from "./support/bridge.mjs";
-import { PACKAGE, temporaryFolder, typeCheck } from "./support/fixtures.mjs";
+import { PACKAGE, temporaryFolder, typeCheck, WITH_TOOLS } from "./support/fixtures.mjs";
 
 const texts = (messages) => messages.map((message) => message.markdown);
 
@@ -18,7 +18,7 @@ async function kitOf(t, handlers, options) {
   return kit;
 }
 
-test("handlers as Novu's guide writes them run", async (t) => {
+test("handlers as Novu's guide writes them run", WITH_TOOLS, async (t) => {
   const folder = temporaryFolder();
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(PACKAGE, join(folder, "node_modules/novu-agents"), "junction");

@@ -65,7 +65,7 @@ fn ending_in<'a>(files: &'a [PathBuf], end: &str) -> Result<&'a Path> {
 }
 
 fn python(shell: &Shell, wheels: &[PathBuf]) -> Result<()> {
-    let wheel = ending_in(wheels, &format!("{}.whl", Platform::host()?.wheel))?;
+    let wheel = ending_in(wheels, &format!("-abi3-{}.whl", Platform::host()?.wheel))?;
     shell.copy_file(source("python/client.py"), ".")?;
     shell.copy_file(source("python/worker.py"), ".")?;
     for example in ["support_agent.py", "serve_celery.py", "serve_flask.py"] {

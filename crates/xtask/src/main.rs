@@ -6,6 +6,7 @@ mod generate;
 mod installs;
 mod package;
 mod reference;
+mod release_check;
 mod spec;
 mod spec_diff;
 mod suites;
@@ -34,6 +35,11 @@ enum Task {
         selection: suites::Selection,
         #[command(flatten)]
         installs: installs::Options,
+        #[command(flatten)]
+        release: release_check::Options,
+        /// With --installs or --release-check: take what `cargo xtask package` made, and make no package
+        #[arg(long, requires = "of_packages")]
+        packaged: bool,
     },
     /// Run every language's format, lint and type checks
     Lint(suites::Selection),
@@ -69,7 +75,12 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run("measure", &options),
         Task::Soak(options) => bench::run("soak", &options),
         Task::Package(options) => package::run(&options),
-        Task::Test { installs, .. } if installs.installs.is_some() => installs::run(&installs),
+        Task::Test { installs: installs::Options { installs: Some(names) }, packaged, .. } => {
+            installs::run(&names, packaged)
+        }
+        Task::Test { release: release_check::Options { release_check: Some(names) }, packaged, .. } => {
+            release_check::run(&names, packaged)
+        }
         Task::Test { selection, .. } => suites::run(&selection, |suite| suite.test),
         Task::Lint(selection) => suites::run(&selection, |suite| suite.lint),
     }

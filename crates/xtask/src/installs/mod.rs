@@ -19,26 +19,22 @@ const LANGUAGES: [(&str, &[&str]); 5] = [
 #[group(id = "Installs")]
 pub struct Options {
     /// Instead, install each package in an empty folder and send a reply. Git URLs see only what is committed
-    #[arg(long, num_args = 0.., value_name = "LANGUAGE", conflicts_with = "suites")]
+    #[arg(long, num_args = 0.., value_name = "LANGUAGE", conflicts_with = "suites", group = "of_packages")]
     #[arg(value_parser = LANGUAGES.map(|(name, _)| name))]
     pub installs: Option<Vec<String>>,
-    /// Install what `cargo xtask package` made, in place of new debug packages
-    #[arg(long, requires = "installs")]
-    packaged: bool,
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let names = options.installs.as_deref().unwrap_or_default();
+pub fn run(names: &[String], is_packaged: bool) -> Result<()> {
     let is_selected =
         |(language, _): &(&str, _)| names.is_empty() || names.iter().any(|name| name == language);
     let (languages, packages): (Vec<_>, Vec<_>) = LANGUAGES.into_iter().filter(is_selected).unzip();
     let packaging = package::Options {
         packages: packages.concat().into_iter().map(String::from).collect(),
-        debug: !options.packaged,
+        debug: !is_packaged,
         require_all: true,
         ..package::Options::default()
     };
-    if !options.packaged {
+    if !is_packaged {
         package::run(&packaging)?;
     }
 

@@ -12,7 +12,7 @@ mod swift;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use job::Job;
 use platform::PLATFORMS;
@@ -54,6 +54,9 @@ pub struct Options {
     /// Pack this machine's debug libraries, and check no limit
     #[arg(long, conflicts_with_all = ["targets", "toolchain"])]
     pub debug: bool,
+    /// Also build for free-threaded Python, which needs a wheel of its own
+    #[arg(long, conflicts_with_all = ["debug", "prebuilt"])]
+    pub free_threaded: bool,
     /// The `bin` folder of another Rust, for the release builds
     #[arg(long, value_name = "FOLDER")]
     pub toolchain: Option<PathBuf>,
@@ -89,6 +92,14 @@ pub fn run(options: &Options) -> Result<()> {
     println!("{summary}\nThey are in {}", options.output().display());
     ensure!(is_green, "not every package was made");
     Ok(())
+}
+
+/// Builds the command alone, as the libraries of `target` are built, and returns its path.
+pub fn build_command(target: &str) -> Result<PathBuf> {
+    let (options, built) = (Options::default(), native::Built::default());
+    let platform =
+        PLATFORMS.into_iter().find(|platform| platform.target == target).context("no such platform")?;
+    native::build_command(&Job::new(&options, "command", &built)?, platform)
 }
 
 fn is_installed(tool: &str) -> bool {

@@ -15,9 +15,11 @@ pub const LIBRARIES: Package =
     Package { name: "libraries", tools: &[], build: |job| platforms(job).map(drop) };
 
 pub const PYTHON: &str = "novu_agents_python";
+pub const FREE_THREADED: &str = "novu_agents_python_free_threaded";
 pub const NODE: &str = "novu_agents_node";
 pub const UNIFFI: &str = "novu_agents_uniffi";
 
+const MINGW: &str = "x86_64-w64-mingw32-gcc";
 const ZIG: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.17.1"];
 /// What Rust's standard library calls.
 const UNWINDER: &str = "Backtrace DeleteException FindEnclosingFunction GetCFA GetDataRelBase GetIP GetIPInfo \
@@ -77,7 +79,11 @@ pub fn has_tools(job: &Job, platform: Platform) -> Result<bool> {
         job.skip(format!("{target} needs `rustup target add {target}`"));
         return Ok(false);
     }
-    let tools = if target.contains("-linux-") { &["python3", "readelf"][..] } else { &[] };
+    let tools = match target {
+        _ if platform.has_mingw() => &[MINGW, "nasm"][..],
+        _ if target.contains("-linux-") => &["python3", "readelf"],
+        _ => &[],
+    };
     if let Some(tool) = tools.iter().find(|tool| !is_installed(tool)) {
         job.skip(format!("{target} needs `{tool}`"));
         return Ok(false);
@@ -89,17 +95,36 @@ fn build(job: &Job, platform: Platform) -> Result<()> {
     let built = if job.options.debug {
         build_for_host(job)?
     } else {
-        // In one command, so that the three share one compile of their dependencies.
-        let packages = [PYTHON, NODE, UNIFFI].map(|name| format!("--package={}", name.replace('_', "-")));
-        portable_build(job, platform)?.arg("--release").args(packages).run()?;
-        target_folder().join(platform.target).join("release")
+        release_build(job, platform)?.run()?;
+        release_folder(platform)
     };
     let files = [PYTHON, NODE, UNIFFI].map(|name| platform.library_file(name));
     if platform.has_glibc() && !job.options.debug {
         files.iter().try_for_each(|file| elf::check(&job.shell, &built.join(file)))?;
     }
     let folder = job.empty(folder(job, platform))?;
-    files.iter().try_for_each(|file| job.copy(built.join(file), &folder.join(file), &[]))
+    files.iter().try_for_each(|file| job.copy(built.join(file), &folder.join(file), &[]))?;
+    if job.options.free_threaded {
+        // It has no stable ABI. PyO3 takes the version's word for it, and needs no such interpreter.
+        release_build(job, platform)?.env("PYO3_CROSS_PYTHON_VERSION", "3.14t").run()?;
+        job.copy(built.join(platform.library_file(PYTHON)), &library(job, platform, FREE_THREADED), &[])?;
+    }
+    Ok(())
+}
+
+/// One command for the three libraries, so that they share one compile of their dependencies.
+fn release_build<'a>(job: &'a Job, platform: Platform) -> Result<Cmd<'a>> {
+    let packages = [PYTHON, NODE, UNIFFI].map(|name| format!("--package={}", name.replace('_', "-")));
+    Ok(portable_build(job, platform)?.arg("--release").args(packages))
+}
+
+fn release_folder(platform: Platform) -> PathBuf {
+    target_folder().join(platform.target).join("release")
+}
+
+pub fn build_command(job: &Job, platform: Platform) -> Result<PathBuf> {
+    release_build(job, platform)?.arg("--package=novu-agents-cli").run()?;
+    Ok(release_folder(platform).join("novu-agents"))
 }
 
 /// A `cargo build` whose libraries need nothing that the platform's oldest system lacks.
@@ -114,6 +139,8 @@ pub fn portable_build<'a>(job: &'a Job, platform: Platform) -> Result<Cmd<'a>> {
     } else if platform.has_musl() {
         // A library has to share its host's C library.
         cargo.args(["zigbuild", "--target", target]).env(flags, "-Ctarget-feature=-crt-static")
+    } else if platform.has_mingw() {
+        cargo.args(["build", "--target", target]).env("LIBNODE_PATH", empty_libnode(job)?)
     } else if platform.is_windows() {
         // Otherwise users would need the Visual C++ redistributable.
         cargo.args(["build", "--target", target]).env(flags, "-Ctarget-feature=+crt-static")
@@ -141,6 +168,13 @@ fn system_unwinder(job: &Job, tools: &Path, target: &str) -> Result<PathBuf> {
     .args([&library, &source])
     .run()?;
     Ok(library)
+}
+
+/// With MinGW, napi-rs wants a library to link against, although the addon finds Node's functions at run time.
+fn empty_libnode(job: &Job) -> Result<PathBuf> {
+    let folder = job.shell.create_dir(target_folder().join("packaging/libnode"))?;
+    cmd!(job.shell, "{MINGW} -shared -x c - -o {folder}/libnode.dll").stdin("void unused(void) {}").run()?;
+    Ok(folder)
 }
 
 /// Cargo or rustc, from `--toolchain` if that is given.

@@ -18,7 +18,7 @@ pub struct Platform {
     pub jna: Option<&'static str>,
 }
 
-pub const PLATFORMS: [Platform; 7] = [
+pub const PLATFORMS: [Platform; 8] = [
     row("x86_64-unknown-linux-gnu", "manylinux_2_28_x86_64", "linux-x64", Some("linux-x86-64")),
     row("aarch64-unknown-linux-gnu", "manylinux_2_28_aarch64", "linux-arm64", Some("linux-aarch64")),
     row("x86_64-unknown-linux-musl", "musllinux_1_2_x86_64", "linux-x64-musl", None),
@@ -26,6 +26,8 @@ pub const PLATFORMS: [Platform; 7] = [
     row("x86_64-apple-darwin", "macosx_11_0_x86_64", "darwin-x64", Some("darwin-x86-64")),
     row("aarch64-apple-darwin", "macosx_11_0_arm64", "darwin-arm64", Some("darwin-aarch64")),
     row("x86_64-pc-windows-msvc", "win_amd64", "win32-x64", Some("win32-x86-64")),
+    // What Linux can build, for the release check. A release has the one above.
+    row("x86_64-pc-windows-gnu", "win_amd64", "win32-x64", Some("win32-x86-64")),
 ];
 
 const fn row(
@@ -54,6 +56,10 @@ impl Platform {
 
     pub fn has_musl(self) -> bool {
         self.target.ends_with("-linux-musl")
+    }
+
+    pub fn has_mingw(self) -> bool {
+        self.target.ends_with("-windows-gnu")
     }
 
     pub fn is_windows(self) -> bool {

@@ -23,11 +23,17 @@ const SUITES: [Suite; 7] =
 pub type Step = fn(&Shell) -> Result<()>;
 
 pub struct Suite {
-    name: &'static str,
+    pub name: &'static str,
     /// System tools that must answer `--version`.
     tools: &'static [&'static str],
     pub lint: Step,
     pub test: Step,
+}
+
+impl Suite {
+    pub const fn of_tests(name: &'static str, tools: &'static [&'static str], test: Step) -> Self {
+        Self { name, tools, lint: |_| Ok(()), test }
+    }
 }
 
 #[derive(clap::Args)]
@@ -45,14 +51,22 @@ pub fn run(selection: &Selection, step: fn(&Suite) -> Step) -> Result<()> {
         [] => suite.name != contract::SUITE.name,
         names => names.iter().any(|name| name == suite.name),
     };
+    run_each(SUITES.iter().filter(is_selected), selection.require_all, step)
+}
+
+pub fn run_each<'a>(
+    suites: impl Iterator<Item = &'a Suite>,
+    require_all: bool,
+    step: fn(&Suite) -> Step,
+) -> Result<()> {
     let (mut summary, mut is_green) = (String::new(), true);
-    for suite in SUITES.iter().filter(is_selected) {
+    for suite in suites {
         let shell = Shell::new()?;
         shell.change_dir(crate::root());
         let started = Instant::now();
         let is_missing = |tool: &&&str| shell.cmd(tool).arg("--version").quiet().output().is_err();
         let verdict = if let Some(tool) = suite.tools.iter().find(is_missing) {
-            is_green &= !selection.require_all;
+            is_green &= !require_all;
             format!("SKIPPED: `{tool}` is not installed")
         } else if let Err(error) = step(suite)(&shell) {
             is_green = false;
@@ -68,7 +82,7 @@ pub fn run(selection: &Selection, step: fn(&Suite) -> Step) -> Result<()> {
 }
 
 /// Debug builds of the command and of the bindings' libraries.
-struct Build {
+pub struct Build {
     folder: PathBuf,
 }
 
@@ -76,7 +90,7 @@ impl Build {
     /// Builds, and points `NOVU_AGENTS_BIN` at the command, which tests start as their emulator.
     ///
     /// The whole workspace is built so that every suite shares one set of compiled dependencies.
-    fn run(shell: &Shell) -> Result<Self> {
+    pub fn run(shell: &Shell) -> Result<Self> {
         cmd!(shell, "cargo build --workspace --exclude xtask").run()?;
         let build = Self { folder: target_folder().join("debug") };
         shell.set_var("NOVU_AGENTS_BIN", build.executable("novu-agents"));
