@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { PACKAGE, setUp, start } from "./support/fixtures.mjs";
+import { PACKAGE, setUp, start, WITH_SIGNALS } from "./support/fixtures.mjs";
 
 const { novu } = await setUp();
 const COMMAND = "dist/command.js";
@@ -17,7 +17,7 @@ test("the command reads its input and the environment, and gives its exit code",
   assert.equal(run(["--nonsense"]).status, 2);
 });
 
-test("Ctrl-C stops the emulator cleanly", async (t) => {
+test("Ctrl-C stops the emulator cleanly", WITH_SIGNALS, async (t) => {
   const { child, printed, ended } = start(t, process.execPath, [COMMAND, "emulate", "--json", "--port", "0"]);
   await printed(/secretKey/);
   child.kill("SIGINT");

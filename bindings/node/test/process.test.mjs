@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { text as readText } from "node:stream/consumers";
 import { test } from "node:test";
 import { delivery, listen, signed } from "./support/bridge.mjs";
-import { node, setUp, start } from "./support/fixtures.mjs";
+import { node, setUp, start, WITH_SIGNALS } from "./support/fixtures.mjs";
 
 const { novu } = await setUp();
 const SEND = `new (require("novu-agents").Client)().sendReply("${novu.agentId}", ${JSON.stringify(novu.hello)})`;
@@ -38,23 +38,27 @@ async function serve(t, onMessage, { options = {}, more = "" } = {}) {
   return { ...program, post };
 }
 
-test("closing the server on SIGTERM loses none of 20 acknowledged turns, and then the process ends", async (t) => {
-  const more = `
+test(
+  "closing the server on SIGTERM loses none of 20 acknowledged turns, and then the process ends",
+  WITH_SIGNALS,
+  async (t) => {
+    const more = `
     const closed = events.once(server, "close");
     process.once("SIGTERM", () => server.close());`;
-  // The timer does not keep the process alive, so the turn has to.
-  const onMessage = `async (ctx) => {
+    // The timer does not keep the process alive, so the turn has to.
+    const onMessage = `async (ctx) => {
     await closed;
     await require("node:timers/promises").setTimeout(1, null, { ref: false });
     return ctx.message.text;
   }`;
-  const { child, ended, post } = await serve(t, onMessage, { more });
-  const texts = Array.from({ length: 20 }, (_, index) => `turn ${index}`);
-  for (const text of texts) assert.equal((await post(text)).status, 200);
-  child.kill("SIGTERM");
-  assert.deepEqual(await ended, [0, null]);
-  assert.deepEqual(await novu.replies(), texts);
-});
+    const { child, ended, post } = await serve(t, onMessage, { more });
+    const texts = Array.from({ length: 20 }, (_, index) => `turn ${index}`);
+    for (const text of texts) assert.equal((await post(text)).status, 200);
+    child.kill("SIGTERM");
+    assert.deepEqual(await ended, [0, null]);
+    assert.deepEqual(await novu.replies(), texts);
+  },
+);
 
 const STUCK = 'async () => { console.log("started"); await new Promise(() => {}); }';
 const LOGGING =
@@ -65,7 +69,7 @@ for (const [how, more, signal, status] of [
   ["process.exit", 'process.on("SIGTERM", () => process.exit(3));', "SIGTERM", [3, null]],
   ["an uncaught exception", 'process.on("SIGHUP", () => { throw "crash"; });', "SIGHUP", [1, null]],
 ]) {
-  test(`a turn that ${how} cuts off is named in the log, and its user is told`, async (t) => {
+  test(`a turn that ${how} cuts off is named in the log, and its user is told`, WITH_SIGNALS, async (t) => {
     const { child, ended, post, printed } = await serve(t, STUCK, { more: LOGGING + more });
     await post("hi");
     await printed(/started/);
@@ -76,7 +80,7 @@ for (const [how, more, signal, status] of [
   });
 }
 
-test("with shutdownTimeoutMs, SIGTERM lets an open turn finish", async (t) => {
+test("with shutdownTimeoutMs, SIGTERM lets an open turn finish", WITH_SIGNALS, async (t) => {
   const onMessage = 'async () => { console.log("started"); await closing; return "Done"; }';
   const more = "const closing = new Promise((warn) => { console.warn = warn; });";
   const { child, ended, post, printed } = await serve(t, onMessage, {

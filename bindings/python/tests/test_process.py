@@ -217,8 +217,10 @@ ENDINGS = {
         started.wait()
         # Python ends a daemon thread when it next wants the GIL, so this gives it time to.
         class Lingering:
-            def __del__(self, sleep=time.sleep):
-                sleep(0.2)
+            # On Windows, time.sleep fails this late.
+            def __del__(self, lock=threading.Lock()):
+                lock.acquire()
+                lock.acquire(timeout=0.2)
         sys.modules["lingering"] = Lingering()
     """,
     "during a turn": """

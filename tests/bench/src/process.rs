@@ -45,8 +45,15 @@ impl Process {
     }
 
     /// User and system time of all its threads, those that have ended included.
+    #[cfg(target_os = "linux")]
     pub fn cpu_micros(&self) -> Result<f64> {
         Ok(std::time::Duration::from(nix::time::clock_getcpuclockid(self.id()?)?.now()?).as_secs_f64() * 1e6)
+    }
+
+    /// So that the workspace builds on a Mac.
+    #[cfg(not(target_os = "linux"))]
+    pub fn cpu_micros(&self) -> Result<f64> {
+        anyhow::bail!("the benchmark needs Linux")
     }
 
     pub fn peak_mib(&self) -> Result<f64> {

@@ -15,6 +15,9 @@ export const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 /** The options of a test that the release check cannot run, since it has only the tarballs. */
 export const WITH_TOOLS = { skip: process.env.NOVU_AGENTS_IS_PACKED && "needs the development dependencies" };
 
+/** The options of a test that signals a process, which on Windows only kills it. */
+export const WITH_SIGNALS = { skip: process.platform === "win32" && "needs signals" };
+
 /** One emulator for the calling file, reset before each test, and a client of it. */
 export async function setUp() {
   const novu = await startEmulator();

@@ -93,17 +93,20 @@ fn windows(shell: &Shell) -> Result<()> {
     shell.set_var("WINEDEBUG", "-all");
     shell.set_var("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", "wine");
     shell.set_var("NOVU_AGENTS_BIN", target_folder().join(WINDOWS).join("debug/novu-agents.exe"));
-    let test =
-        || cmd!(shell, "cargo test --target {WINDOWS} --package novu-agents --package novu-agents-cli");
+    let cargo =
+        |verb| cmd!(shell, "cargo {verb} --target {WINDOWS} --package novu-agents --package novu-agents-cli");
+    cargo("build").arg("--example=openai_agent").run()?;
     on_each(&["command", "store", "python", "node"], |part| match part {
-        "command" => Ok(test().args(["--test", "it"]).run()?),
-        "store" => Ok(test().args(["--test", "bridge", "store::"]).run()?),
+        "command" => Ok(cargo("test").args(["--test", "it"]).run()?),
+        "store" => Ok(cargo("test").args(["--test", "bridge", "store::"]).run()?),
         "python" => test_wheel(
             shell,
             Some("wine"),
             &Python::install(shell, "3.11", "win-64", "x86_64-pc-windows-msvc")?,
         ),
         _ => {
+            // The tests make their certificates with it.
+            shell.set_var("WINEPATH", hosts::install(shell, "openssl=3", "win-64")?.join("Library/bin"));
             let node = hosts::install(shell, "nodejs=22", "win-64")?.join("node.exe");
             test_addon(shell, "win32-x64", &["wine".into(), node])
         }
