@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer as createProxy } from "node:http";
 import { createServer } from "node:https";
 import { connect } from "node:net";
@@ -10,12 +10,14 @@ import { after, test } from "node:test";
 import { node, temporaryFolder } from "./support/fixtures.mjs";
 
 const folder = temporaryFolder();
+// Some builds of OpenSSL have no configuration of their own.
+writeFileSync(join(folder, "openssl.cnf"), "[req]\ndistinguished_name = req\n");
 function issue(name, ...more) {
   const key = ["-newkey", "rsa:2048", "-nodes", "-keyout", `${name}.key`];
   const args = ["req", "-x509", ...key, "-days", "2", "-subj", `/CN=${name}`, "-out", `${name}.pem`, ...more];
-  execFileSync("openssl", args, { cwd: folder, stdio: "pipe" });
+  execFileSync("openssl", [...args, "-config", "openssl.cnf"], { cwd: folder, stdio: "pipe" });
 }
-issue("ca");
+issue("ca", "-addext", "basicConstraints=critical,CA:TRUE");
 const extensions = [
   "subjectAltName=IP:127.0.0.1",
   "basicConstraints=CA:FALSE",
@@ -43,7 +45,8 @@ async function request(options, env) {
 
 test("a test CA is refused by default, and trusted by variable and by option", async () => {
   assert.match(await request(), /^connection .*certificate/is);
-  assert.equal(await request({}, { SSL_CERT_FILE: caFile }), "secure");
+  // Windows and macOS ask their own stores.
+  if (process.platform === "linux") assert.equal(await request({}, { SSL_CERT_FILE: caFile }), "secure");
   assert.equal(await request({ caFile }), "secure");
 });
 

@@ -106,7 +106,8 @@ fn windows(shell: &Shell) -> Result<()> {
         ),
         _ => {
             // The tests make their certificates with it.
-            shell.set_var("WINEPATH", hosts::install(shell, "openssl=3", "win-64")?.join("Library/bin"));
+            let openssl = hosts::install(shell, "openssl=3", "win-64")?.join("Library/bin");
+            shell.set_var("WINEPATH", format!("Z:{}", openssl.display()).replace('/', "\\"));
             let node = hosts::install(shell, "nodejs=22", "win-64")?.join("node.exe");
             test_addon(shell, "win32-x64", &["wine".into(), node])
         }
