@@ -99,7 +99,7 @@ fn no_response(broken: ExchangeError, url: &str) -> FailedAttempt {
                     format!("The connection to {url} broke: {cause}."),
                 )
             } else if cause.contains("certificate") {
-                let advice = "If a private authority signed it, name that authority's file as the CA file or in SSL_CERT_FILE";
+                let advice = "If a private authority signed it, name that authority's file as the CA file or, on Linux, in SSL_CERT_FILE";
                 (Failure::Refused, ErrorKind::Connection, format!("Cannot trust {url}: {cause}. {advice}."))
             } else {
                 let kind = if is_timeout { ErrorKind::Timeout } else { ErrorKind::Connection };

@@ -13,7 +13,7 @@ use hosts::Python;
 
 const LINUX: &str = "x86_64-unknown-linux-gnu";
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
-const MUSL: [&str; 2] = ["x86_64-unknown-linux-musl", "aarch64-unknown-linux-musl"];
+const MUSL: &str = "x86_64-unknown-linux-musl";
 const WINDOWS: &str = "x86_64-pc-windows-gnu";
 
 const CHECKS: [Suite; 5] = [
@@ -43,7 +43,7 @@ pub fn run(names: &[String], is_packaged: bool) -> Result<()> {
             ..package::Options::default()
         };
         package::run(&package::Options { free_threaded: true, ..making(&["libraries"], &[LINUX]) })?;
-        package::run(&making(&["libraries"], &[AARCH64, MUSL[0], MUSL[1], WINDOWS]))?;
+        package::run(&making(&["libraries"], &[AARCH64, MUSL, WINDOWS]))?;
         package::run(&package::Options { prebuilt: true, ..making(&["wheels", "npm"], &[]) })?;
     }
     let checks =
@@ -81,9 +81,9 @@ fn aarch64(shell: &Shell) -> Result<()> {
 
 /// Neither Debian nor conda-forge has a Python or a Node for musl.
 fn musl(shell: &Shell) -> Result<()> {
-    let command = package::build_command(MUSL[0])?;
+    let command = package::build_command(MUSL)?;
     cmd!(shell, "{command} demo").run()?;
-    let addon = packages().join("libraries").join(MUSL[0]).join("libnovu_agents_node.so");
+    let addon = packages().join("libraries").join(MUSL).join("libnovu_agents_node.so");
     Ok(cmd!(shell, "/lib/ld-musl-x86_64.so.1 --list {addon}").run()?)
 }
 
