@@ -19,8 +19,8 @@ use clap::Parser;
 enum Role {
     /// Measure every contender
     Measure(measure::Options),
-    /// Measure the relaying of a model's answer
-    ModelRun(model_run::Options),
+    /// Measure the relaying of a model's answer, unless there is a baseline
+    ModelRun(measure::Options),
     /// Run the bridges for a long time under faults
     Soak(soak::Options),
     /// The server that the contenders call

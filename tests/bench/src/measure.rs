@@ -18,15 +18,15 @@ const DELIVERIES_IN_FLIGHT: usize = 16;
 #[derive(clap::Args)]
 pub struct Options {
     /// Where `cargo xtask bench` installed the contenders
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// Only the comparisons whose title contains this
     #[arg(long, default_value = "")]
-    only: String,
+    pub only: String,
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
-    rounds: u8,
+    pub rounds: u8,
     /// Measure against another checkout, in place of the peers: the absolute path of its `target/bench`
     #[arg(long, value_name = "FOLDER")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
 }
 
 /// One round of one contender.

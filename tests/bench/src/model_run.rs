@@ -3,7 +3,7 @@
 //! Most of the CPU time is the AI SDK's, and we want the small rest. So a round's contenders run side by side,
 //! at a light load, and any drift in the machine's speed hits them alike.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
@@ -18,9 +18,10 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::deliveries::{self, Signed};
-use crate::measure::{SECRET_KEY, command};
+use crate::measure::{Options, SECRET_KEY, command};
 use crate::plan::OURS;
 use crate::process::Process;
+use crate::report;
 
 const TITLE: &str = "A model's answer";
 const BASE: &str = "ai";
@@ -31,21 +32,6 @@ const TURNS: usize = 24;
 const TURN_GAP: Duration = Duration::from_millis(450);
 /// The mock model's first word is this, and then the time in microseconds.
 const FIRST_WORD: &str = "Stamp";
-
-/// The same as those of `measure`, since `cargo xtask bench` gives its arguments to both.
-#[derive(clap::Args)]
-pub struct Options {
-    /// Where `cargo xtask bench` installed the contenders
-    folder: PathBuf,
-    /// Measure only if the title contains this
-    #[arg(long, default_value = "")]
-    only: String,
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
-    rounds: u8,
-    /// With this, nothing is measured
-    #[arg(long, value_name = "FOLDER")]
-    baseline: Option<PathBuf>,
-}
 
 /// What a contender's Novu has seen.
 #[derive(Default)]
@@ -113,9 +99,8 @@ fn print_table(rounds: &[Vec<Sample>]) {
 
 /// The median and the range, as two cells.
 fn spread(figures: impl Iterator<Item = f64>) -> String {
-    let mut figures = Vec::from_iter(figures);
-    figures.sort_by(f64::total_cmp);
-    format!("{:.1} | {:.1} to {:.1}", figures[figures.len() / 2], figures[0], figures[figures.len() - 1])
+    let [least, median, most] = report::spread(figures);
+    format!("{median:.1} | {least:.1} to {most:.1}")
 }
 
 impl Contender {

@@ -8,10 +8,16 @@ use crate::plan::{Comparison, Contender, OURS, OURS_ON_SQLITE, Work};
 type Results = [(Comparison, Vec<Vec<Sample>>)];
 
 /// The least, the median and the greatest.
-fn spread(samples: &[Sample], figure: fn(&Sample) -> f64) -> [f64; 3] {
-    let mut figures: Vec<_> = samples.iter().map(figure).collect();
+pub fn spread(figures: impl IntoIterator<Item = f64>) -> [f64; 3] {
+    let mut figures = Vec::from_iter(figures);
     figures.sort_by(f64::total_cmp);
     [figures[0], figures[figures.len() / 2], figures[figures.len() - 1]]
+}
+
+/// The median and the range, as two cells of a table.
+pub fn cells(figures: impl IntoIterator<Item = f64>) -> String {
+    let [least, median, most] = spread(figures);
+    format!("{median:.0} | {least:.0}–{most:.0}")
 }
 
 fn name(contender: &Contender, work: Work) -> String {
@@ -30,14 +36,9 @@ pub fn table(results: &Results) -> String {
     for (comparison, samples) in results {
         for (index, (contender, samples)) in comparison.contenders.iter().zip(samples).enumerate() {
             let title = if index == 0 { comparison.title.as_str() } else { "" };
-            let [least, median, most] = spread(samples, |sample| sample.cpu_micros);
-            let _ = write!(
-                table,
-                "\n| {title} | {} | {median:.0} | {least:.0}–{most:.0} |",
-                name(contender, comparison.work)
-            );
-            let [least, median, most] = spread(samples, |sample| sample.memory_mib);
-            let _ = write!(table, " {median:.0} | {least:.0}–{most:.0} |");
+            let cpu = cells(samples.iter().map(|sample| sample.cpu_micros));
+            let memory = cells(samples.iter().map(|sample| sample.memory_mib));
+            let _ = write!(table, "\n| {title} | {} | {cpu} | {memory} |", name(contender, comparison.work));
         }
     }
     table
@@ -49,7 +50,7 @@ pub const CHANGE_HEADER: &str =
 /// The medians of a baseline and of this checkout.
 pub fn change_row(title: &str, contender: &Contender, before: &[Sample], after: &[Sample]) -> String {
     let change = |figure: fn(&Sample) -> f64| {
-        let (before, after) = (spread(before, figure)[1], spread(after, figure)[1]);
+        let (before, after) = (spread(before.iter().map(figure))[1], spread(after.iter().map(figure))[1]);
         format!("{before:.0} → {after:.0} | {:+.0}%", (after / before - 1.0) * 100.0)
     };
     let (cpu, memory) = (change(|sample| sample.cpu_micros), change(|sample| sample.memory_mib));
@@ -62,7 +63,7 @@ pub fn chart(results: &Results) -> String {
         matches!(work, Work::Replies { is_card: false, in_flight: 1, has_tls: false } | Work::EchoTurns)
     };
     let charted = || results.iter().filter(|(comparison, _)| is_charted(comparison.work));
-    let median = |samples: &Vec<Sample>| spread(samples, |sample| sample.cpu_micros)[1];
+    let median = |samples: &Vec<Sample>| spread(samples.iter().map(|sample| sample.cpu_micros))[1];
     let longest = charted().flat_map(|(_, samples)| samples).map(median).fold(1.0, f64::max);
     let (mut shapes, mut y) = (String::new(), 24);
     for (comparison, samples) in charted() {

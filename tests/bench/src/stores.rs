@@ -16,17 +16,13 @@ use crate::deliveries::{self, Signed};
 use crate::measure::{SECRET_KEY, Stage, command, new_sqlite_store};
 use crate::postgres::Server;
 use crate::process::Process;
+use crate::report::cells;
 
 const TURNS: usize = 2000;
 const CLAIMS: usize = 1000;
 
 pub fn postgres() -> Result<Server> {
     Server::start("", ("", "")).context("PostgreSQL is not installed")
-}
-
-fn median(mut figures: Vec<f64>) -> String {
-    figures.sort_by(f64::total_cmp);
-    format!("{:.0} | {:.0}–{:.0}", figures[figures.len() / 2], figures[0], figures[figures.len() - 1])
 }
 
 pub async fn run(stage: &Stage, rounds: u8) -> Result<()> {
@@ -38,7 +34,7 @@ pub async fn run(stage: &Stage, rounds: u8) -> Result<()> {
         );
     }
     println!("\n| Stores | Turns a second | Range |\n|---|--:|--:|");
-    println!("| Celery and Redis | {} |\n| PostgreSQL | {} |", median(celery), median(store));
+    println!("| Celery and Redis | {} |\n| PostgreSQL | {} |", cells(celery), cells(store));
     println!("\n| Store | Waiting | One turn, µs | Range |\n|---|--:|--:|--:|");
     for waiting in [10_000, 100_000] {
         println!(
@@ -134,5 +130,5 @@ async fn claiming(stage: &Stage, store: &str, waiting: usize, rounds: u8) -> Res
         micros.push(started.elapsed().as_secs_f64() * 1e6 / CLAIMS as f64);
     }
     bridge.close(None).await;
-    Ok(median(micros))
+    Ok(cells(micros))
 }
