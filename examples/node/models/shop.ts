@@ -16,7 +16,7 @@ export async function refund(order: number): Promise<string> {
 }
 
 export function listen(server: Server): void {
-  server.listen(Number(process.env.PORT ?? 4000), process.env.HOST, () => {
+  server.listen(Number(process.env.PORT ?? 4000), process.env.HOST ?? "127.0.0.1", () => {
     console.log(`Listening on port ${(server.address() as AddressInfo).port}`);
   });
 }
