@@ -17,7 +17,7 @@ const SEATS = {
 
 async function deliveries(novu) {
   const all = await (await novu.send("/_emulator/deliveries")).json();
-  return (all.deliveries ?? all).map(({ event }) => event);
+  return all.deliveries.map(({ event }) => event);
 }
 
 test("a draft and its files stay with their conversation, through a switch and a reload", async (t) => {

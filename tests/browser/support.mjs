@@ -1,4 +1,4 @@
-// Starts the command, the Python agent and a browser, all on loopback. BROWSER=firefox takes Firefox for Chromium.
+// Starts the command, the Python agent and Chromium, all on loopback. With BROWSER=firefox, it starts Firefox.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -158,10 +158,10 @@ export async function openPlayground(t, novu, options) {
 }
 
 /** The playground, with the Python agent behind it. */
-export async function openWithAgent(t, flags = [], options = {}) {
-  const { novu, port } = await startDevForBridge(t, flags);
+export async function openWithAgent(t) {
+  const { novu, port } = await startDevForBridge(t);
   const agent = await startAgent(t, novu, port);
-  const ui = await openPlayground(t, novu, options);
+  const ui = await openPlayground(t, novu);
   await ui.shows("#health", "serves helpdesk");
   return { ...ui, novu, port, agent };
 }

@@ -1,23 +1,18 @@
 // Novu's own SDK judges the emulator's management routes. Our client reads back what it did.
 
 import assert from "node:assert/strict";
-import { after, beforeEach, test } from "node:test";
+import { beforeEach, test } from "node:test";
 import { Novu } from "@novu/api";
-import { Client } from "../../../bindings/node/dist/index.mjs";
-import { startEmulator } from "../../../bindings/node/test/support/emulator.mjs";
+import { setUp } from "../../../bindings/node/test/support/fixtures.mjs";
 
-const novu = await startEmulator();
-const ours = new Client(novu.options).agents;
+const { novu, client } = await setUp();
+const ours = client.agents;
 const sdk = new Novu({ secretKey: novu.secretKey, serverURL: novu.url, retryConfig: { strategy: "none" } });
 const theirs = sdk.agents;
 const slack = novu.address.integrationIdentifier;
 const SOURCE = "interop";
 
-beforeEach(async () => {
-  await novu.reset();
-  await ours.create({ name: "Sales", identifier: "sales" });
-});
-after(() => novu.stop());
+beforeEach(() => ours.create({ name: "Sales", identifier: "sales" }));
 
 async function linkedIntegrations() {
   const identifiers = [];

@@ -1,15 +1,11 @@
 // Novu's own SDK is the judge of the emulator, and of our JSON wherever its own is right.
 
 import assert from "node:assert/strict";
-import { after, beforeEach, test } from "node:test";
+import { test } from "node:test";
 import { Novu } from "@novu/api";
-import { Client } from "../../../bindings/node/dist/index.mjs";
-import { startEmulator } from "../../../bindings/node/test/support/emulator.mjs";
+import { setUp } from "../../../bindings/node/test/support/fixtures.mjs";
 
-const novu = await startEmulator();
-beforeEach(() => novu.reset());
-after(() => novu.stop());
-const ours = new Client(novu.options);
+const { novu, client: ours } = await setUp();
 const theirs = new Novu({
   secretKey: novu.secretKey,
   serverURL: novu.url,

@@ -31,7 +31,7 @@ async function* parts(script, response, signal) {
   yield { type: "finish", usage, finishReason: { unified: response.calls ? "tool-calls" : "stop" } };
 }
 
-export function model(script) {
+function model(script) {
   return new MockLanguageModelV4({
     async doStream({ prompt, abortSignal }) {
       const response = script.respond(prompt);
@@ -41,7 +41,7 @@ export function model(script) {
   });
 }
 
-export function settings(script) {
+function settings(script) {
   const inputSchema = z.object({ order: z.number().optional() });
   const own = (name) =>
     tool({ inputSchema, execute: (input, { abortSignal }) => script.call(name, input, abortSignal) });
