@@ -35,8 +35,8 @@ public struct Chat: Sendable {
         return try await awaitNative { try await native.send(text: text, metadata: nil, cancellation: $0) }
     }
 
-    /// Sends a message with an object that the agent gets as its `metadata`. Metadata that Novu would drop
-    /// is refused, as any is on Novu 3.19.0, and then nothing is sent.
+    /// Sends a message with an object that the agent gets as its `metadata`. If Novu would drop that object,
+    /// the call fails and nothing is sent. Novu 3.19.0 drops all metadata.
     @discardableResult
     public func send(_ text: String, metadata: JSONValue) async throws -> String {
         let text = try Walk.checked(text, as: "text")

@@ -1,5 +1,5 @@
 extension ChatCredentials: Codable {
-    /// Reads what any language's package minted.
+    /// Reads credentials that your server wrote as JSON, with any language's package.
     public init(from decoder: any Decoder) throws {
         let json = try Walk.checked(JSONValue(from: decoder))
         self = try callNative { try credentialsFromJson(json: json.text) }

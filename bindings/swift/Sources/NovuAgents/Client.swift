@@ -37,7 +37,7 @@ public struct Client: Sendable {
         }
     }
 
-    /// Checks a request and sends it to the reply route.
+    /// Checks a request and sends it to Novu's `POST /v1/agents/{agentId}/reply`.
     ///
     /// - Parameters:
     ///   - agentId: The agent's identifier.

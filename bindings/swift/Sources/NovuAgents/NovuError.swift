@@ -16,7 +16,7 @@ public struct NovuError: Error, Hashable, Sendable {
     public private(set) var retryAfter: Duration?
     /// Everything that is wrong with an invalid request.
     public private(set) var violations: [Violation] = []
-    /// In a turn, each effect that failed while nobody was waiting for it.
+    /// In a turn, each call that failed while nobody was waiting for it.
     public private(set) var failedEffects: [FailedEffect] = []
 
     init(_ failure: ErrorDetails) {
@@ -50,9 +50,9 @@ extension NovuError: CustomStringConvertible, LocalizedError {
     public var errorDescription: String? { message }
 }
 
-/// An effect of a turn that failed while nobody was waiting for it.
+/// A call in a turn, such as a queued trigger, that failed while nobody was waiting for it.
 public struct FailedEffect: Hashable, Sendable {
-    /// The verb, such as `trigger` or `metadata.set`.
+    /// The call's name, such as `trigger` or `metadata.set`.
     public let verb: String
     /// The workflow, key or id that it was about, if any.
     public let subject: String

@@ -1,6 +1,6 @@
-/// One stretch of speaking in a conversation. Its effects go out in the order of the calls.
+/// One stretch of speaking in a conversation. What it sends goes out in the order of the calls.
 ///
-/// Each verb checks its arguments when it is called, and throws ``NovuError``. One that is `async` is sent
+/// Each method checks its arguments when it is called, and throws ``NovuError``. One that is `async` is sent
 /// at once. The others are queued: they go with a later request, and the turn's end reports any that failed.
 public struct Turn: Sendable {
     let core: TurnCore

@@ -1,9 +1,9 @@
-/// Everything that is wrong with a request for the reply route. Nothing is sent.
+/// Everything that is wrong with a request for a client's `sendReply`. Nothing is sent.
 public func validateReply(_ request: ReplyRequest) -> [Violation] {
     violations { try NativeRequest(request) }
 }
 
-/// Everything that is wrong with Novu's own JSON for the reply route. Nothing is sent.
+/// Everything that is wrong with Novu's own JSON for a client's `sendReply`. Nothing is sent.
 public func validateReply(json: JSONValue) -> [Violation] {
     violations { try NativeRequest(json) }
 }

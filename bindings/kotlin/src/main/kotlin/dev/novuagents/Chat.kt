@@ -38,8 +38,8 @@ class Chat private constructor(private val native: NativeChat) : AutoCloseable {
     suspend fun send(text: String): String = awaitNative { native.send(text.checked("text"), null, null) }
 
     /**
-     * Sends a message with an object that the agent gets as its `metadata`. Metadata that Novu would drop is
-     * refused, as any is on Novu 3.19.0, and then nothing is sent.
+     * Sends a message with an object that the agent gets as its `metadata`. If Novu would drop that object,
+     * the call fails and nothing is sent. Novu 3.19.0 drops all metadata.
      */
     suspend fun send(text: String, metadata: JsonElement): String =
         awaitNative { native.send(text.checked("text"), metadata.toCheckedText("$.metadata"), null) }
@@ -84,7 +84,7 @@ class Chat private constructor(private val native: NativeChat) : AutoCloseable {
     /** Drops the socket and stops all background work, for an app that leaves the foreground. */
     fun pause(): Unit = callNative { native.pause() }
 
-    /** Opens the socket again and catches up. While reconnecting, it tries at once. */
+    /** Opens the socket again and catches up. While reconnecting or refused, it tries at once. */
     fun resume(): Unit = callNative { native.resume() }
 
     /** Drops the socket and fails the calls that are under way, for good. */
@@ -110,7 +110,7 @@ class Chat private constructor(private val native: NativeChat) : AutoCloseable {
          * Signs in and loads the conversation's newest page. The socket opens in the background.
          *
          * @param applicationIdentifier The environment's public identifier.
-         * @param credentials What your server minted for this user.
+         * @param credentials What your server made for this user with [Client.chatCredentials].
          */
         suspend fun connect(
             applicationIdentifier: String,

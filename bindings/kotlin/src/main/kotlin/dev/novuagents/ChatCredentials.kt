@@ -7,7 +7,7 @@ import dev.novuagents.ffi.credentialsToJson
 fun ChatCredentials.toJson(): String = callNative { credentialsToJson(also { Walk().visit(it) }) }
 
 /**
- * Reads what any language's package minted.
+ * Reads credentials that your server wrote as JSON, with any language's package.
  *
  * @throws NovuException when [json] is not credentials.
  */

@@ -27,9 +27,9 @@ class Client internal constructor(internal val logs: Logs, connect: (Logs) -> Na
     /**
      * Runs [body] as a turn in a conversation, and returns its result.
      *
-     * When [body] returns, its open streams run to their end, what it queued is sent, and an effect that
-     * failed unseen fails the turn. When it throws or is cancelled, what it queued is dropped, and the user
-     * is shown nothing.
+     * When [body] returns, its open streams run to their end and what it queued is sent. If something failed
+     * that [body] did not wait for, such as a trigger, this throws. When [body] throws or is cancelled, what
+     * it queued is dropped, and the user is shown no error.
      *
      * @param key Names the piece of work, such as a job's id. A turn that runs again with the same key posts
      *   none of its messages twice.
@@ -40,8 +40,8 @@ class Client internal constructor(internal val logs: Logs, connect: (Logs) -> Na
     /**
      * Runs [body] as a turn in a conversation, as the other [turn] does.
      *
-     * @param allowReplyRoute Lets a turn with a key go on over the reply route where the server has no
-     *   ingest route. There, a second run posts its messages again.
+     * @param allowReplyRoute Lets a turn with a key run on a server that has only Novu's older API for
+     *   replies, as Novu 3.19.0 does by default. There, a second run posts its messages again.
      */
     suspend fun <T> turn(
         conversation: ConversationRef,
@@ -54,7 +54,7 @@ class Client internal constructor(internal val logs: Logs, connect: (Logs) -> Na
     }
 
     /**
-     * Checks a request and sends it to the reply route.
+     * Checks a request and sends it to Novu's `POST /v1/agents/{agentId}/reply`.
      *
      * @return The message, if one was posted or edited.
      */
@@ -65,7 +65,7 @@ class Client internal constructor(internal val logs: Logs, connect: (Logs) -> Na
     ): SentMessage? = send(agentId, request.toNative(), options)
 
     /**
-     * Checks Novu's own JSON for a request and sends it to the reply route.
+     * Checks a request in Novu's own JSON, and sends it to `POST /v1/agents/{agentId}/reply`.
      *
      * @return The message, if one was posted or edited.
      */

@@ -12,7 +12,7 @@ import kotlin.time.Duration
  * @property errorId The id to quote to Novu after a failure of its own.
  * @property retryAfter How long Novu asked us to wait.
  * @property violations Everything that is wrong with an invalid request.
- * @property failedEffects In a turn, each effect that failed while nobody was waiting for it.
+ * @property failedEffects In a turn, each call that failed while nobody was waiting for it.
  */
 class NovuException internal constructor(
     @get:JvmName("getKind") val kind: ErrorKind,
@@ -26,9 +26,9 @@ class NovuException internal constructor(
 ) : RuntimeException(message)
 
 /**
- * An effect of a turn that failed while nobody was waiting for it.
+ * A call in a turn, such as a queued trigger, that failed while nobody was waiting for it.
  *
- * @property verb The verb, such as `trigger` or `metadata.set`.
+ * @property verb The call's name, such as `trigger` or `metadata.set`.
  * @property subject The workflow, key or id that it was about, if any.
  * @property kind What sort of thing went wrong.
  * @property outcome Whether it took effect in spite of failing.

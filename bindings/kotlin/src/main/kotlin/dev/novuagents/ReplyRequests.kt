@@ -2,7 +2,7 @@
 
 package dev.novuagents
 
-/** A request that posts a message, has effects on the conversation, or both. */
+/** A request that posts a message, does something else such as starting a workflow, or both. */
 fun ReplyRequest(conversationId: String, integrationIdentifier: String, reply: Reply): ReplyRequest =
     ReplyRequest(conversationId, integrationIdentifier, ReplyAction.Reply(reply))
 

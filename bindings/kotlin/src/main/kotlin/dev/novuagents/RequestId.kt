@@ -1,7 +1,7 @@
 package dev.novuagents
 
 /**
- * The id of a human request. A handler that ends with one posts nothing.
+ * The id of what [Turn.ask] or a call like it sent to a person. A handler that ends with one posts nothing.
  *
  * @property value What the answer carries as [HumanResponse.requestId].
  */

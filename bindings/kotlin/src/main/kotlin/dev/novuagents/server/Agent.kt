@@ -42,7 +42,7 @@ fun agent(
     handlers: AgentBuilder.() -> Unit,
 ): Agent = Agent(id.checked("id"), AgentBuilder().apply(handlers).handlers.byName.toMap(), overlap, quiet)
 
-/** Returned by [AgentBuilder.onError], it shows the user nothing in place of Novu's notice. */
+/** Returned by [AgentBuilder.onError], it keeps Novu from telling the user that the turn failed. */
 data object SUPPRESS
 
 /**

@@ -13,6 +13,9 @@ import kotlin.time.DurationUnit
 /**
  * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
  *
+ * Each event that Novu sends is a delivery, and the handling of one is a turn. Deliveries wait in a store,
+ * which is memory unless the option `store` or `NOVU_AGENTS_STORE` names a database.
+ *
  * A handler inherits the coroutine context of the call that brought its event, less the job and dispatcher.
  */
 class Bridge private constructor(agents: List<Agent>, private val options: BridgeOptions, client: Client?) {
@@ -116,8 +119,8 @@ class Bridge private constructor(agents: List<Agent>, private val options: Bridg
      * Verifies a delivery again, its age aside, and runs its turn. Cancelling the caller cancels the turn.
      *
      * A handler's exception is rethrown, so that the queue can retry. Only a [finalAttempt] calls `onError`
-     * and shows the user a notice. A `CancellationException` of the handler's own, as from `withTimeout`,
-     * comes as the cause of an `ExecutionException`, so that it does not cancel the caller.
+     * and tells the user that the turn failed. A `CancellationException` of the handler's own, as from
+     * `withTimeout`, comes as the cause of an `ExecutionException`, so that it does not cancel the caller.
      */
     suspend fun run(delivery: Delivery, finalAttempt: Boolean = true) {
         val caller = currentCoroutineContext().also { it.ensureActive() }
@@ -138,8 +141,8 @@ class Bridge private constructor(agents: List<Agent>, private val options: Bridg
      * Refuses new deliveries, and waits for the accepted ones.
      *
      * @return The turns that outlasted [timeout], or else the option `shutdownTimeout`. They are cancelled, and
-     *   their users get Novu's notice. With a database store, those and the waiting ones stay for another
-     *   process, with no notice.
+     *   Novu tells their users that they failed. With a database store, those and the waiting ones stay for
+     *   another process, and their users are told nothing.
      */
     suspend fun close(timeout: Duration? = null): List<CutOff> {
         val cutOff = awaitNative { native.drain(timeout?.toDouble(DurationUnit.SECONDS)) }

@@ -17,7 +17,7 @@ value class Overlap(val value: String) {
         /** All that waited become one turn. */
         val MERGE: Overlap = Overlap("merge")
 
-        /** It cancels a turn that is answering a message, with no notice, and the next turn has both. */
+        /** It silently cancels a turn that is answering a message, and the next turn has both. */
         val INTERRUPT: Overlap = Overlap("interrupt")
     }
 }

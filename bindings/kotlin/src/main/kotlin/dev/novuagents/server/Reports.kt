@@ -46,7 +46,7 @@ value class TurnOutcome(val value: String) {
         /** Its handler returned, and Novu took all that it sent. */
         val COMPLETED: TurnOutcome = TurnOutcome("completed")
 
-        /** Its handler or one of its effects failed, whether or not `onError` answered. */
+        /** Its handler threw or something that it sent failed, whether or not `onError` answered. */
         val FAILED: TurnOutcome = TurnOutcome("failed")
 
         /** See [CancelReason.STOPPED]. */

@@ -9,7 +9,7 @@ class Agent internal constructor(internal val core: dev.novuagents.Agent) {
 
     /** Makes agents. */
     companion object {
-        /** Returned by an [ErrorHandler], it shows the user nothing in place of Novu's notice. */
+        /** Returned by an [ErrorHandler], it keeps Novu from telling the user that the turn failed. */
         @JvmField
         val SUPPRESS: Any = dev.novuagents.SUPPRESS
 

@@ -11,7 +11,12 @@ import java.util.concurrent.CompletableFuture
 import java.util.function.Consumer
 import kotlin.time.toKotlinDuration
 
-/** Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers. */
+/**
+ * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
+ *
+ * Each event that Novu sends is a delivery, and the handling of one is a turn. Deliveries wait in a store,
+ * which is memory unless the option `store` or `NOVU_AGENTS_STORE` names a database.
+ */
 class Bridge private constructor(internal val core: dev.novuagents.Bridge) : AutoCloseable {
     /** Checks the agents and the options. Its client has the default options. */
     @JvmOverloads
@@ -52,7 +57,7 @@ class Bridge private constructor(internal val core: dev.novuagents.Bridge) : Aut
 
     /**
      * Verifies a delivery again, its age aside, and runs its turn. A handler's exception is rethrown, so that the
-     * queue can retry. Only a [finalAttempt] calls `onError` and shows the user a notice.
+     * queue can retry. Only a [finalAttempt] calls `onError` and tells the user that the turn failed.
      */
     @JvmOverloads
     @Throws(Exception::class)

@@ -26,8 +26,8 @@ class Client internal constructor(internal val core: dev.novuagents.Client) : Au
     /**
      * Runs [body] as a turn in a conversation, on this thread.
      *
-     * When [body] returns, what it queued is sent, and an effect that failed unseen fails the turn. When it
-     * throws, what it queued is dropped, and the user is shown nothing.
+     * When [body] returns, what it queued is sent. If any of that fails, such as a trigger, this throws. When
+     * [body] throws, what it queued is dropped, and the user is shown no error.
      */
     @JvmOverloads
     fun turn(
@@ -46,7 +46,10 @@ class Client internal constructor(internal val core: dev.novuagents.Client) : Au
         body: Function<Turn, out CompletionStage<T>>,
     ): CompletableFuture<T> = future { runTurn(conversation, options) { body.apply(it).await() } }
 
-    /** Checks a request and sends it to the reply route. Gives the message, if one was posted or edited. */
+    /**
+     * Checks a request and sends it to Novu's `POST /v1/agents/{agentId}/reply`. Gives the message, if one
+     * was posted or edited.
+     */
     @JvmOverloads
     fun sendReply(
         agentId: String,

@@ -15,15 +15,15 @@ import java.util.stream.Stream
 fun interface Handler<C : HandlerContext> {
     /**
      * @return The answer. Markdown or a `Card` becomes the turn's last reply, and a `Stream` of text is streamed.
-     *   A `CompletionStage` of either is waited for. Null and what a verb returned post nothing.
+     *   A `CompletionStage` of either is waited for. Null, a [MessageHandle] or a [RequestId] posts nothing.
      */
     @Throws(Exception::class)
     fun handle(ctx: C): Any?
 }
 
-/** Is called when another handler threw, or an effect that it queued failed. */
+/** Is called when another handler threw, or something that it queued, such as a trigger, failed. */
 fun interface ErrorHandler {
-    /** @return Content to show in place of Novu's notice, [Agent.SUPPRESS] to show nothing, or null. */
+    /** @return What to show the user: content, null for Novu's error message, or [Agent.SUPPRESS]. */
     @Throws(Exception::class)
     fun handle(error: Throwable, ctx: HandlerContext): Any?
 }

@@ -7,7 +7,7 @@ import java.time.Duration
 import kotlin.time.toJavaDuration
 
 /**
- * The id of a human request. A handler that returns one posts nothing.
+ * The id of what [Turn.ask] or a call like it sent to a person. A handler that returns one posts nothing.
  *
  * @property value What the answer carries as its `requestId`.
  */
