@@ -14,10 +14,10 @@ const HEADER_PREFIX: &str = "NOVU_AG_UI_HEADER_";
 /// The command that takes these has `--ag-ui` too.
 #[derive(clap::Args)]
 pub struct Settings {
-    /// Fail a turn when the endpoint has sent nothing for this long [default: 120]
+    /// Give up on an answer when the endpoint has sent nothing for this long [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "ag_ui")]
     timeout: Option<Duration>,
-    /// What becomes of a message that arrives during a turn: queue, merge or interrupt [default: queue]
+    /// What becomes of a message that arrives while the agent is answering: queue, merge or interrupt [default: queue]
     #[arg(long, value_name = "POLICY", value_parser = parse_overlap, requires = "ag_ui")]
     overlap: Option<Overlap>,
 }

@@ -11,37 +11,37 @@ pub struct Options {
     /// The port on 127.0.0.1; 0 takes any free one
     #[arg(long, default_value_t = 4590)]
     port: u16,
-    /// Print the address, key and seeded ids as one line of JSON
+    /// Print the address, the key and the ids of the sample agent and conversation as one line of JSON
     #[arg(long)]
     pub json: bool,
     /// Accept this made-up key, which is printed, in place of a random one
     #[arg(long, value_name = "KEY")]
     pub secret_key: Option<String>,
-    /// The seeded agent's identifier, in place of helpdesk
+    /// The sample agent's identifier [default for emulate: helpdesk]
     #[arg(long, value_name = "IDENTIFIER")]
     pub agent: Option<String>,
-    /// Deliver the agent's events to this bridge on loopback
+    /// Send the agent's events to your own code at this URL, which must be on this machine
     #[arg(long, value_name = "URL")]
     pub bridge: Option<String>,
     /// Honour Idempotency-Key, which Novu ignores by default
     #[arg(long)]
     idempotency: bool,
-    /// Deliver human requests, which Novu drops by default
+    /// Deliver the questions and notices that an agent sends with ask, tell and the like, which Novu drops by default
     #[arg(long)]
     human_interactions: bool,
-    /// Behave as this generation of Novu's server: 3.19, which self-hosted users run, or later
+    /// Behave as this release of Novu's server: 3.19, which self-hosted users run, or later
     #[arg(long, value_name = "RELEASE", default_value = "later")]
     release: Release,
-    /// Serve the ingest route, which release 3.19 does not by default
+    /// Serve /v1/agents/events/ingest, Novu's newer API for an agent's answers, which release 3.19 does not by default
     #[arg(long, conflicts_with = "no_ingest")]
     ingest: bool,
-    /// Answer 404 on the ingest route, as release 3.19 does by default
+    /// Answer 404 on /v1/agents/events/ingest, as release 3.19 does by default
     #[arg(long)]
     no_ingest: bool,
-    /// Answer 404 on the conversation routes, as Novu's community edition does; the default of release 3.19
+    /// Answer 404 on /v1/conversations, as Novu's community edition does; the default of release 3.19
     #[arg(long, conflicts_with = "no_community_edition")]
     community_edition: bool,
-    /// Serve the conversation routes on release 3.19 too
+    /// Serve /v1/conversations on release 3.19 too
     #[arg(long)]
     no_community_edition: bool,
 }

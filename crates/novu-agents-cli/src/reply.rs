@@ -12,7 +12,7 @@ use crate::{FAILURE, SUCCESS, output, parse_seconds, payload, validate};
 pub struct Options {
     /// The agent's identifier, such as helpdesk
     agent: String,
-    /// The request in Novu's JSON, or - for standard input
+    /// The JSON body for Novu's POST /v1/agents/AGENT/reply, or - for standard input
     file: PathBuf,
     /// Print the sent message's ids, null or {"error": {…}} as JSON
     #[arg(long)]

@@ -22,9 +22,9 @@ pub struct Options {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Count the deliveries that are unfinished, failed and done
+    /// Count the deliveries (events from Novu) that are unfinished, failed and done
     Status,
-    /// List the deliveries that were given up on or set aside
+    /// List the deliveries that were given up on or could not be read
     Failed,
     /// Put a failed delivery back, for a running bridge to take
     Retry {

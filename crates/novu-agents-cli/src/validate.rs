@@ -9,7 +9,7 @@ use crate::{FAILURE, SUCCESS, output, payload};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The request in Novu's JSON, or - for standard input
+    /// The JSON body for Novu's POST /v1/agents/AGENT/reply, or - for standard input
     file: PathBuf,
     /// Print {"violations": [{"rule", "path", "message"}]}
     #[arg(long)]

@@ -12,6 +12,8 @@ use crate::{FAILURE, SUCCESS, variable};
 use screen::Screen;
 
 #[derive(clap::Args)]
+#[command(after_help = "Each line of input is a message, except /click LABEL, /approve, /deny, /stop and \
+                        /older, which loads earlier messages.")]
 pub struct Options {
     /// The agent's identifier, such as helpdesk
     agent: String,
@@ -27,7 +29,7 @@ pub struct Options {
     /// Go on with this conv_… conversation
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
-    /// Print a snapshot of the conversation on each line, as JSON
+    /// Print the whole conversation as one line of JSON after each change
     #[arg(long)]
     json: bool,
     /// A JSON object to send as each message's metadata. Novu 3.19.0 cannot pass it on
@@ -38,7 +40,8 @@ pub struct Options {
 pub async fn run(options: Options) -> anyhow::Result<u8> {
     let chat = connect(&options).await?;
     let (mut snapshots, mut screen) = (chat.snapshots(), Screen::new(options.json));
-    let sending = options.metadata.into_iter().fold(ChatSendOptions::new(), ChatSendOptions::with_metadata);
+    let mut sending = ChatSendOptions::new();
+    sending.metadata = options.metadata;
     let showing = async {
         while let Some(snapshot) = snapshots.next().await {
             screen.show(&snapshot)?;

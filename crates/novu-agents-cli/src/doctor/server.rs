@@ -91,10 +91,12 @@ async fn release(client: &Client) -> Finding {
 /// Novu looks at the feature's flag first, and then refuses the empty envelope.
 async fn ingest(client: &Client) -> Finding {
     match client.raw_request("POST", "/v1/agents/events/ingest", Some(json!({"events": [{}]}))).await {
-        Err(error) if matches!(error.status(), Some(400 | 422)) => Finding::ok("ingest", "Ingest is on."),
+        Err(error) if matches!(error.status(), Some(400 | 422)) => {
+            Finding::ok("ingest", "Ingest, Novu's newer API for an agent's answers, is on.")
+        }
         Err(error) if error.status() == Some(404) => Finding::note(
             "ingest",
-            "Ingest is off, so turns use the reply route, where a turn that runs again posts again.",
+            "Ingest, Novu's newer API for an agent's answers, is off. Over the older one, a handler that runs again posts again.",
             "Start the server with IS_AGENT_EVENT_PROTOCOL_ENABLED=true.",
         ),
         other => unexpected_answer("ingest", "whether ingest is on", other),

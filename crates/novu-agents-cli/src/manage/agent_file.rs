@@ -23,7 +23,7 @@ pub struct AgentFile {
 impl AgentFile {
     pub fn read(path: &Path) -> Result<Self, InvalidInput> {
         let name = payload::name(path);
-        let bytes = crate::payload::read_bytes(path, MOST_BYTES).map_err(|error| {
+        let bytes = payload::read_bytes(path, MOST_BYTES).map_err(|error| {
             InvalidInput::one("file-unreadable", &name, format!("cannot be read: {error}; check the path"))
         })?;
         if bytes.len() > MOST_BYTES {

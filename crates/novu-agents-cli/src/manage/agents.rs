@@ -45,7 +45,7 @@ pub enum Command {
     Delete {
         #[command(flatten)]
         agent: Agent,
-        /// Archive a managed agent at its provider too
+        /// If Novu runs the agent, archive it at its model provider too
         #[arg(long)]
         from_provider: bool,
     },

@@ -8,7 +8,9 @@ use super::{variable, warn};
 const PROVIDER_KEY: &str = "NOVU_PROVIDER_KEY";
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Connector (a new one takes its key from NOVU_PROVIDER_KEY)")]
+#[command(
+    next_help_heading = "Connector (a model provider's account in Novu; a new one takes its key from NOVU_PROVIDER_KEY)"
+)]
 pub struct ConnectorFlags {
     /// anthropic, anthropic-aws, or novu-anthropic for Novu's demo credentials
     #[arg(long)]
@@ -43,9 +45,15 @@ impl ConnectorFlags {
         name: Option<&str>,
     ) -> novu_agents::Result<Connector> {
         let mut options = ConnectorOptions::new(provider);
-        options = self.connector.as_deref().or(name).into_iter().fold(options, ConnectorOptions::name);
-        options = self.aws_region.iter().fold(options, ConnectorOptions::region);
-        options = self.workspace_id.iter().fold(options, ConnectorOptions::workspace_id);
+        if let Some(name) = self.name().or(name) {
+            options = options.name(name);
+        }
+        if let Some(region) = &self.aws_region {
+            options = options.region(region);
+        }
+        if let Some(id) = &self.workspace_id {
+            options = options.workspace_id(id);
+        }
         let (agents, key) = (client.agents(), variable(PROVIDER_KEY));
         match (agents.connector(&options).await, key) {
             (Ok(found), Some(_)) => {

@@ -35,10 +35,10 @@ struct AgentFlags {
     /// What it is for
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
-    /// A managed agent's model [default: Novu's]
+    /// The model, for an agent that Novu runs [default: Novu's]
     #[arg(long, requires = "provider")]
     model: Option<String>,
-    /// A managed agent's instructions
+    /// The model's instructions, for an agent that Novu runs
     #[arg(long, value_name = "TEXT", requires = "provider")]
     system_prompt: Option<String>,
     /// A built-in tool; repeat it for more [default: all eight]

@@ -149,7 +149,8 @@ fn parse_skill(text: &str) -> Option<SkillRef> {
     let (owner, rest) = text.split_once(':')?;
     let (id, version) = rest.split_once('@').map_or((rest, None), |(id, version)| (id, Some(version)));
     let is_word = |word: &str| !word.is_empty() && !word.contains(char::is_whitespace);
-    let skill = version.into_iter().fold(SkillRef::new(owner, id), SkillRef::with_version);
+    let mut skill = SkillRef::new(owner, id);
+    skill.version = version.map(String::from);
     (is_word(owner) && is_word(id) && version.is_none_or(is_word)).then_some(skill)
 }
 

@@ -31,7 +31,7 @@ pub enum Command {
     Integrations(Group<integrations::Command>),
     /// Read, change and delete conversations
     Conversations(Group<conversations::Command>),
-    /// Upload skills for managed agents, with NOVU_BEARER_TOKEN
+    /// Upload skills for the agents that Novu runs, with NOVU_BEARER_TOKEN
     Skills(Group<skills::Command>),
 }
 

@@ -11,7 +11,7 @@ use super::{Common, InvalidInput, print, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Upload a skill to a connector's account. A title that exists gets a new version
+    /// Upload a skill to your account at a model provider. A title that exists gets a new version
     Upload {
         #[command(flatten)]
         source: Source,

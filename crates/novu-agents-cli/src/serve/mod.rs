@@ -27,15 +27,15 @@ pub struct Options {
     agent: Option<String>,
     #[command(flatten)]
     address: listener::Address,
-    /// Keep deliveries in sqlite:FILE or postgres://… [default: NOVU_AGENTS_STORE, or else memory]
+    /// Keep Novu's events in sqlite:FILE or postgres://… [default: NOVU_AGENTS_STORE, or else memory]
     #[arg(long, value_name = "URL")]
     store: Option<String>,
     #[command(flatten)]
     settings: ag_ui::Settings,
-    /// Cancel a turn that has run for this long [default: 600]
+    /// Cancel an answer that has taken this long [default: 600]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     turn_deadline: Option<Duration>,
-    /// How long open turns get to finish after SIGTERM or Ctrl-C
+    /// How long answers that are under way get to finish after SIGTERM or Ctrl-C
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, default_value = "20")]
     shutdown_timeout: Duration,
 }

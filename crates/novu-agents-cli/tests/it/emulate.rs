@@ -1,14 +1,13 @@
 use novu_agents::{CallOptions, Client};
 use novu_agents_emulator::Emulator;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Child;
 
-use crate::support::{finish, novu_agents, saying};
+use crate::support::{Output, finish, novu_agents, saying};
 
 async fn start(flags: &[&str]) -> (Child, Value) {
     let mut child = novu_agents(&["emulate", "--json", "--port", "0"]).args(flags).spawn().unwrap();
-    let line = BufReader::new(child.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    let line = Output::of(child.stdout.take()).after("").await;
     (child, serde_json::from_str(&line).unwrap())
 }
 

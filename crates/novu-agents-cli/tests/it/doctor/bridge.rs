@@ -9,10 +9,10 @@ use axum::{Json, Router};
 use novu_agents_emulator::{Emulator, Release};
 use novu_agents_protocol::signature::verify;
 use serde_json::json;
-use tokio::net::TcpSocket;
 
 use super::{Report, bridge, doctor, healthy, mount, serve};
 use crate::manage::{RELEASES, succeed};
+use crate::support::closed_port;
 
 async fn with_bridge(novu: &Emulator, url: &str) -> Report {
     succeed(novu, &format!("agents set-bridge helpdesk {url}")).await;
@@ -23,9 +23,7 @@ async fn with_bridge(novu: &Emulator, url: &str) -> Report {
 async fn a_bridge_that_is_down_or_is_anothers_is_a_problem() {
     for release in RELEASES {
         let (novu, _) = healthy(release).await;
-        // It holds the port, and does not listen.
-        let socket = TcpSocket::new_v4().unwrap();
-        socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+        let socket = closed_port();
         let down =
             with_bridge(&novu, &format!("http://{}/novu?token=private", socket.local_addr().unwrap())).await;
         down.assert_only_problem("bridge", &["/novu does not answer", "Start your agent"]);
