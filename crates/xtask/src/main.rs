@@ -18,7 +18,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Generate the Rust types and routes, then the bindings' types, from openapi/agents.yaml
+    /// Generate each language's types and methods from openapi/agents.yaml and bindings/api.yaml
     Generate {
         /// Write nothing, and fail if a generated file is out of date
         #[arg(long)]

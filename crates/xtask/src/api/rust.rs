@@ -7,7 +7,8 @@ use serde_json::Value;
 use xshell::Shell;
 
 use super::rust_syntax::{Syntax, case};
-use super::tools::{self, each, text};
+use super::tools::{self, text};
+use crate::spec::elements;
 use crate::suites::target_folder;
 
 /// Each crate, and how its lines start.
@@ -48,7 +49,7 @@ impl<'a> Walk<'a> {
 
     fn members(&mut self, prefix: &str, ids: &Value) -> Result<()> {
         // A tuple has null in place of a private field.
-        for id in each(ids).filter(|id| !id.is_null()) {
+        for id in elements(ids).filter(|id| !id.is_null()) {
             match case(&self.get(id)["inner"]) {
                 ("use", import) => self.re_export(prefix, import)?,
                 _ => self.item(&format!("{prefix}{}", text(&self.get(id)["name"])), id)?,
@@ -80,7 +81,7 @@ impl<'a> Walk<'a> {
         let (kind, inner) = case(&item["inner"]);
         let (generics, conditions) = syntax.generics(&inner["generics"])?;
         let (shape, fields) = case(&inner["kind"]);
-        let is_opaque = fields["has_stripped_fields"] == true || each(fields).any(Value::is_null);
+        let is_opaque = fields["has_stripped_fields"] == true || elements(fields).any(Value::is_null);
         let declaration = match kind {
             "function" => syntax.function(inner)?,
             "struct_field" => syntax.of(inner)?,
@@ -101,7 +102,7 @@ impl<'a> Walk<'a> {
         for members in [fields, &inner["variants"], &inner["items"]] {
             self.members(&prefix, members)?;
         }
-        for id in each(&inner["impls"]).chain(each(&inner["implementations"])) {
+        for id in elements(&inner["impls"]).chain(elements(&inner["implementations"])) {
             self.implementation(path, &self.get(id)["inner"]["impl"])?;
         }
         Ok(())
@@ -123,7 +124,7 @@ impl<'a> Walk<'a> {
         }
         let (generics, conditions) = syntax.generics(&block["generics"])?;
         let mut line = format!("{path}: impl{generics} {name} for {target}{conditions}");
-        for member in each(&block["items"]).map(|id| self.get(id)) {
+        for member in elements(&block["items"]).map(|id| self.get(id)) {
             if let ("assoc_type", inner) = case(&member["inner"]) {
                 line += &format!("; type {} = {}", text(&member["name"]), syntax.of(&inner["type"])?);
             }

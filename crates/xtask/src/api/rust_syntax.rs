@@ -3,7 +3,8 @@
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::tools::{each, text};
+use super::tools::text;
+use crate::spec::elements;
 
 /// The name and the content of an enum's case.
 pub fn case(value: &Value) -> (&str, &Value) {
@@ -12,7 +13,7 @@ pub fn case(value: &Value) -> (&str, &Value) {
 }
 
 fn each_as(list: &Value, write: impl Fn(&Value) -> Result<String>) -> Result<Vec<String>> {
-    each(list).map(write).collect()
+    elements(list).map(write).collect()
 }
 
 /// Nothing, if there are no parts.
@@ -59,7 +60,7 @@ impl Syntax<'_> {
 
     /// Names no module, since an item may move between private ones. Only a dependency's crate is named.
     pub fn path(&self, path: &Value) -> Result<String> {
-        let origin = Vec::from_iter(each(&self.0["paths"][path["id"].to_string()]["path"]).map(text));
+        let origin = Vec::from_iter(elements(&self.0["paths"][path["id"].to_string()]["path"]).map(text));
         let name = match origin[..] {
             [] => text(&path["path"]).rsplit("::").next().unwrap_or_default().to_owned(),
             ["std" | "core" | "alloc" | "novu_agents" | "novu_agents_protocol", .., name] => name.to_owned(),
@@ -75,7 +76,7 @@ impl Syntax<'_> {
             return Ok(format!("({}){}", self.all(&inner["inputs"])?.join(", "), self.output(inner)?));
         }
         let mut parts = self.all(&inner["args"])?;
-        for constraint in each(&inner["constraints"]) {
+        for constraint in elements(&inner["constraints"]) {
             let binding = match case(&constraint["binding"]) {
                 ("equality", term) => format!(" = {}", self.of(term)?),
                 (_, bounds) => self.bounds(": ", bounds)?,
@@ -92,7 +93,7 @@ impl Syntax<'_> {
     /// The parameters, and the `where` clause.
     pub fn generics(&self, generics: &Value) -> Result<(String, String)> {
         let mut parameters = Vec::new();
-        for parameter in each(&generics["params"]) {
+        for parameter in elements(&generics["params"]) {
             let inner = case(&parameter["kind"]).1;
             // An `impl Trait` argument is also given as a parameter.
             if inner["is_synthetic"] != true {

@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde_json::Value;
 use xshell::Shell;
 
-use super::tools::{self, each, text};
+use super::tools::{self, text};
+use crate::spec::elements;
 
 /// Conformances that the compiler adds, and not alike in every version.
 const IMPLICIT: [&str; 4] = ["BitwiseCopyable", "Copyable", "Escapable", "SendableMetatype"];
@@ -22,15 +23,15 @@ pub fn list(shell: &Shell) -> Result<String> {
 
 fn items(graph: &Value) -> Vec<String> {
     let (mut lines, mut paths) = (Vec::new(), HashMap::new());
-    for symbol in each(&graph["symbols"]) {
-        let path = Vec::from_iter(each(&symbol["pathComponents"]).map(text)).join(".");
+    for symbol in elements(&graph["symbols"]) {
+        let path = Vec::from_iter(elements(&symbol["pathComponents"]).map(text)).join(".");
         let declaration: String =
-            each(&symbol["declarationFragments"]).map(|fragment| text(&fragment["spelling"])).collect();
+            elements(&symbol["declarationFragments"]).map(|fragment| text(&fragment["spelling"])).collect();
         let name = path.split('(').next().unwrap_or_default();
         lines.push(format!("{name}: {}", Vec::from_iter(declaration.split_whitespace()).join(" ")));
         paths.insert(text(&symbol["identifier"]["precise"]), path);
     }
-    for relation in each(&graph["relationships"]).filter(|relation| relation["kind"] == "conformsTo") {
+    for relation in elements(&graph["relationships"]).filter(|relation| relation["kind"] == "conformsTo") {
         let foreign = text(&relation["targetFallback"]).rsplit('.').next().unwrap_or_default();
         let protocol = paths.get(text(&relation["target"])).map_or(foreign, String::as_str);
         if let Some(path) = paths.get(text(&relation["source"]))

@@ -69,11 +69,6 @@ pub fn built(suite: &str, path: impl AsRef<Path>) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// The elements of what may be a JSON array.
-pub fn each(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
 /// What may be a JSON string.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()

@@ -165,7 +165,8 @@ impl TypeDef {
 }
 
 impl Ty {
-    fn named(&self) -> Option<&str> {
+    /// The named type that it is, or that its lists hold.
+    pub fn named(&self) -> Option<&str> {
         match self {
             Self::Named(name) => Some(name),
             Self::List(element) => element.named(),

@@ -129,19 +129,11 @@ fn card_helpers(model: &Model) -> String {
         {
             used.push(def.name.as_str());
             let required = fields.iter().filter(|field| field.is_required);
-            used.extend(required.filter_map(|field| innermost_name(&field.ty)));
+            used.extend(required.filter_map(|field| field.ty.named()));
             functions += &card_helper(def, tag, fields);
         }
     }
     format!("{}\n{functions}", imports(model, "card-helpers", used.into_iter()))
-}
-
-fn innermost_name(ty: &Ty) -> Option<&str> {
-    match ty {
-        Ty::Named(name) => Some(name),
-        Ty::List(element) => innermost_name(element),
-        _ => None,
-    }
 }
 
 /// Required members are arguments, and the others come last in one object.

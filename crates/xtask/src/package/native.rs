@@ -206,7 +206,7 @@ pub fn check_mobile_size(job: &Job, target: &str, library: &Path) -> Result<()> 
 }
 
 /// The debug build that the tests use too. Returns its folder.
-pub fn build_for_host(job: &Job) -> Result<PathBuf> {
+fn build_for_host(job: &Job) -> Result<PathBuf> {
     cmd!(job.shell, "cargo build --workspace --exclude xtask").run()?;
     Ok(target_folder().join("debug"))
 }

@@ -16,6 +16,9 @@ use super::Output;
 use super::model::Model;
 use table::Table;
 
+/// The connection's options that a chat does not take. It has no key, and Novu skips its repeats.
+const NOT_FOR_CHAT: [&str; 2] = ["secretKey", "resendWhenUnsure"];
+
 pub fn generate(model: &Model) -> Result<Vec<Output>> {
     let table = Table::read()?;
     let mut outputs = rust::generate(&table)?;

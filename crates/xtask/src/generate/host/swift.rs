@@ -6,16 +6,13 @@ mod parameter;
 use anyhow::Result;
 use heck::ToSnakeCase;
 
-use super::output;
 use super::table::{Argument, ErrorKind, Gives, Receiver, Sent, Table, Verb};
+use super::{NOT_FOR_CHAT, output};
 use crate::generate::Output;
 use crate::generate::model::Model;
 use crate::generate::swift::{FOLDER, name};
 use function::{Function, doc_comment};
 use parameter::Parameter;
-
-/// The connection's options that a chat does not take.
-const NOT_FOR_CHAT: [&str; 2] = ["secretKey", "resendWhenUnsure"];
 
 pub fn generate(table: &Table, _: &Model) -> Result<Vec<Output>> {
     let receivers = [

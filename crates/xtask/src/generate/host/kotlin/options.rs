@@ -6,6 +6,7 @@ use anyhow::Result;
 use super::parameters::{Parameter, block, signature, tags};
 use super::{file, file_in, kdoc, members};
 use crate::generate::Output;
+use crate::generate::host::NOT_FOR_CHAT;
 use crate::generate::host::table::{Argument, Given, Table, Type};
 
 const CLIENT_ORDER: &str = "secretKey apiUrl region timeout maxRetries resendWhenUnsure caFile bearerToken \
@@ -14,8 +15,6 @@ const CHAT_ORDER: &str = "conversationId apiUrl socketUrl region timeout maxRetr
 const BRIDGE_ORDER: &str = "client turnDeadline finishBeforeResponse waitUntil handlerContext \
     maxDeliveryBytes maxConcurrentTurns maxWaitingPerConversation shutdownTimeout store retention \
     previousSecretKeys onTurnEnd logger";
-/// A chat has no key, and Novu skips its repeats.
-const NOT_FOR_CHAT: [&str; 2] = ["secretKey", "resendWhenUnsure"];
 /// The options that the members `Client.turn` take.
 const TURN_OPTIONS_OF_MEMBERS: usize = 2;
 
@@ -32,7 +31,7 @@ pub fn generate(table: &Table) -> Result<Vec<Output>> {
     ])
 }
 
-pub fn parameters(options: &[Argument]) -> Vec<Parameter> {
+fn parameters(options: &[Argument]) -> Vec<Parameter> {
     let optional = |option: &Argument| Argument { given: Given::Named, ..option.clone() };
     options.iter().map(|option| Parameter::of(&optional(option))).collect()
 }
@@ -87,7 +86,7 @@ fn client(table: &Table) -> String {
     class("ClientOptions", doc, CLIENT_ORDER, all, &more)
 }
 
-/// The token's function was once the last option, so programs may give it after the parentheses.
+/// A constructor that ends with the token's function, so that programs may give it after the parentheses.
 fn with_trailing_provider(all: &[Parameter]) -> String {
     let names = Vec::from_iter(CLIENT_ORDER.split_whitespace().take_while(|name| *name != "logger"));
     let named = |name: &&str| all.iter().find(|option| option.name == *name).cloned();

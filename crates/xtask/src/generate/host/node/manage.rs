@@ -7,7 +7,7 @@ use super::syntax::{
 };
 use crate::generate::host::table::{Group, Method, Returns, Table, Type};
 
-/// Options that were published under another name than their method's.
+/// Options whose public name does not follow from their method's.
 const PUBLISHED_OPTIONS: [(&str, &str); 7] = [
     ("agents.list", "ListAgentsOptions"),
     ("agents.listLinks", "ListLinksOptions"),

@@ -181,7 +181,7 @@ fn verb_method(verb: &Verb, interfaces: &mut OptionInterfaces) -> String {
     if !named.is_empty() {
         let names = Vec::from_iter(named.iter().map(|option| format!("{:?}", option.name)));
         members.push(format!("...this.#verbs.known(options, {})", names.join(", ")));
-        // This one was published without a name.
+        // The type of these options has no public name.
         let ty = if verb.name == "requestToolApproval" {
             doc.extend(named.iter().map(|option| format!("\n@param options.{} {}", option.name, option.doc)));
             object(&Vec::from_iter(named.iter().map(|option| option.declaration())))

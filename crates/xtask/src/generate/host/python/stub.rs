@@ -9,6 +9,8 @@ use crate::generate::Output;
 
 const SOURCE: &str = "bindings/python/src";
 const HEAD: &str = "from os import PathLike\nfrom typing import Any, TypeAlias, final\n\nVERSION: str\n";
+/// The type aliases that signatures use.
+const ALIASES: [&str; 4] = ["Response", "Received", "Handlers", "PerCall"];
 
 pub fn generate() -> Result<Output> {
     let shell = xshell::Shell::new()?;
@@ -16,11 +18,7 @@ pub fn generate() -> Result<Output> {
     for path in shell.read_dir(crate::root().join(SOURCE))?.iter().filter(|path| path.is_file()) {
         for item in syn::parse_file(&shell.read_file(path)?)?.items {
             match item {
-                Item::Type(item)
-                    if ["Response", "Received", "Handlers", "PerCall"]
-                        .iter()
-                        .any(|name| item.ident == name) =>
-                {
+                Item::Type(item) if ALIASES.iter().any(|name| item.ident == name) => {
                     aliases += &format!("_{}: TypeAlias = {}\n", item.ident, annotation(&item.ty, "")?);
                 }
                 Item::Impl(item) if has(&item.attrs, "pymethods") => {
@@ -108,7 +106,7 @@ fn annotation(ty: &Type, class: &str) -> Result<String> {
         "PyAny" | "Json" | "Verb" => "Any".into(),
         "Keywords" => "dict[str, Any]".into(),
         "Self" => class.into(),
-        alias @ ("Response" | "Received" | "Handlers" | "PerCall") => format!("_{alias}"),
+        alias if ALIASES.contains(&alias) => format!("_{alias}"),
         name => name.into(),
     })
 }
