@@ -38,7 +38,7 @@ pub struct FailedEffect {
 #[derive(Clone)]
 pub struct NovuError(pub(crate) Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Details {
     pub kind: ErrorKind,
     pub outcome: Outcome,

@@ -15,6 +15,7 @@ pub mod blocking;
 mod bridge;
 mod chat;
 mod client;
+mod clock;
 mod error;
 #[cfg(feature = "bindings")]
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
-/// `std::process::id`, without its system call. A reply asks for it seven times.
+/// `std::process::id`, without its system call. Every reply asks for it several times.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "only libc can tell of a fork")]
 pub fn process_id() -> u32 {

@@ -4,7 +4,6 @@ use std::future::pending;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::SystemTime;
 
 use futures_util::FutureExt;
 use novu_agents_protocol::run::Record;
@@ -22,6 +21,7 @@ use super::run::{Halt, Run, TurnResult};
 use super::scheduler::Scheduler;
 use super::waiter::{Caller, Done};
 use super::{Context, CutOff};
+use crate::clock::now_timestamp;
 use crate::log::Log;
 use crate::playground::Playground;
 use crate::store::{Attempt, Claim, Ending, JournalRows, Lease, Memory, Signed, Steps};
@@ -230,8 +230,7 @@ impl Running {
         let applied = outbox.take_applied();
         memory.approvals.record(&payload, &applied);
         if self.lease.may_be_followed.load(Ordering::Relaxed) {
-            let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-            memory.changes.record(attempt.turn_number, &payload, &applied, &now);
+            memory.changes.record(attempt.turn_number, &payload, &applied, &now_timestamp());
         }
         match result {
             Ok(result) => {

@@ -1,7 +1,5 @@
 //! Reads a request to the bridge: what it asks for, and whether Novu sent it.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use http::{Method, Request, StatusCode};
 use novu_agents_protocol::channels::Generation;
 use novu_agents_protocol::delivery::{Received, without_inline_files};
@@ -16,6 +14,7 @@ use super::builder::Setup;
 use super::job::{Job, answer_url};
 use super::response::{FRAMEWORK_VERSION, Rejection};
 use super::scheduler::CLOSED;
+use crate::clock::now_millis;
 use crate::secret::Secret;
 use crate::store::Signed;
 
@@ -42,10 +41,6 @@ pub(super) fn acknowledgement() -> Value {
 
 pub(super) fn signature_of<B>(request: &Request<B>) -> Option<&str> {
     request.headers().get(signature::HEADER)?.to_str().ok()
-}
-
-pub(super) fn now_millis() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }
 
 impl Action {

@@ -14,9 +14,9 @@ use serde_json::json;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{advance, sleep};
 
-use super::intake::now_millis;
 use super::{Agent, Bridge, Overlap};
 use crate::Client;
+use crate::clock::now_millis;
 use crate::store::{Admin, Database};
 use crate::sync::lock;
 

@@ -7,8 +7,9 @@ use http::Request;
 use novu_agents_protocol::signature;
 
 use super::Bridge;
-use super::intake::{Action, now_millis, signature_of};
+use super::intake::{Action, signature_of};
 use super::response::Rejection;
+use crate::clock::now_millis;
 use crate::sync::lock;
 
 const LEAST_BUDGET: usize = 32 * 1024 * 1024;

@@ -22,7 +22,6 @@ mod serving;
 mod stack;
 mod turn;
 
-pub use http::Extensions;
 pub use novu_agents_protocol::limits;
 pub use novu_agents_protocol::rules::{Path, parse_json, too_deep, too_large};
 

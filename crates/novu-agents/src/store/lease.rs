@@ -27,7 +27,7 @@ impl Lease {
         Arc::new(Self {
             conversation_id,
             token,
-            may_be_followed: AtomicBool::new(held_until.is_some()),
+            may_be_followed: AtomicBool::new(true),
             overtaken: CancellationToken::new(),
             lost: CancellationToken::new(),
             held_until: held_until.into(),

@@ -45,7 +45,7 @@ pub(crate) trait Store: Send + Sync {
     /// The task of a leased turn has died. Gives the deliveries that are lost with it.
     fn abandon(&self, lease: &Lease) -> Vec<Uuid>;
 
-    /// Erases a conversation, and gives the deliveries that were unfinished in it.
+    /// Erases a conversation, and gives its unfinished deliveries. A database also gives the finished ones.
     fn forget(&self, conversation_id: &str) -> Reply<Vec<Uuid>>;
 }
 

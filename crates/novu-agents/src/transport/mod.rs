@@ -203,7 +203,7 @@ impl Transport {
             // A later attempt cannot take back what an earlier one may have done.
             outcome = outcome.max(safety.outcome(failure));
 
-            let delay = backoff(retries).max(error.retry_after().unwrap_or_default());
+            let delay = backoff(retries, LONGEST_BACKOFF).max(error.retry_after().unwrap_or_default());
             let in_budget = retries < self.settings.max_retries.unwrap_or(DEFAULT_MAX_RETRIES)
                 && delay < RETRY_BUDGET.saturating_sub(started.elapsed());
             // A platform's own failure may be for good, as when it refuses an edit.
@@ -274,8 +274,9 @@ impl Transport {
     }
 }
 
-fn backoff(retries: u32) -> Duration {
-    let ceiling = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
+/// A pause that doubles with each retry up to `longest`, less a random part of up to half.
+pub(crate) fn backoff(retries: u32, longest: Duration) -> Duration {
+    let ceiling = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(retries)).min(longest);
     ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
 }
 

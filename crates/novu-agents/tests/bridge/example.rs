@@ -1,12 +1,13 @@
 //! The support agent of `tests/scenarios/support-agent.md`, as a process of its own.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
 use novu_agents_emulator::{ActivityKind, ControlError, Delivery, Emulator, Status, UserAction};
 use serde_json::{Value, json};
 
 use crate::rig::{AGENT, Notes, texts};
+use crate::support::example;
 use crate::support::server::Server;
 
 struct Example {
@@ -20,10 +21,7 @@ struct Example {
 impl Example {
     async fn start() -> Self {
         let (novu, proxy) = (Emulator::start().await.unwrap(), Server::start([]).await);
-        let name = format!("../examples/support_agent{}", std::env::consts::EXE_SUFFIX);
-        let mut command = Command::new(std::env::current_exe().unwrap().with_file_name(name));
-        // Windows opens no socket without `SystemRoot`.
-        command.env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        let mut command = example("support_agent");
         command.env("NOVU_SECRET_KEY", novu.secret_key());
         command.env("ALL_PROXY", &proxy.url).env("NO_PROXY", "127.0.0.1");
         let process = command.arg("127.0.0.1:0").stdout(Stdio::piped()).spawn();
@@ -130,7 +128,8 @@ async fn sigterm_loses_none_of_twenty_acknowledged_turns() {
         user.say("Where is order 88?").unwrap();
     }
     crate::rig::eventually(novu.wait_for_requests(20)).await;
-    assert!(Command::new("kill").arg(example.process.id().to_string()).status().unwrap().success());
+    let kill = std::process::Command::new("kill").arg(example.process.id().to_string()).status();
+    assert!(kill.unwrap().success());
     example.output.reach(2).await;
     novu.release();
     for (user, delivery) in users.iter().zip(novu.deliveries()) {

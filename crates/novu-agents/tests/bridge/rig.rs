@@ -131,18 +131,15 @@ pub fn texts(messages: &[Message]) -> Vec<&str> {
         .collect()
 }
 
-/// The type of each ingest event in these bodies, with a run's outcome.
-pub fn event_types(bodies: impl IntoIterator<Item = Value>) -> Vec<String> {
-    let events = bodies.into_iter().flat_map(|body| body["events"].as_array().cloned().unwrap_or_default());
+/// The type of each ingest event that was sent, or a run's outcome.
+pub fn sent_events(novu: &Emulator) -> Vec<String> {
+    let bodies = novu.requests().into_iter().map(|request| request.body);
+    let events = bodies.flat_map(|body| body["events"].as_array().cloned().unwrap_or_default());
     let name = |envelope: Value| {
         let event = &envelope["event"];
         event["outcome"].as_str().or(event["type"].as_str()).unwrap().to_owned()
     };
     events.map(name).collect()
-}
-
-pub fn sent_events(novu: &Emulator) -> Vec<String> {
-    event_types(novu.requests().into_iter().map(|request| request.body))
 }
 
 pub struct Rig {

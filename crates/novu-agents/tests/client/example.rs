@@ -1,22 +1,18 @@
 //! The example as a process of its own, which is also how the environment variables are tested.
 
 use std::ffi::OsStr;
-use std::process::Command;
 
 use novu_agents_emulator::Emulator;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::support::server::Server;
-use crate::support::{CONVERSATION, KEY, assert_mentions};
+use crate::support::{CONVERSATION, KEY, assert_mentions, example};
 
 /// What the example printed, as `Err` if it failed. It sees no variables but these.
 async fn run(url: &str, arguments: [&str; 3], variables: &[(&str, &OsStr)]) -> Result<String, String> {
-    let name = format!("../examples/reply{}", std::env::consts::EXE_SUFFIX);
-    let mut command = Command::new(std::env::current_exe().unwrap().with_file_name(name));
-    // Windows opens no socket without `SystemRoot`.
-    command.args(arguments).env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
-    command.env("NOVU_API_URL", url).envs(variables.iter().copied());
+    let mut command = example("reply");
+    command.args(arguments).env("NOVU_API_URL", url).envs(variables.iter().copied());
     let output = tokio::task::spawn_blocking(move || command.output()).await.unwrap();
     let output = output.expect("`cargo test` builds the example unless it is given `--test`");
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();

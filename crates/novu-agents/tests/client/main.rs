@@ -1,6 +1,5 @@
 //! The client, against a scripted server and the emulator.
 
-#[cfg(feature = "blocking")]
 mod blocking;
 mod connections;
 mod errors;

@@ -5,11 +5,9 @@ mod conversations;
 mod credentials;
 mod environments;
 mod managed;
-#[cfg(feature = "bindings")]
 mod methods;
 mod paging;
 mod refusals;
-#[cfg(feature = "bindings")]
 mod responses;
 mod rig;
 mod skills;

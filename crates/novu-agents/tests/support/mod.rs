@@ -6,6 +6,7 @@ pub mod logs;
 pub mod server;
 pub mod tls;
 
+use std::process::Command;
 use std::time::Duration;
 
 use novu_agents::{Client, ClientBuilder, ErrorKind, NovuError, Outcome};
@@ -36,6 +37,15 @@ pub fn builder(url: &str) -> ClientBuilder {
 
 pub fn emulator_client(novu: &Emulator) -> ClientBuilder {
     builder(novu.url()).secret_key(novu.secret_key())
+}
+
+/// Runs an example of this crate, with none of this process's variables.
+pub fn example(name: &str) -> Command {
+    let file = format!("../examples/{name}{}", std::env::consts::EXE_SUFFIX);
+    let mut command = Command::new(std::env::current_exe().unwrap().with_file_name(file));
+    // Windows opens no socket without `SystemRoot`.
+    command.env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+    command
 }
 
 /// A request with these actions and well-formed ids.

@@ -1,17 +1,13 @@
-use std::process::Command;
-
 use novu_agents_emulator::Status;
 
 use crate::rig::Rig;
+use crate::support::example;
 
 #[tokio::test]
 async fn the_example_posts_once_when_it_runs_twice() {
     let rig = Rig::on("slack").await;
     for _ in 0..2 {
-        let name = format!("../examples/turn{}", std::env::consts::EXE_SUFFIX);
-        let mut command = Command::new(std::env::current_exe().unwrap().with_file_name(name));
-        // Windows opens no socket without `SystemRoot`.
-        command.env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        let mut command = example("turn");
         command.env("NOVU_API_URL", rig.novu.url()).env("NOVU_SECRET_KEY", rig.novu.secret_key());
         command.args([rig.novu.agent_id(), rig.novu.conversation_id(), "job-1"]);
         let output = tokio::task::spawn_blocking(move || command.output()).await.unwrap();

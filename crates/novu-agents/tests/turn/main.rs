@@ -1,7 +1,6 @@
 //! Turns that a program starts itself, against the emulator.
 
 mod batching;
-#[cfg(feature = "blocking")]
 mod blocking;
 mod endings;
 mod example;

@@ -9,10 +9,9 @@ use tokio::time::{Instant, sleep, timeout};
 use super::session::Server;
 use super::socket::{Received, Socket};
 use super::state::Shared;
-use crate::transport::Transport;
+use crate::transport::{self, Transport};
 use crate::{ChatConnection, ChatFailure, ErrorKind, NovuError, Result};
 
-const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
 const SOUND_AFTER: Duration = Duration::from_secs(10);
@@ -86,7 +85,6 @@ async fn listen(
                 });
                 shared.behind.notify_one();
             }
-            Received::Alive => {}
             Received::Envelope(envelope) => {
                 shared.state().polling.socket_has_events = true;
                 if shared.thread().receive(envelope) && shared.session.server() != Server::HonoursIds {
@@ -145,9 +143,8 @@ async fn catch_up(shared: &Shared) -> Result<()> {
 }
 
 fn backoff(failures: u32, error: &NovuError) -> Duration {
-    let ceiling = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(failures)).min(LONGEST_BACKOFF);
     let asked = error.retry_after().unwrap_or_default().min(LONGEST_RETRY_AFTER);
-    ceiling.mul_f64(0.5 + fastrand::f64() / 2.0).max(asked)
+    transport::backoff(failures, LONGEST_BACKOFF).max(asked)
 }
 
 fn failure(error: &NovuError) -> ChatFailure {

@@ -1,6 +1,6 @@
 //! What the user sends: messages, actions and Stop.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use novu_agents_protocol::chat::{ApprovalSource, Transcript, requests};
 use serde_json::{Value, json};
@@ -10,6 +10,7 @@ use uuid::Uuid;
 use super::session::Server;
 use super::state::Shared;
 use super::thread::{FIRST_PAUSE, Thread};
+use crate::clock::now_timestamp;
 use crate::sync::lock;
 use crate::{ChatDecision, ChatMessageStatus, ChatPart, ChatSendOptions, Outcome, Result, Violation};
 
@@ -44,8 +45,7 @@ impl Shared {
             )?;
             lock(&thread.metadata).insert(id.clone(), metadata);
         }
-        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        thread.update(|transcript| transcript.add_outgoing(&id, text, now));
+        thread.update(|transcript| transcript.add_outgoing(&id, text, now_timestamp()));
         self.deliver(&thread, &id, text).await
     }
 

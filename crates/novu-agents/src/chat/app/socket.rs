@@ -65,8 +65,6 @@ impl Endpoint {
 pub(super) enum Received {
     /// From here on, no event is missed.
     Ready,
-    /// The server has shown that it is there.
-    Alive,
     Envelope(Value),
 }
 
@@ -86,7 +84,7 @@ impl Socket {
         let Endpoint { ref url, is_socket_io, keep_alive } = *endpoint;
         let stream = transport.open_socket(url).await?;
         let patience = if is_socket_io { transport.settings.timeout } else { keep_alive };
-        // The first ping goes at once, so that its answer shows the link to be sound.
+        // The first ping goes at once, so that a dead link is found within one `keep_alive`.
         let deadline = Instant::now() + if is_socket_io { patience } else { Duration::ZERO };
         Ok(Self { stream, is_socket_io, is_ready: false, patience, deadline, awaits_answer: false })
     }
@@ -107,7 +105,7 @@ impl Socket {
             self.awaits_answer = false;
             let received = match message.transpose().map_err(|error| lost(&format!("broke: {error}")))? {
                 Some(Message::Text(text)) if self.is_socket_io => self.read_packet(&text).await?,
-                Some(Message::Text(text)) => Some(read_frame(&text)),
+                Some(Message::Text(text)) => read_frame(&text),
                 Some(Message::Close(Some(close))) if u16::from(close.code) == SESSION_EXPIRED => {
                     return Err(expired());
                 }
@@ -130,19 +128,18 @@ impl Socket {
             return self.send("40").await.map(|()| None);
         }
         self.deadline = Instant::now() + self.patience;
-        Ok(Some(match packet.as_bytes() {
-            [b'1', ..] => return Err(lost("was closed by the server")),
-            [b'2', ..] => self.send("3").await.map(|()| Received::Alive)?,
-            [b'4', b'0', ..] => Received::Ready,
+        match packet.as_bytes() {
+            [b'1', ..] => Err(lost("was closed by the server")),
+            [b'2', ..] => self.send("3").await.map(|()| None),
+            [b'4', b'0', ..] => Ok(Some(Received::Ready)),
             // Novu refuses a token by disconnecting the namespace.
-            [b'4', b'1' | b'4', ..] => return Err(expired()),
+            [b'4', b'1' | b'4', ..] => Err(expired()),
             [b'4', b'2', ..] => {
                 let mut event = parse_response(&packet[2..]).unwrap_or_default();
-                let envelope = event.get_mut(1).map(Value::take).filter(|_| event[0] == EVENT);
-                envelope.map_or(Received::Alive, Received::Envelope)
+                Ok(event.get_mut(1).map(Value::take).filter(|_| event[0] == EVENT).map(Received::Envelope))
             }
-            _ => return Ok(None),
-        }))
+            _ => Ok(None),
+        }
     }
 
     async fn send(&mut self, text: &'static str) -> Result<()> {
@@ -153,10 +150,9 @@ impl Socket {
 }
 
 /// Anything else is `pong`, or an event of the inbox.
-fn read_frame(text: &str) -> Received {
+fn read_frame(text: &str) -> Option<Received> {
     let mut frame = parse_response(text).unwrap_or_default();
-    let envelope = frame.get_mut("data").map(Value::take).filter(|_| frame["event"] == EVENT);
-    envelope.map_or(Received::Alive, Received::Envelope)
+    frame.get_mut("data").map(Value::take).filter(|_| frame["event"] == EVENT).map(Received::Envelope)
 }
 
 fn lost(how: &str) -> NovuError {

@@ -1,13 +1,13 @@
 //! The rows of one delivery's journal.
 
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use uuid::Uuid;
 
 use super::Database;
 use super::connection::{Row, Sql, text};
 use super::operation::Script;
+use crate::clock::now_millis;
 use crate::store::{Lease, Steps};
 use crate::{ErrorKind, NovuError, Outcome, Result};
 
@@ -95,7 +95,7 @@ impl JournalRows {
     }
 
     fn insert(&self, steps: impl IntoIterator<Item = (String, String)>) -> Sql {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+        let now = now_millis();
         let Self { delivery_id, conversation_id, writer, .. } = self;
         Sql::new(INSERT).rows(steps.into_iter().map(|(name, result)| {
             [

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::ready;
@@ -12,6 +12,7 @@ use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 use serde_json::Value;
 
 use super::connection::{Connection, Row, Sql, Step};
+use crate::clock::now_millis;
 use crate::sync::lock;
 use crate::{ErrorKind, NovuError, Result};
 
@@ -153,8 +154,7 @@ impl Sqlite {
 
 impl Connection for Sqlite {
     fn begin(&mut self) -> Step<'_, u64> {
-        let now = |_| SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-        ready(self.run(&Sql::new("BEGIN IMMEDIATE")).map(now)).boxed()
+        ready(self.run(&Sql::new("BEGIN IMMEDIATE")).map(|_| now_millis())).boxed()
     }
 
     fn query<'a>(&'a mut self, sql: &'a Sql) -> Step<'a, Vec<Row>> {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 
 use novu_agents_protocol::channels::Generation;
 use novu_agents_protocol::effect::{Effect, ReplyBuilder, Run};
@@ -14,6 +13,7 @@ use tokio::time::Instant;
 use uuid::Uuid;
 
 use super::queue::Entry;
+use crate::clock::now_timestamp;
 use crate::playground::Playground;
 use crate::sync::lock;
 use crate::transport::Backoff;
@@ -191,9 +191,8 @@ impl Route {
     }
 
     async fn ingest(&self, batch: &[Entry], options: &CallOptions) -> Result<BatchResult> {
-        let timestamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let effects = batch.iter().map(|entry| (entry.sequence.unwrap_or_default(), &entry.effect));
-        let body = self.run.request(effects, &timestamp)?;
+        let body = self.run.request(effects, &now_timestamp())?;
         let repeat = batch.iter().map(|entry| entry.effect.repeat()).max().unwrap_or(Repeat::Harmless);
         // A safe batch that fails midway is resent singly, which tells each effect's own outcome.
         let has_steps =

@@ -1,13 +1,12 @@
 //! What follows a run's text: its approval cards, and the note by which a later turn resumes it.
 
-use std::time::SystemTime;
-
 use novu_agents_protocol::run::{Call, Interrupt, PAUSED_KEY, Paused, Record};
 use novu_agents_protocol::text::is_blank;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Relay;
+use crate::clock::now_timestamp;
 use crate::sync::lock;
 use crate::turn::outbox::Settled;
 use crate::turn::{Turn, calls};
@@ -63,9 +62,8 @@ impl Relay {
     fn as_paused(&self) -> Pause {
         let applied = self.turn.outbox().with_applied(<[_]>::to_vec);
         let mut runs = self.turn.runs();
-        let now = || humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let record = runs
-            .record(&runs.prompt.at.clone().unwrap_or_else(now), &applied)
+            .record(&runs.prompt.at.clone().unwrap_or_else(now_timestamp), &applied)
             .unwrap_or_default()
             .fit_to_store();
         let transcript = &runs.run(self.index).transcript;
