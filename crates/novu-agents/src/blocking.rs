@@ -43,7 +43,8 @@ impl Client {
         self.0.transport.block_on(self.0.send_reply_with(agent_id, request, options))?
     }
 
-    /// See [`crate::Client::turn`]. In place of awaiting a verb, call [`wait`](crate::Pending::wait) on it.
+    /// See [`crate::Client::turn`]. In place of awaiting a call such as `turn.reply(…)`, call
+    /// [`wait`](crate::Pending::wait) on it.
     pub fn turn<T, E: From<NovuError>>(
         &self,
         conversation: ConversationRef,

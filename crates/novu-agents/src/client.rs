@@ -26,7 +26,7 @@ pub struct Client {
     timeout: Option<Duration>,
 }
 
-/// Everything that is wrong with a request for the reply route. Nothing is sent.
+/// Everything that is wrong with a request for [`Client::send_reply`]. Nothing is sent.
 ///
 /// `request` is a [`ReplyRequest`](crate::ReplyRequest) or Novu's own JSON.
 pub fn validate_reply(request: impl Into<Value>) -> Vec<Violation> {
@@ -72,7 +72,8 @@ impl Client {
         CallOptions { timeout: options.timeout.or(self.timeout), ..options }
     }
 
-    /// Checks a request and sends it to the reply route. Returns the message, if one was posted or edited.
+    /// Checks a request and sends it to `POST /v1/agents/{agentId}/reply`. Returns the message, if one was
+    /// posted or edited.
     ///
     /// `request` is a [`ReplyRequest`](crate::ReplyRequest) or Novu's own JSON.
     pub async fn send_reply(&self, agent_id: &str, request: impl Into<Value>) -> Result<Option<SentMessage>> {

@@ -18,11 +18,11 @@ mod kind;
 
 pub use kind::ErrorKind;
 
-/// An effect of a turn that failed while nobody was waiting for it.
+/// Something that a turn queued or sent, such as a trigger, and that failed while nobody was waiting for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FailedEffect {
-    /// The verb, such as `trigger` or `metadata.set`.
+    /// The turn's method that was called, such as `trigger` or `metadata.set`.
     pub verb: String,
     /// The workflow, key or id that it was about, if any.
     pub subject: String,
@@ -107,7 +107,7 @@ impl NovuError {
         &self.0.violations
     }
 
-    /// In a turn, each queued effect that has failed.
+    /// In a turn, all that it queued or sent, such as a trigger, and that failed while nobody was waiting.
     pub fn failed_effects(&self) -> &[FailedEffect] {
         &self.0.failed_effects
     }

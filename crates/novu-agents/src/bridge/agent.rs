@@ -22,8 +22,8 @@ use crate::{
 /// What a handler failed with. It may be a [`NovuError`](crate::NovuError): try `downcast_ref`.
 pub type HandlerError = Arc<dyn Error + Send + Sync>;
 
-/// What a handler returns. Content becomes the turn's last reply; `()`, blank text, a message's handle,
-/// a relayed run and a human request's id post nothing.
+/// What a handler returns. Content becomes the turn's last reply; `()`, blank text, a message's handle, a
+/// [`Relayed`] and the id that [`ask`](crate::Turn::ask) gave post nothing.
 #[derive(Debug)]
 pub struct Answer(pub(super) AnswerKind);
 
@@ -34,7 +34,8 @@ pub(super) enum AnswerKind {
     Reply(OutgoingMessage),
 }
 
-/// Returned by [`Agent::on_error`], it shows the user nothing in place of Novu's notice.
+/// Returned by [`Agent::on_error`], it shows the user nothing. Otherwise Novu tells them that the agent
+/// failed.
 pub const SUPPRESS: Answer = Answer(AnswerKind::Suppress);
 
 macro_rules! answers {
@@ -72,7 +73,7 @@ pub enum Overlap {
     Queue,
     /// All that waited become one turn.
     Merge,
-    /// It cancels a turn that is answering a message, with no notice, and the next turn has both.
+    /// It cancels a turn that is answering a message, without telling the user, and the next turn has both.
     Interrupt,
 }
 
@@ -175,8 +176,9 @@ impl Agent {
         on_run: Run with ModelRun = |_| ModelRun;
     }
 
-    /// Another handler failed, or an effect that it queued did. Return content to show in place of
-    /// Novu's notice, [`SUPPRESS`] to show nothing, or `()` to let the notice through.
+    /// Another handler failed, or something that it queued did, such as a trigger. By default Novu then tells
+    /// the user that the agent failed. Return content to show in place of that notice, [`SUPPRESS`] to show
+    /// nothing, or `()` to let the notice through.
     pub fn on_error<R: Into<Answer>, F: Future<Output = Result<R, BoxError>> + Send + 'static>(
         self,
         handler: impl Fn(HandlerError, Context) -> F + Send + Sync + 'static,

@@ -89,7 +89,7 @@ impl BridgeBuilder {
         self
     }
 
-    /// Acknowledge only once the turn is over, for a host that freezes after the response. Novu
+    /// Answer Novu's request only once the turn is over, for a host that freezes after the response. Novu
     /// gives up after about 90 seconds.
     pub fn finish_before_response(mut self, finish_before_response: bool) -> Self {
         self.options.finish_before_response = finish_before_response;
@@ -102,8 +102,8 @@ impl BridgeBuilder {
         self
     }
 
-    /// The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's
-    /// inline files in each of its deliveries.
+    /// The largest request to take from Novu. The default is 64 MiB, since Novu 3.19.0 repeats a
+    /// conversation's inline files in each of its deliveries.
     pub fn max_delivery_bytes(mut self, max_delivery_bytes: usize) -> Self {
         self.options.max_delivery_bytes = max_delivery_bytes;
         self
@@ -115,7 +115,8 @@ impl BridgeBuilder {
         self
     }
 
-    /// How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is 100.
+    /// How many deliveries may wait behind a conversation's turn. Past that, the bridge answers that
+    /// conversation's deliveries with 503. The default is 100.
     pub fn max_waiting_per_conversation(mut self, max_waiting_per_conversation: usize) -> Self {
         self.options.max_waiting_per_conversation = max_waiting_per_conversation;
         self

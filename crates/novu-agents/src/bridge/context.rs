@@ -82,12 +82,13 @@ impl<Subject> Context<Subject> {
         self.payload.llm_messages()
     }
 
-    /// The answer to a human request, if this event carries one.
+    /// A person's answer to [`ask`](Turn::ask), [`ask_approval`](Turn::ask_approval) or
+    /// [`ask_choice`](Turn::ask_choice), if this event carries one.
     pub fn human_response(&self) -> Option<&HumanResponse> {
         self.payload.human_response.as_ref()
     }
 
-    /// What was bound when the channel was connected.
+    /// Novu's context, such as a tenant, that was bound when the channel was connected.
     pub fn context(&self) -> Option<&Value> {
         self.payload.context.as_ref()
     }
@@ -112,7 +113,8 @@ impl<Subject> Context<Subject> {
         &self.payload.event
     }
 
-    /// Novu's id of the delivery. Every resolve of one conversation has the same.
+    /// Novu's id of the delivery, which is its call to the bridge with this event. Every resolve of one
+    /// conversation has the same.
     pub fn delivery_id(&self) -> &str {
         &self.payload.delivery_id
     }

@@ -141,10 +141,11 @@ impl Bridge {
     }
 
     /// Refuses new deliveries, and waits for the accepted ones. Any that outlast `timeout`, or else the
-    /// option `shutdown_timeout`, are cancelled and returned, and their users get Novu's notice.
+    /// option `shutdown_timeout`, are cancelled and returned, and Novu tells their users that the agent
+    /// failed.
     ///
     /// With a database store it waits only for running turns. The others stay for another process, and so do
-    /// those that it cancels, with no notice.
+    /// those that it cancels, whose users are told nothing.
     pub fn close(&self, timeout: Option<Duration>) -> impl Future<Output = Vec<CutOff>> + use<> {
         let Inner { setup, scheduler, queue_scheduler, .. } = &*self.0;
         let (timeout, database) = (timeout.or(setup.options.shutdown_timeout), setup.database.clone());

@@ -17,7 +17,8 @@ use crate::{ErrorKind, NovuError, Result};
 
 const FORMAT_VERSION: u32 = 1;
 
-/// A verified event, to put on a queue as JSON. It holds what users wrote, and no secret.
+/// One call from Novu to the bridge, verified, to put on a queue as JSON. It holds what users wrote, and no
+/// secret.
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -88,8 +89,8 @@ impl Bridge {
         Accepted { response, delivery }
     }
 
-    /// Verifies a delivery again, its age aside, and runs its turn. A handler's failure comes back,
-    /// so that the queue can retry; only a `final_attempt` calls `on_error` and shows the user a notice.
+    /// Verifies a delivery again, its age aside, and runs its turn. A handler's failure comes back, so that
+    /// the queue can retry; only a `final_attempt` calls `on_error` and tells the user that the agent failed.
     pub async fn run(&self, delivery: &Delivery, final_attempt: bool) -> Result<(), HandlerError> {
         let abandoned = CancellationToken::new();
         let _cancel_on_drop = abandoned.clone().drop_guard();

@@ -26,7 +26,7 @@ use crate::turn::outbox::Ended;
 pub enum TurnOutcome {
     /// Its handler returned, and Novu took all that it sent.
     Completed,
-    /// Its handler or one of its effects failed, whether or not `on_error` answered.
+    /// Its handler failed, or something that it sent or queued did, whether or not `on_error` answered.
     Failed,
     /// It was cut off.
     Cancelled(CancelReason),

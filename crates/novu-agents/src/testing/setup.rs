@@ -74,18 +74,20 @@ impl TestKitBuilder {
         Self { metadata, ..self }
     }
 
-    /// Whether human requests are delivered. Off by default, as at Novu.
+    /// Whether the questions of [`ask`](crate::Turn::ask) and its like reach the user. Off by default, as at
+    /// Novu.
     pub fn human_interactions(self, on: bool) -> Self {
         Self { emulator: self.emulator.human_interactions(on), ..self }
     }
 
-    /// The generation of Novu's server to test against. The default is the later one.
+    /// Which Novu to test against: release 3.19, or the later server, which is the default.
     pub fn release(self, release: Release) -> Self {
         Self { emulator: self.emulator.release(release), ..self }
     }
 
-    /// Whether the server has the ingest route. Without it, turns answer over the reply route.
-    /// On by default, but off on release 3.19.
+    /// Whether the server has Novu's ingest route, `/v1/agents/events/ingest`, which takes a turn's events in
+    /// batches. Without it, turns answer over the older reply route, which cannot tell a repeat. On by
+    /// default, but off on release 3.19.
     pub fn ingest(self, on: bool) -> Self {
         Self { emulator: self.emulator.ingest(on), ..self }
     }

@@ -142,8 +142,9 @@ impl TurnOptions {
         Self { key: Some(key.into()), ..self }
     }
 
-    /// Lets a turn with a key go on over the reply route where the server has no ingest route.
-    /// There, a second run posts its messages again. A turn without a key needs no such leave.
+    /// Lets a turn with a key run on a server that cannot tell a repeated message, where a second run posts
+    /// its messages again. Novu 3.19.0 is such a server unless its `IS_AGENT_EVENT_PROTOCOL_ENABLED` is true:
+    /// it has only the older reply route. A turn without a key does not need this.
     pub fn allow_reply_route(self, allow_reply_route: bool) -> Self {
         Self { allow_reply_route, ..self }
     }

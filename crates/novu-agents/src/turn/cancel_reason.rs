@@ -10,7 +10,8 @@ pub enum CancelReason {
     Interrupted,
     /// It ran past its deadline.
     Deadline,
-    /// The bridge closed, or this process lost the turn. With a database store, another process runs it again.
+    /// The bridge closed, or this process lost its hold on the turn. With a database store, another process
+    /// runs it again.
     Closed,
 }
 

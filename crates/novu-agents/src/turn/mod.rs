@@ -38,7 +38,8 @@ use ids::MessageIds;
 use outbox::Outbox;
 use relay::Runs;
 
-/// One stretch of speaking in a conversation. Its effects go out in the order of the calls.
+/// One stretch of speaking in a conversation. Its messages, edits, triggers and the rest go out in the order
+/// of the calls.
 ///
 /// Clones are cheap, and are the same turn.
 #[derive(Clone)]

@@ -12,8 +12,8 @@ use crate::{Client, ConversationRef, NovuError, Result};
 impl Client {
     /// Runs `body` as a turn in a conversation.
     ///
-    /// When `body` returns, what it queued is sent, and an effect that failed unseen fails the
-    /// turn. When `body` fails, what it queued is dropped, and the user is shown nothing.
+    /// When `body` returns, what it queued is sent, and the turn fails if any call failed whose result `body`
+    /// did not wait for. When `body` fails, what it queued is dropped, and the user is shown nothing.
     pub async fn turn<T, E: From<NovuError>, Body: Future<Output = Result<T, E>>>(
         &self,
         conversation: ConversationRef,

@@ -4,10 +4,11 @@ use std::task::{Context, Poll};
 
 use crate::Result;
 
-/// The result of a verb that is already on its way. Await it to learn how it went.
+/// The result of a call such as [`reply`](crate::Turn::reply), which is already on its way. Await it to learn
+/// how it went.
 ///
-/// Dropping it does not stop the verb: if that then fails, the turn reports it at its end.
-#[must_use = "an invalid verb fails only when it is awaited"]
+/// Dropping it does not stop the call: if that then fails, the turn reports it at its end.
+#[must_use = "an invalid call fails only when it is awaited"]
 pub struct Pending<T>(Pin<Box<dyn Future<Output = Result<T>> + Send>>);
 
 impl<T: Send + 'static> Pending<T> {
@@ -16,7 +17,7 @@ impl<T: Send + 'static> Pending<T> {
         Self(Box::pin(async move { started?.await }))
     }
 
-    /// Blocks until the verb is done, for a turn of the blocking client.
+    /// Blocks until the call is done, for a turn of the blocking client.
     #[cfg(feature = "blocking")]
     pub fn wait(self) -> Result<T> {
         crate::runtime::runtime().block_on(self)

@@ -7,7 +7,7 @@ use super::{ApprovalCard, OutgoingMessage, Pending, Question, Turn};
 use crate::sync::lock;
 use crate::{Choice, HumanKind, Result, ToolCall, ToolResult, Trigger, Violation};
 
-/// Verbs that are sent at once, after whatever is queued.
+/// Calls that are sent at once, after whatever is queued.
 impl Turn {
     fn pending(&self, name: &str, call: impl FnOnce(&Self) -> Result<Sent>) -> Pending<()> {
         Pending::new(self.verb(name, call).map(|sent| async move { sent.reported().await.map(drop) }))
@@ -46,7 +46,7 @@ impl Turn {
         })
     }
 
-    /// Shows a running step on the plan card, where the platform has one.
+    /// Shows a running step on the plan card, which lists a turn's steps, where the platform has one.
     pub fn tool_started(&self, tool_call: ToolCall) -> Pending<()> {
         self.pending("tool_started", |turn| calls::tool_started(turn, json!(tool_call)))
     }
@@ -67,7 +67,7 @@ impl Turn {
     }
 }
 
-/// Verbs that are checked now, and sent with the next request or at the turn's end.
+/// Calls that are checked now, and sent with the next request or at the turn's end.
 impl Turn {
     /// The conversation's metadata.
     pub fn metadata(&self) -> Metadata<'_> {
