@@ -88,7 +88,7 @@ pub struct RetrySafety {
 pub struct RetryPolicy {
     /// This server has echoed an idempotency key, so it runs a key's request once.
     pub server_honours_keys: bool,
-    /// The caller prefers a double to a loss.
+    /// Resend even when the first attempt may have worked.
     pub resend_when_unsure: bool,
 }
 

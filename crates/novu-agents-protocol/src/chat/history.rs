@@ -89,11 +89,6 @@ impl Transcript {
         self.coverage.older_cursor.as_deref()
     }
 
-    /// Takes in the page at `cursor`.
-    pub fn add_older(&mut self, cursor: &str, page: EventPage) {
-        self.walk_older(&mut self.start_older(), cursor, page);
-    }
-
     /// Starts a walk to older messages. Give [`walk_older`](Self::walk_older) the page at the older cursor next.
     pub fn start_older(&self) -> CatchUp {
         CatchUp::back_to(None)

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::BridgePayload;
 use crate::effect::{Draft, Effect};
 use crate::types::HistoryEntry;
 
@@ -18,6 +19,19 @@ pub(super) enum Verdict {
 }
 
 impl Verdict {
+    /// With human interactions on, Novu says how the request ended, whichever button was pressed.
+    pub(super) fn by_novu(payload: &BridgePayload) -> Option<Self> {
+        let response = payload.human_response.as_ref()?;
+        match response.status.as_str() {
+            _ if response.expired => Some(Self::Expired),
+            "expired" => Some(Self::Expired),
+            "canceled" => Some(Self::Void),
+            "denied" => Some(Self::Denied),
+            "approved" => Some(Self::Approved),
+            _ => None,
+        }
+    }
+
     /// Histories hold these texts, and an outcome is known again by them, so they must not change.
     fn text(self) -> &'static str {
         match self {

@@ -58,7 +58,7 @@ impl BridgePayload {
             let files = entry.rich_content.as_ref().map_or(&Value::Null, |content| &content["attachments"]);
             Some((speaker(entry)?, text_or_files(&entry.content, files)))
         });
-        let delivered = match self.message.as_ref().filter(|_| self.event == "onMessage") {
+        let delivered = match self.new_message() {
             Some(message) => Some(text_or_files(&message.text, &json!(message.attachments))),
             None => narration::gesture(self, &history),
         };
@@ -77,9 +77,7 @@ fn text_or_files(text: &str, attachments: &Value) -> String {
 /// Entries have no ids, and a burst of messages is delivered as one, joined by blank lines.
 pub(crate) fn current_entries(payload: &BridgePayload, history: &[HistoryEntry]) -> Range<usize> {
     let absent = history.len()..history.len();
-    let Some(message) = payload.message.as_ref().filter(|_| payload.event == "onMessage") else {
-        return absent;
-    };
+    let Some(message) = payload.new_message() else { return absent };
     let mut is_answered = false;
     for (last, entry) in history.iter().enumerate().rev() {
         match speaker(entry) {

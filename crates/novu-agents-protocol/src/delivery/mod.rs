@@ -19,7 +19,7 @@ pub use received::{Received, without_inline_files};
 pub use recent_changes::RecentChanges;
 
 pub use crate::generated::bridge::BridgePayload;
-use crate::types::{ConversationRef, HistoryEntry, HistoryEntryType, ToolCall};
+use crate::types::{ConversationRef, HistoryEntry, HistoryEntryType, Message, ToolCall};
 
 /// A user's decision on a tool call.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -55,6 +55,11 @@ impl BridgePayload {
         let tool_call =
             ToolCall { input: request.input, ..ToolCall::new(id, request.tool_name.unwrap_or_default()) };
         Some(ToolDecision { approved, tool_call })
+    }
+
+    /// The message that the user has just written. An edit or a deletion also has a `message`.
+    pub(crate) fn new_message(&self) -> Option<&Message> {
+        self.message.as_ref().filter(|_| self.event == "onMessage")
     }
 }
 

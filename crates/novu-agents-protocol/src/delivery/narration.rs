@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::BridgePayload;
-use super::approval_cards::{card, children};
+use super::approval_cards::{Verdict, card, children};
 use crate::types::{Action, HistoryEntry, WorkflowNotification};
 
 /// A line for each of a message's `attachments`, as Novu writes them.
@@ -53,9 +53,7 @@ pub(crate) fn gesture(payload: &BridgePayload, history: &[HistoryEntry]) -> Opti
     let label = history.iter().rev().find_map(|entry| label(card(entry), action));
     let value = action.value.as_ref().map(|value| format!(", with the value {}", json!(value)));
     // Novu delivers a click on a request that is over, and a model must not take it for consent.
-    let is_late = (payload.human_response.as_ref()).is_some_and(|response| {
-        response.expired || ["expired", "canceled"].contains(&response.status.as_str())
-    });
+    let is_late = matches!(Verdict::by_novu(payload), Some(Verdict::Expired | Verdict::Void));
     let late = if is_late { ", too late to count" } else { "" };
     Some(format!(
         "[Clicked {}{}{late}]",

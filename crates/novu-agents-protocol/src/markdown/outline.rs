@@ -118,7 +118,7 @@ impl Reader<'_> {
     }
 }
 
-fn line_start(text: &str, at: usize) -> usize {
+pub(super) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |index| index + 1)
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-use super::outline::indent;
+use super::outline::{indent, line_start};
 use super::parse;
 
 pub(super) enum Unclosed {
@@ -56,7 +56,6 @@ pub(super) fn unclosed(text: &str) -> Unclosed {
 
 /// A fence is closed when its block has more to it than the opening line and the code.
 fn open_fence(text: &str, block: Range<usize>, last_code: Option<&Range<usize>>) -> Option<Fence> {
-    let line_start = text[..block.start].rfind('\n').map_or(0, |index| index + 1);
     let line_end = text[block.start..].find('\n').map_or(text.len(), |index| block.start + index + 1);
     let marker_start = block.start + text[block.start..].find(['`', '~'])?;
     let marker = char::from(text.as_bytes()[marker_start]);
@@ -65,7 +64,7 @@ fn open_fence(text: &str, block: Range<usize>, last_code: Option<&Range<usize>>)
     }
     let mut closing = indent(text, marker_start);
     closing.extend(text[marker_start..].chars().take_while(|c| *c == marker));
-    Some(Fence { opening: line_start..line_end, closing })
+    Some(Fence { opening: line_start(text, block.start)..line_end, closing })
 }
 
 fn open_markers(text: &str, plain: &[Range<usize>]) -> Vec<Range<usize>> {

@@ -133,7 +133,7 @@ impl Paused {
     /// A message answers a question and cancels every approval. A click resumes the run if it is the last
     /// decision, and then cancels any question.
     pub fn resume(&self, payload: &BridgePayload, approvals: &Approvals) -> Vec<Resume> {
-        let message = payload.message.as_ref().filter(|_| payload.event == "onMessage");
+        let message = payload.new_message();
         let ids = Vec::from_iter(self.calls_to_approve());
         let mut decisions = match message {
             _ if self.is_resumed => return Vec::new(),

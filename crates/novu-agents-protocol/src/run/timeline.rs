@@ -97,7 +97,7 @@ impl Sources<'_> {
         resumed.for_each(|(id, why)| dialog.set_no_result(id, why));
         dialog.move_to_end(&Vec::from_iter(self.resume.iter().filter_map(Resume::call_id)));
 
-        if let Some(message) = payload.message.as_ref().filter(|_| payload.event == "onMessage") {
+        if let Some(message) = payload.new_message() {
             let text = attributed(payload, Some(&message.author.full_name), &message.text);
             return dialog.add_user(at, text, message.attachments.iter().cloned().map(File::new).collect());
         }

@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use novu_agents_protocol::chat::{EventPage, Transcript, mint};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
+
+use crate::support::seeded;
 
 const CONVERSATION: &str = "conv_aaaaaaaaaaaa";
 
@@ -34,7 +35,7 @@ fn the_conformance_cases_pass() {
                 "load" => assert_eq!(transcript.catch_up(&mut walk, page(&step["page"])), None),
                 "older" => {
                     let cursor = transcript.older_cursor().unwrap().to_owned();
-                    transcript.add_older(&cursor, page(&step["page"]));
+                    transcript.walk_older(&mut transcript.start_older(), &cursor, page(&step["page"]));
                 }
                 _ => {
                     let mut pages = step["pages"].as_array().unwrap().iter();
@@ -87,7 +88,7 @@ fn envelope(sequence: usize, kind: usize, id: usize) -> Value {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+    #![proptest_config(seeded(6, 400))]
 
     #[test]
     fn duplicating_and_reordering_events_ends_in_the_same_transcript(

@@ -8,9 +8,10 @@ use novu_agents_protocol::types::ConversationRef;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_segmentation::UnicodeSegmentation;
+
+use crate::support::seeded;
 
 /// Outside code, every `*`, `_`, `~`, bracket and backtick here is markup, so none may be rendered.
 const BLOCKS: [&str; 17] = [
@@ -37,10 +38,6 @@ const HOSTILE: [&str; 34] = [
     "*", "**", "_", "~", "~~", "`", "```", "~~~", "[", "]", "](", ")", "![", "]:", "\\", "\n", "\n\n", "\r",
     "\t", " ", "    ", "> ", "- ", "1. ", "#", "|", "-", "<a", ">", "&amp;", "a", "é", "😀", "\u{a0}",
 ];
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() }
-}
 
 fn document(blocks: std::ops::Range<usize>) -> impl Strategy<Value = String> {
     vec(select(&BLOCKS[..]), blocks).prop_map(|blocks| blocks.join("\n\nAnd then:\n\n"))
@@ -258,7 +255,7 @@ fn a_longer_draft_waits_longer() {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(3, 40))]
 
     #[test]
     fn every_prefix_of_a_document_previews_balanced(text in document(2..4)) {
@@ -297,7 +294,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(5000))]
+    #![proptest_config(seeded(3, 5000))]
 
     #[test]
     fn any_text_has_a_short_preview_or_none(text in hostile(0..24)) {

@@ -2,18 +2,16 @@ use std::cell::Cell;
 
 use novu_agents_protocol::rules::check_reply;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use serde_json::Value;
 
 use crate::arbitrary::{any_json, mutated_request, valid_request};
-use crate::support::{normalised, request, spec_errors};
+use crate::support::{normalised, request, seeded, spec_errors};
 
 /// Checks what holds for either verdict, and returns how many of the requests passed the rules.
 fn count_passing(cases: u32, requests: impl Strategy<Value = Value>) -> u32 {
-    let config =
-        Config { cases, rng_seed: RngSeed::Fixed(88), failure_persistence: None, ..Config::default() };
     let passing = Cell::new(0);
-    let result = TestRunner::new(config).run(&requests, |request| {
+    let result = TestRunner::new(seeded(88, cases)).run(&requests, |request| {
         match check_reply(request.clone()) {
             Ok((body, _)) => {
                 passing.set(passing.get() + 1);

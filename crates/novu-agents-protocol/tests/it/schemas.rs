@@ -8,7 +8,7 @@ use novu_agents_protocol::delivery::BridgePayload;
 use novu_agents_protocol::schema::{card_schema, reply_schema};
 use novu_agents_protocol::types::*;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::arbitrary::{instance_of, mutated, mutated_request, valid_card, valid_request};
 use crate::conformance::{cases, expanded};
-use crate::support::{request, violations};
+use crate::support::{request, seeded, violations};
 
 static CARD: LazyLock<Validator> = LazyLock::new(|| validator(&card_schema()));
 static REPLY: LazyLock<Validator> = LazyLock::new(|| validator(&reply_schema()));
@@ -55,10 +55,8 @@ fn conformance_files(folder: &str) -> Vec<Value> {
 
 /// Runs `check` on seeded values, and returns how many of them it found valid.
 fn count_valid(cases: u32, values: impl Strategy<Value = Value>, check: fn(&Value) -> bool) -> u32 {
-    let config =
-        Config { cases, rng_seed: RngSeed::Fixed(88), failure_persistence: None, ..Config::default() };
     let valid = Cell::new(0);
-    let result = TestRunner::new(config).run(&values, |value| {
+    let result = TestRunner::new(seeded(88, cases)).run(&values, |value| {
         valid.set(valid.get() + u32::from(check(&value)));
         Ok(())
     });

@@ -2,6 +2,7 @@ use std::sync::LazyLock;
 
 use jsonschema::Validator;
 use novu_agents_protocol::rules::{Violation, check_reply};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 pub const CONVERSATION: &str = "6710f3a2c4b5d6e7f8091a2b";
@@ -23,6 +24,11 @@ pub fn spec_examples() -> impl Iterator<Item = (&'static String, &'static Value)
     let body = &SPEC["paths"]["/v1/agents/{agentId}/reply"]["post"]["requestBody"];
     let examples = body["content"]["application/json"]["examples"].as_object().unwrap();
     examples.iter().map(|(name, example)| (name, &example["value"]))
+}
+
+/// The same cases on every run.
+pub fn seeded(seed: u64, cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
 }
 
 /// A request with these actions and valid ids.

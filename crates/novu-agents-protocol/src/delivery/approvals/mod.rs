@@ -205,7 +205,7 @@ impl Approval {
             return Err("its card belongs to an earlier request with the same id");
         }
 
-        let verdict = match record.human_verdict() {
+        let verdict = match Verdict::by_novu(record.payload) {
             Some(ended @ (Verdict::Expired | Verdict::Void)) => ended,
             _ if self.is_void(record) => Verdict::Void,
             by_novu => {
@@ -314,19 +314,6 @@ impl<'a> Record<'a> {
     fn requests_since(&self, time: &str) -> usize {
         let requests = self.payload.history.iter().filter(|row| super::is_request_for(row, self.id));
         requests.filter(|row| row.created_at.as_str() >= time).count()
-    }
-
-    /// With human interactions on, Novu says how the request ended, whichever button was pressed.
-    fn human_verdict(&self) -> Option<Verdict> {
-        let response = self.payload.human_response.as_ref()?;
-        match response.status.as_str() {
-            _ if response.expired => Some(Verdict::Expired),
-            "expired" => Some(Verdict::Expired),
-            "canceled" => Some(Verdict::Void),
-            "denied" => Some(Verdict::Denied),
-            "approved" => Some(Verdict::Approved),
-            _ => None,
-        }
     }
 }
 
