@@ -174,12 +174,12 @@ impl Builder {
     /// When the port cannot be bound, the secret key could not travel in a header, or the agent's
     /// identifier or bridge URL is refused.
     pub async fn start(self) -> io::Result<Emulator> {
+        let invalid = |advice: String| io::Error::new(io::ErrorKind::InvalidInput, advice);
         let secret_key = self.secret_key.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string());
         if secret_key.is_empty() || !secret_key.bytes().all(|byte| byte.is_ascii_graphic()) {
             let advice = "the emulator's secret key must be printable ASCII with no spaces";
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, advice));
+            return Err(invalid(advice.into()));
         }
-        let invalid = |advice: String| io::Error::new(io::ErrorKind::InvalidInput, advice);
         let bridge = self.bridge.transpose().map_err(invalid)?;
         let discovered = match (&self.agent_id, &bridge) {
             (None, Some(bridge)) if self.has_playground => {

@@ -1,9 +1,8 @@
 //! A stand-in for Novu Agents on loopback, for tests and development.
 //!
-//! It answers the reply, ingest, management and web chat routes as Novu's server does, quirks included, keeps what the
-//! user would see, calls an agent's bridge when a [`User`] acts, and fails on request.
-//! It reads raw JSON and has its own copy of the server's
-//! rules, so that it can judge a client.
+//! It answers the reply, ingest, management and web chat routes as Novu's server does, quirks included,
+//! keeps what the user would see, calls an agent's bridge when a [`User`] acts, and fails on request.
+//! It reads raw JSON and has its own copy of the server's rules, so that it can judge a client.
 //!
 //! ```
 //! use novu_agents_emulator::{Emulator, Fault};

@@ -56,7 +56,6 @@ fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D:
     decoded.map_err(|error| serde::de::Error::custom(format!("a file's data must be base64: {error}")))
 }
 
-#[derive(Clone)]
 pub(crate) struct Upload {
     pub key: String,
     name: String,

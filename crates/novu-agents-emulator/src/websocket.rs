@@ -19,6 +19,7 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
+use crate::api::Query;
 use crate::chat::Subscription;
 use crate::json::millis;
 use crate::state::Shared;
@@ -43,16 +44,14 @@ pub(crate) async fn upgrade(State(shared): State<Arc<Shared>>, mut request: Requ
     };
     let Some(key) = request.headers().get(SEC_WEBSOCKET_KEY) else { return next.run(request).await };
     let accept = derive_accept_key(key.as_bytes());
-    let query = |name: &str| {
-        let mut pairs = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-        pairs.find(|(own, _)| own == name).map(|(_, value)| value.into_owned()).unwrap_or_default()
-    };
+    let query = Query::of(request.uri());
+    let query = |name| query.get(name).unwrap_or_default();
     if protocol == Protocol::SocketIo && (query("EIO") != "4" || query("transport") != "websocket") {
         return refusal(StatusCode::BAD_REQUEST, "Use EIO=4 and transport=websocket");
     }
     let (subscription, is_cut) = {
         let chat = &shared.lock().world.chat;
-        let viewer = chat.session(&query("token")).map(|session| session.viewer.clone());
+        let viewer = chat.session(query("token")).map(|session| session.viewer.clone());
         match &viewer {
             _ if protocol == Protocol::SocketIo => {}
             None => return refusal(StatusCode::UNAUTHORIZED, "Invalid or expired token"),

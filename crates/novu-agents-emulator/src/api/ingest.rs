@@ -75,9 +75,7 @@ fn envelopes(body: &Value) -> Result<&[Value], ApiError> {
     let envelopes = events.value.items();
     problems.require(&events, !envelopes.is_empty(), "must contain at least 1 elements");
     problems.optional_objects(&events, |_, _| {});
-    if !problems.messages.is_empty() {
-        return Err(ApiError::invalid_fields(problems.messages));
-    }
+    problems.into_result()?;
     let malformed = envelopes.iter().enumerate().filter(|(_, envelope)| !is_well_formed(envelope));
     let indexes: Vec<_> = malformed.map(|(index, _)| index.to_string()).collect();
     if !indexes.is_empty() {

@@ -20,6 +20,7 @@ use axum::Router;
 use axum::extract::{Path, Request, State};
 use axum::routing::post;
 pub(crate) use pipeline::CloseConnection;
+pub(crate) use query::Query;
 use route::Route;
 
 use crate::state::Shared;

@@ -1,6 +1,6 @@
 //! A request's query.
 
-pub(super) struct Query(pub Vec<(String, String)>);
+pub(crate) struct Query(pub Vec<(String, String)>);
 
 impl Query {
     pub fn of(uri: &http::Uri) -> Self {

@@ -42,12 +42,8 @@ pub(super) fn check(body: &Value, release: Release) -> Result<(), ApiError> {
         is_typing,
         "must be \"stop\" or an object with an optional status",
     );
-    problems.optional(&body.member("error"), Value::is_boolean, "must be a boolean value");
-    match problems {
-        Problems { crashed: true, .. } => Err(ApiError::internal()),
-        Problems { messages, .. } if messages.is_empty() => Ok(()),
-        Problems { messages, .. } => Err(ApiError::invalid_fields(messages)),
-    }
+    problems.optional_boolean(&body.member("error"));
+    if problems.crashed { Err(ApiError::internal()) } else { problems.into_result() }
 }
 
 fn is_typing(typing: &Value) -> bool {

@@ -28,7 +28,6 @@ pub(crate) fn context_id(entry: &Value) -> Option<&str> {
 }
 
 /// What a token stands for.
-#[derive(Clone)]
 pub(crate) struct Session {
     pub viewer: Viewer,
     /// As it was sent, or null.

@@ -10,6 +10,7 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::handler::{ControlResult, SharedState, done};
 use crate::delivery::DEFAULT_WAIT;
 use crate::error::ControlError;
 use crate::state::Shared;
@@ -22,17 +23,17 @@ pub(super) fn routes() -> Router<Arc<Shared>> {
         .route("/chat/sockets", get(sockets))
 }
 
-async fn cut_sockets(State(shared): State<Arc<Shared>>) -> Json<Value> {
+async fn cut_sockets(State(shared): SharedState) -> Json<Value> {
     Json(json!({"cut": shared.lock().world.chat.sockets.cut()}))
 }
 
-async fn silence_sockets(State(shared): State<Arc<Shared>>) -> Json<Value> {
+async fn silence_sockets(State(shared): SharedState) -> Json<Value> {
     Json(json!({"silenced": shared.lock().world.chat.sockets.silence()}))
 }
 
-async fn expire_tokens(State(shared): State<Arc<Shared>>) -> Json<Value> {
+async fn expire_tokens(State(shared): SharedState) -> Json<Value> {
     shared.lock().world.chat.expire_tokens();
-    Json(json!({}))
+    done()
 }
 
 #[derive(Deserialize)]
@@ -43,10 +44,7 @@ struct Wait {
     timeout_ms: Option<u64>,
 }
 
-async fn sockets(
-    State(shared): State<Arc<Shared>>,
-    query: Result<Query<Wait>, QueryRejection>,
-) -> Result<Json<Value>, ControlError> {
+async fn sockets(State(shared): SharedState, query: Result<Query<Wait>, QueryRejection>) -> ControlResult {
     let Query(Wait { at_least, timeout_ms }) = query.map_err(ControlError::invalid)?;
     let limit = timeout_ms.map_or(DEFAULT_WAIT, Duration::from_millis);
     let open = tokio::time::timeout(limit, shared.wait_for_sockets(at_least)).await.map_err(|_| {

@@ -27,7 +27,7 @@ use crate::state::Shared;
 use crate::world::{NewConversation, Overrides, Switches};
 
 /// Room for several attachments of the largest size, in base64.
-const BODY_BYTES: usize = 128 * 1024 * 1024;
+pub(crate) const BODY_BYTES: usize = 128 * 1024 * 1024;
 const CONVERSATIONS_AT_ONCE: usize = 100_000;
 
 pub(crate) fn routes(shared: Arc<Shared>) -> Router<Arc<Shared>> {

@@ -135,9 +135,7 @@ fn human_card(kind: &str, card: &Value, action_id: &str) -> Result<Value, &'stat
         return Ok(card.clone());
     }
     let (mut buttons, choices) = match kind {
-        "approve" => {
-            (approve_and_deny(card, |verdict| format!("human:{action_id}:{verdict}")), &card["extraActions"])
-        }
+        "approve" => (approve_and_deny(card, action_id), &card["extraActions"]),
         "choose" => (Vec::new(), &card["options"]),
         _ => (Vec::new(), &Value::Null),
     };
@@ -171,12 +169,12 @@ fn count_choice_buttons(element: &Value) -> usize {
     own + element["children"].items().iter().map(count_choice_buttons).sum::<usize>()
 }
 
-fn approve_and_deny(labels: &Value, id_for: impl Fn(&str) -> String) -> Vec<Value> {
-    let button = |verdict: &str, label: Option<&str>, default: &str| json!({"type": "button", "id": id_for(verdict), "label": label.unwrap_or(default)});
-    vec![
-        button("approve", labels["approveLabel"].non_blank(), "Approve"),
-        button("deny", labels["denyLabel"].non_blank(), "Deny"),
-    ]
+fn approve_and_deny(labels: &Value, action_id: &str) -> Vec<Value> {
+    let button = |verdict: &str, default: &str| {
+        let label = labels[format!("{verdict}Label")].non_blank().unwrap_or(default);
+        json!({"type": "button", "id": format!("human:{action_id}:{verdict}"), "label": label})
+    };
+    vec![button("approve", "Approve"), button("deny", "Deny")]
 }
 
 pub(super) fn build_card(

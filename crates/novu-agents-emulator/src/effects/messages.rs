@@ -51,9 +51,16 @@ impl<'a> From<Content<'a>> for Post<'a> {
 }
 
 impl Effects<'_> {
-    /// Posts a message of the agent's, and returns the platform's id for it.
+    /// Posts a message of the agent's, which the plan must allow and counts, and returns the platform's id.
     pub fn post(&mut self, post: Post) -> Result<String, ApiError> {
-        self.within_plan(|effects| effects.deliver(post))
+        if self.fault.take_if(|fault| *fault == Fault::PlanLimit).is_some() {
+            return Err(ApiError::plan_limit());
+        }
+        let id = self.deliver(post)?;
+        if !std::mem::replace(&mut self.thread.is_counted, true) {
+            self.thread.conversation.counted_as += 1;
+        }
+        Ok(id)
     }
 
     /// Posts one of Novu's own notices, which no plan limits.

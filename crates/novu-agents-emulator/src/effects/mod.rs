@@ -88,16 +88,4 @@ impl<'a> Effects<'a> {
             self.react(&id, emoji, true);
         }
     }
-
-    /// Runs `post` as something that the organisation's plan must allow, and counts.
-    fn within_plan<T>(&mut self, post: impl FnOnce(&mut Self) -> Result<T, ApiError>) -> Result<T, ApiError> {
-        if self.fault.take_if(|fault| *fault == Fault::PlanLimit).is_some() {
-            return Err(ApiError::plan_limit());
-        }
-        let posted = post(self)?;
-        if !std::mem::replace(&mut self.thread.is_counted, true) {
-            self.thread.conversation.counted_as += 1;
-        }
-        Ok(posted)
-    }
 }

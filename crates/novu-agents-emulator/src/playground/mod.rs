@@ -30,10 +30,8 @@ use hyper_util::service::TowerToHyperService;
 pub(crate) use probe::probe;
 pub(crate) use watch::watch;
 
+use crate::control::BODY_BYTES;
 use crate::state::Shared;
-
-/// Room for several attachments of the largest size, in base64.
-const BODY_BYTES: usize = 128 * 1024 * 1024;
 
 /// `emulator` with the page beside it, and closed to other sites.
 pub(crate) fn router(emulator: Router, shared: Arc<Shared>, port: u16, on_failure: Option<Report>) -> Router {

@@ -22,7 +22,6 @@ pub(super) const PROVIDERS: [(&str, &str); 4] = [
 ];
 
 /// What every row of Novu's database has.
-#[derive(Clone)]
 pub(crate) struct RowMeta {
     pub id: String,
     pub created_at: String,

@@ -52,7 +52,6 @@ pub(crate) mod seed {
 }
 
 /// What the builder chose, to which a reset returns.
-#[derive(Clone)]
 pub(crate) struct Seed {
     pub switches: Switches,
     pub overrides: Overrides,

@@ -4,11 +4,7 @@ use novu_agents_emulator::Emulator;
 use serde_json::{Value, json};
 
 use crate::bridge::{bridged, payload, rows};
-use crate::support::{Novu, message, release_3_19, signal};
-
-fn edit(id: &str, content: Value) -> Value {
-    json!({"type": "channel.edit", "messageId": id, "content": content})
-}
+use crate::support::{Novu, edit, message, release_3_19, signal};
 
 fn with_file(id: &str, data: &str) -> Value {
     let mut event = message(id, "Here it is.");

@@ -1,11 +1,7 @@
 use novu_agents_emulator::{Emulator, Fault, PlanStatus};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{INGEST, Novu, message, send, signal};
-
-fn edit(id: &str, content: Value) -> Value {
-    json!({"type": "channel.edit", "messageId": id, "content": content})
-}
+use crate::support::{INGEST, Novu, edit, message, send, signal};
 
 #[tokio::test]
 async fn a_replay_repeats_what_novu_does_not_deduplicate() {

@@ -128,6 +128,10 @@ pub fn message(id: &str, markdown: &str) -> Value {
     json!({"type": "message", "role": "assistant", "messageId": id, "content": {"markdown": markdown}})
 }
 
+pub fn edit(id: &str, content: Value) -> Value {
+    json!({"type": "channel.edit", "messageId": id, "content": content})
+}
+
 pub fn signal(signal: Value) -> Value {
     json!({"type": "signal", "signal": signal})
 }

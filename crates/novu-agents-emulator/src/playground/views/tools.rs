@@ -14,7 +14,6 @@ use crate::state::Shared;
 use crate::trace::Subject;
 
 /// A call, as far as one turn took it. An approved one goes on in a later turn.
-#[derive(Clone)]
 pub(super) struct ToolUse {
     pub id: String,
     /// The delivery, unless it was in a turn of the agent's own.
