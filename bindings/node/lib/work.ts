@@ -113,12 +113,12 @@ function tellWatchers(this: AbortSignal): void {
 }
 
 /** Calls `onAbort` on an abort, until the function that it returns is called. */
-export function watch(signal: AbortSignal | undefined, onAbort: () => void): () => void {
-  const all = (signal && watchers.get(signal)) ?? new Set();
-  if (signal) watchers.set(signal, all.add(onAbort));
-  signal?.addEventListener("abort", tellWatchers);
+export function watch(signal: AbortSignal, onAbort: () => void): () => void {
+  const all = watchers.get(signal) ?? new Set();
+  watchers.set(signal, all.add(onAbort));
+  signal.addEventListener("abort", tellWatchers);
   return () => {
     all.delete(onAbort);
-    if (all.size === 0) signal?.removeEventListener("abort", tellWatchers);
+    if (all.size === 0) signal.removeEventListener("abort", tellWatchers);
   };
 }

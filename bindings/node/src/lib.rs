@@ -1,4 +1,4 @@
-//! The Node addon. It converts values and nothing else; `lib/addon.ts` declares what it exports.
+//! The Node addon. It converts values and nothing else; `lib/addon-types.ts` declares what it exports.
 //!
 //! Data crosses as JSON text, which V8 writes and reads faster than Node-API walks objects.
 

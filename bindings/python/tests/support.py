@@ -41,6 +41,10 @@ def numbered(events):
     return json.loads(re.sub(r'"(msg|hr)_[0-9a-f-]{32,}"', placeholder, json.dumps(events)))
 
 
+def texts(messages):
+    return [message.markdown for message in messages]
+
+
 def places(violations):
     return [(violation.rule, violation.path) for violation in violations]
 

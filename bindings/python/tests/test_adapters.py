@@ -26,7 +26,7 @@ from novu_agents.langchain import runner as langchain_runner
 from novu_agents.openai_agents import runner as openai_agents_runner
 from novu_agents.pydantic_ai import runner as pydantic_ai_runner
 from novu_agents.testing import TestKit
-from support import AGENT, ROOT
+from support import AGENT, ROOT, texts
 
 ADAPTERS = ["pydantic_ai", "langchain", "openai_agents"]
 REFUND = call("call_1", "refund", order=88)
@@ -37,10 +37,6 @@ def kit_for(handler, **options):
     agent = Agent(AGENT)
     agent.on_run(handler)
     return TestKit(agent, **options)
-
-
-def texts(messages):
-    return [message.markdown for message in messages]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="hands a socket to the server")

@@ -37,13 +37,8 @@ def client(novu):
     return AsyncClient(**novu.options)
 
 
-# The groups' methods are in test_manage.py, which calls each through both clients.
-NOT_COROUTINES = {"turn", "agents", "conversations", "skills"}
-
-
-@pytest.mark.parametrize(
-    "name", [name for name in vars(Client) if name[0] != "_" and name not in NOT_COROUTINES]
-)
+# The generated methods are in test_manage.py and test_turns.py, which call each through both clients.
+@pytest.mark.parametrize("name", [name for name in vars(Client) if name[0] != "_"])
 def test_each_method_is_a_coroutine_with_the_sync_signature(name):
     assert inspect.iscoroutinefunction(getattr(AsyncClient, name))
     assert inspect.signature(getattr(AsyncClient, name)) == inspect.signature(getattr(Client, name))

@@ -13,7 +13,7 @@ import pytest
 
 from novu_agents import SUPPRESS, Agent, Client, NovuError, TurnEndedError, ValidationError
 from novu_agents.testing import AsyncTestKit, TestKit
-from support import ROOT
+from support import ROOT, texts
 
 tenant = contextvars.ContextVar("tenant")
 
@@ -21,10 +21,6 @@ tenant = contextvars.ContextVar("tenant")
 @pytest.fixture
 def agent():
     return Agent("helpdesk")
-
-
-def texts(messages):
-    return [message.markdown for message in messages]
 
 
 def test_a_context_has_the_events_data(agent):

@@ -22,7 +22,7 @@ from novu_agents import (
     remote_runner,
 )
 from novu_agents.testing import AsyncTestKit, TestKit
-from support import AGENT, CONVERSATION, answering, finish, start_script
+from support import AGENT, CONVERSATION, answering, finish, start_script, texts
 
 REF = ConversationRef(AGENT, CONVERSATION, platform="slack")
 EVENTS = [
@@ -39,10 +39,6 @@ def running(handler):
     agent = Agent(AGENT)
     agent.on_run(handler)
     return agent
-
-
-def texts(messages):
-    return [message.markdown for message in messages]
 
 
 def yields(ctx):
