@@ -36,9 +36,9 @@ verbs:
     doc: Posts markdown or a card, and gives the message.
     arguments:
       - { name: content, type: content }
-      - &files { name: files, type: files, given: named, doc: Attachments. }
+      - &files { name: files, type: files, given: named, doc: Up to 15 files to attach. }
       - { name: quote, type: text, given: named, doc: "The platform's id of a message to quote, on WhatsApp and Telegram." }
-      - { name: key, type: text, given: named, doc: "Names the message within its turn, in place of its position. One key posts once." }
+      - { name: key, type: text, given: named, doc: "Your own name for this message, in place of its position in the turn. A turn posts each key only once, even if it runs again." }
   - name: edit
     on: message
     sent: awaited
@@ -53,7 +53,7 @@ verbs:
   - name: typing
     sent: awaited
     repeat: harmless
-    doc: Shows that the agent is typing. Slack also shows the status.
+    doc: Shows that the agent is typing. Slack and web chat also show the `status` text.
     arguments: [{ name: status, type: text, given: optional }]
   - name: stopTyping
     sent: awaited
@@ -74,12 +74,12 @@ verbs:
   - name: toolStarted
     sent: awaited
     repeat: harmless
-    doc: Shows a running step on the plan card, where the platform has one.
+    doc: Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and Telegram.
     arguments: [{ name: toolCall, type: ToolCall }]
   - name: toolResult
     sent: awaited
     repeat: doubles
-    doc: Keeps what a tool returned in the history.
+    doc: Saves what a tool returned in the conversation's history. The user does not see it.
     arguments: [{ name: result, type: ToolResult }]
   - name: emit
     sent: awaited
@@ -89,27 +89,27 @@ verbs:
   - name: flush
     sent: awaited
     repeat: read
-    doc: Sends what is queued, except `resolve`. Failures are still reported when the turn ends.
+    doc: Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the next request. `resolve` still waits for the turn's end, and failures are reported there.
   - name: setMetadata
     on: metadata
     method: set
     sent: queued
     repeat: harmless
-    doc: Stores any JSON value but null.
+    doc: Stores a value on the conversation, for later turns to read. It may be any JSON but null.
     arguments: [{ name: key, type: text }, { name: value, type: json }]
   - name: deleteMetadata
     on: metadata
     method: delete
     sent: queued
     repeat: harmless
-    doc: Removes a value.
+    doc: Removes a value from the conversation's metadata.
     arguments: [{ name: key, type: text }]
   - name: clearMetadata
     on: metadata
     method: clear
     sent: queued
     repeat: harmless
-    doc: Removes every value.
+    doc: Removes all of the conversation's metadata.
   - name: trigger
     sent: queued
     repeat: doubles
@@ -136,13 +136,13 @@ verbs:
   - name: deleteMessage
     sent: queued
     repeat: harmless
-    doc: Deletes a message.
+    doc: Deletes a message, by the id that `reply` gave or by the platform's id.
     arguments: [{ name: messageId, type: text }]
   - name: ask
     sent: queued
     repeat: doubles
     gives: requestId
-    doc: Asks a person for free text. Gives the id that the answer will carry.
+    doc: Asks a person for free text, and gives the request's id. The answer comes in a later event, as `humanResponse`. Novu drops the request unless human interactions are turned on.
     arguments: &question
       - &prompt { name: prompt, type: prompt }
       - &to { name: to, type: Addressees, given: named, doc: Up to 50 subscribers to ask. The default is the conversation's. }
@@ -153,25 +153,25 @@ verbs:
     sent: queued
     repeat: doubles
     gives: requestId
-    doc: Asks a person for yes or no. Gives the id that the answer will carry.
+    doc: Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
     arguments: *question
   - name: askChoice
     sent: queued
     repeat: doubles
     gives: requestId
-    doc: Asks a person for one of two to ten options. Gives the id that the answer will carry.
+    doc: Asks a person for one of two to ten options, and gives the request's id. The answer comes as it does for `ask`.
     arguments: [*prompt, { name: options, type: choices }, *to, *sender, *ttl, *requestId]
   - name: tell
     sent: queued
     repeat: doubles
     gives: requestId
-    doc: Tells a person something that needs no answer. Gives the request's id.
+    doc: Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs Novu's human interactions.
     arguments: *question
 
 # What a handler can be for. `wire` is the delivery's `event`, and `context` the sort of context that it gets.
 # An event that `needsHandler` starts no turn without one.
 events:
-  - { name: onMessage, wire: onMessage, context: message, doc: A user wrote. }
+  - { name: onMessage, wire: onMessage, context: message, doc: A user sent a message. }
   - { name: onAction, wire: onAction, context: action, doc: "A user clicked a button, or chose from a select." }
   - { name: onReaction, wire: onReaction, context: reaction, doc: A user added or removed a reaction. }
   - { name: onResolve, wire: onResolve, doc: The agent resolved the conversation. Resolving it again from here does nothing. }
@@ -185,44 +185,45 @@ events:
     context: run
     needsHandler: true
     doc: >-
-      The model should speak, because a user wrote or clicked, or the last approval that a run waits for was decided. The AG-UI events
-      that it returns or yields are relayed. `onMessage`, `onAction` and `onToolApproval` take precedence.
+      Your model should answer, because a user wrote, clicked, or decided the last tool approval that it was waiting for. The user is shown the
+      text or AG-UI events that the handler returns or yields. `onMessage`, `onAction` and `onToolApproval` take precedence.
 
 # What a handler's context holds. A member is `in` some sorts of context, or else in all. It may be `optional`, or a
-# `list`, and has a second entry where that differs by sort. One that is `lazy` is long, or seldom read, and is converted only then. One `ofTurn` is not in the delivery.
+# `list`, and has a second entry where that differs by sort. One that is `lazy` is long or seldom read, so it is
+# converted only when it is read. One that is `ofTurn` is not in the delivery.
 context:
   - { name: message, type: Message, in: [message], doc: "The message that was written, edited or deleted." }
   - { name: previousMessage, type: Message, in: [message], optional: true, doc: "An edited message as it was, if the platform tells." }
-  - { name: action, type: Action, in: [action, toolApproval], doc: The click. }
+  - { name: action, type: Action, in: [action, toolApproval], doc: "The button that the user clicked, or the option that they chose." }
   - { name: message, type: Message, in: [run], optional: true, doc: "The message, if a user wrote." }
   - { name: action, type: Action, in: [run], optional: true, doc: "The click, if a user clicked." }
-  - { name: reaction, type: Reaction, in: [reaction], doc: The reaction. }
+  - { name: reaction, type: Reaction, in: [reaction], doc: "The emoji that the user added or removed, and its message." }
   - { name: decision, type: ToolDecision, in: [toolApproval], doc: The user's decision on a tool call. }
-  - { name: humanResponse, type: HumanResponse, optional: true, doc: "The answer to a human request, if this event carries one." }
-  - { name: history, type: HistoryEntry, list: true, lazy: true, doc: "The newest entries, oldest first. The message being delivered is among them. A database store adds older ones before Novu's 50." }
-  - { name: subscriber, type: Subscriber, optional: true, doc: "The user, if they are linked to a subscriber." }
+  - { name: humanResponse, type: HumanResponse, optional: true, doc: "The answer to an earlier `ask`, `askApproval` or `askChoice`, if this event carries one." }
+  - { name: history, type: HistoryEntry, list: true, lazy: true, doc: "The conversation's newest entries, up to 50 and oldest first, with the current message among them. If the bridge's `store` is a database, older ones come before them." }
+  - { name: subscriber, type: Subscriber, optional: true, doc: "The user's profile in Novu, if they are linked to a subscriber." }
   - { name: conversation, type: Conversation, doc: "The conversation, as the turn began." }
-  - { name: context, type: object, optional: true, doc: What was bound when the channel was connected. }
-  - { name: notification, type: WorkflowNotification, optional: true, doc: The workflow message that this conversation answers. }
-  - { name: platform, type: Platform, doc: Where the conversation is. }
-  - { name: platformContext, type: PlatformContext, doc: Where on that platform. }
-  - { name: attempt, type: number, lazy: true, ofTurn: true, doc: "1, and one higher each time that a database store runs this delivery again." }
+  - { name: context, type: object, optional: true, doc: "The context that your app gave Novu when it connected the channel, such as a tenant." }
+  - { name: notification, type: WorkflowNotification, optional: true, doc: "The workflow's notification that the user is replying to, if there is one." }
+  - { name: platform, type: Platform, doc: "The chat platform that the conversation is on, such as Slack." }
+  - { name: platformContext, type: PlatformContext, doc: The conversation's thread and channel on its platform. }
+  - { name: attempt, type: number, lazy: true, ofTurn: true, doc: "Which attempt at this event this is, from 1. It rises only when a database store runs the event again, as after a crash." }
   - name: messages
     type: Message
     in: [message]
     list: true
     lazy: true
     ofTurn: true
-    doc: All the messages that the turn answers, oldest first. There are several only under an `overlap` that joins them.
-  - { name: event, type: text, lazy: true, doc: "Novu's name for the event, such as `onMessage`." }
-  - { name: deliveryId, type: text, lazy: true, doc: Novu's id of the delivery. Every resolve of one conversation has the same. }
+    doc: All the messages that the turn answers, oldest first. There are several only if the agent's `overlap` option joins them.
+  - { name: event, type: text, lazy: true, doc: "Novu's name for the event, such as `\"onMessage\"`." }
+  - { name: deliveryId, type: text, lazy: true, doc: Novu's id of this event. Every resolve event of one conversation has the same id. }
 
 # The methods of `client.agents`, `client.conversations` and `client.skills`. A method `returns` one record (the
 # default), an `optional` one, a `list`, or `pages` that fetch themselves, which also take a `pageSize`. One that
 # `needsToken` is for a client with a dashboard user's token. Each also takes a `timeout`.
 management:
   - name: agents
-    doc: The agents of an environment. Each `agentId` is an agent's `identifier`.
+    doc: Creates, changes and links the agents of an environment. Each `agentId` is an agent's `identifier`.
     methods:
       - name: create
         repeat: doubles
@@ -238,7 +239,7 @@ management:
       - name: get
         repeat: read
         result: AgentRecord
-        doc: One agent. For a managed one, with its prompt and tools.
+        doc: Reads one agent. A managed agent, which Novu runs for you, comes with its prompt and tools.
         arguments: [&agentId { name: agentId, type: text }]
       - name: update
         repeat: harmless
@@ -252,12 +253,12 @@ management:
         arguments: [*agentId, { name: update, type: BridgeUpdate }]
       - name: delete
         repeat: harmless
-        doc: Deletes an agent and its links.
+        doc: Deletes an agent, and its links to integrations.
         arguments: [*agentId, { name: deleteFromProvider, type: flag, given: named, doc: Archives a managed agent at its provider too. }]
       - name: link
         repeat: doubles
         result: AgentLink
-        doc: Links an integration that exists.
+        doc: Lets an agent talk over an integration that exists, such as a Slack app.
         arguments: [*agentId, &integration { name: integrationIdentifier, type: text }]
       - name: linkProvider
         repeat: harmless
@@ -268,7 +269,7 @@ management:
         repeat: read
         result: AgentLink
         returns: pages
-        doc: An agent's links.
+        doc: Lists an agent's links to integrations.
         arguments: [*agentId, { name: integrationIdentifier, type: text, given: named, doc: Only the links to this integration. }]
       - name: relink
         repeat: harmless
@@ -277,7 +278,7 @@ management:
         arguments: [*agentId, &linkId { name: linkId, type: text }, *integration]
       - name: unlink
         repeat: harmless
-        doc: Removes a link.
+        doc: Removes an agent's link to an integration.
         arguments: [*agentId, *linkId]
       - name: sendWelcome
         repeat: doubles
@@ -292,7 +293,7 @@ management:
       - name: connector
         repeat: doubles
         result: Connector
-        doc: Finds an active connector, or else creates one with the given key. One that is found keeps its own key.
+        doc: Finds an active connector, which is an account at a model's provider, or else creates one with the given key. One that is found keeps its own key.
         arguments: [&connector { name: options, type: ConnectorOptions }]
       - name: verifyCredentials
         repeat: read
@@ -378,7 +379,7 @@ management:
         result: ConversationUsage
         doc: The conversations that count towards the plan in this period.
   - name: conversations
-    doc: The conversations of an environment. Novu's community edition does not have these routes.
+    doc: Reads, changes and deletes the conversations of an environment. Novu's community edition cannot do this.
     methods:
       - name: list
         repeat: read
@@ -409,7 +410,7 @@ management:
         doc: Deletes a conversation, by its `conv_…` identifier.
         arguments: [*identifier]
   - name: skills
-    doc: The custom skills of a connector's account.
+    doc: Uploads skills, which are instructions that a managed agent can load.
     methods:
       - name: upload
         repeat: doubles
@@ -423,12 +424,12 @@ management:
 options:
   # What a client, a bridge and a chat all take, except that a chat takes no key.
   connection:
-    - { name: secretKey, type: text, doc: The environment's secret key. The default is `NOVU_SECRET_KEY`. }
+    - { name: secretKey, type: text, doc: Your Novu environment's secret key. The default is the environment variable `NOVU_SECRET_KEY`. }
     - { name: apiUrl, type: text, doc: "Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region." }
     - { name: region, type: region, doc: "Which of Novu's clouds to use, in place of `apiUrl`." }
-    - { name: timeout, type: seconds, doc: How long one attempt may take. The default is 30 seconds. }
-    - { name: maxRetries, type: number, doc: "How often a request may be resent, where that is safe, within two minutes. The default is 4, but a handler's turn goes on until its deadline." }
-    - { name: resendWhenUnsure, type: flag, doc: Resend even when the first attempt may have worked. The user might see the message twice. }
+    - { name: timeout, type: seconds, doc: How long one attempt at a request may take. The default is 30 seconds. }
+    - { name: maxRetries, type: number, doc: "How many times a failed request may be resent within two minutes, where that is safe. The default is 4, except that a handler's requests are resent until the turn's deadline." }
+    - { name: resendWhenUnsure, type: flag, doc: Resend even when the first attempt may have worked. The user might see the message twice. It is off by default. }
     - { name: caFile, type: path, doc: A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`. }
   # What a client on a server also takes.
   dashboard:
@@ -441,36 +442,36 @@ options:
         The environment that the token acts in. The default is `NOVU_ENVIRONMENT_ID`, or else the secret key's
         environment, or else the only one that the token sees.
   bridge:
-    - { name: turnDeadline, type: seconds, doc: How long a turn may run before it is cut off. The default is ten minutes. }
+    - { name: turnDeadline, type: seconds, doc: How long the handling of one event may take before it is cancelled. The default is ten minutes. }
     - name: finishBeforeResponse
       type: flag
-      doc: Acknowledge only once the turn is over, for a host that freezes after the response. Novu gives up after about 90 seconds.
+      doc: Answer Novu's request only once the handler has finished, for a serverless host that freezes after the response. Novu gives up after about 90 seconds. It is off by default.
     - name: maxDeliveryBytes
       type: number
-      doc: The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
-    - { name: maxConcurrentTurns, type: number, doc: "How many turns this process runs at once. Further ones wait. The default is 10,000." }
+      doc: The largest request to accept from Novu, in bytes. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
+    - { name: maxConcurrentTurns, type: number, doc: "How many events this process handles at once. Further ones wait. The default is 10,000." }
     - name: maxWaitingPerConversation
       type: number
-      doc: How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is 100.
+      doc: How many events of one conversation may wait to be handled. Its further events are refused with 503. The default is 100.
     - name: shutdownTimeout
       type: seconds
-      doc: How long open turns get when the process is told to stop, or when `close` is given no timeout. Then they are cut off.
+      doc: How long running handlers get to finish when the process is told to stop, or when `close` is given no timeout. Then they are cancelled.
     - name: store
       type: text
       doc: >-
-        Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of
-        machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
-    - { name: retention, type: seconds, doc: How long a database store keeps what has finished. The default is 30 days. }
+        Where events wait to be handled. In a database they survive a crash: `sqlite:agent.db` serves the processes of one
+        machine, and `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+    - { name: retention, type: seconds, doc: How long a database store keeps the events that it has handled. The default is 30 days. }
     - name: previousSecretKeys
       type: texts
       doc: >-
-        Other keys that a delivery may be signed with, while you change the key. Answers use `secretKey`. The default is
+        Other keys that Novu's requests may be signed with, while you change the key. Answers use `secretKey`. The default is
         `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
   turn:
     - { name: key, type: text, doc: "Names the piece of work, such as a job's id. A turn that runs again with the same key posts none of its messages twice." }
     - name: allowReplyRoute
       type: flag
-      doc: Lets a turn with a key go on over the reply route where the server has no ingest route. There, a second run posts its messages again.
+      doc: Lets a turn with a `key` run on a server that cannot skip repeated messages, such as Novu 3.19.0 with its default settings. There, a second run posts its messages again. Without this, the turn fails.
   connector:
     - { name: name, type: text, doc: Only the connector of this name. }
     - { name: apiKey, type: text, doc: The provider's key. Whitespace around it is fine. }
@@ -485,14 +486,14 @@ errors:
   - { name: authentication, doc: Novu refused the secret key or the token. }
   - { name: permission, doc: The agent may not do this. }
   - { name: notFound, doc: "Novu has no such agent, conversation or integration." }
-  - { name: conflict, doc: "The request clashes with another, or with a step that an earlier attempt left in doubt." }
+  - { name: conflict, doc: "The request clashes with another, or an earlier attempt may already have done this step." }
   - { name: planLimit, doc: The organisation has reached a limit of its plan. }
-  - { name: rateLimit, doc: Novu's rate limit. The error's `retryAfter` says how long to wait. }
+  - { name: rateLimit, doc: Novu's rate limit was reached. The error's `retryAfter` says how long to wait. }
   - { name: delivery, doc: The message or its files did not reach the chat platform. }
   - { name: api, doc: Any other failure that Novu or a proxy reported. }
-  - { name: connection, doc: "No connection, or one that broke." }
-  - { name: timeout, doc: No answer in time. }
-  - { name: turnEnded, doc: "The turn is over, so it can say no more." }
-  - { name: unavailable, doc: "The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery later, or in another process." }
+  - { name: connection, doc: "Novu could not be reached, or the connection broke." }
+  - { name: timeout, doc: Novu did not answer in time. }
+  - { name: turnEnded, doc: "The turn has ended or was cancelled, so it can send nothing more." }
+  - { name: unavailable, doc: "The bridge is closed or full, or its database is out of reach, and it has run nothing. Try the event later, or in another process." }
   - { name: run, doc: "A model's run failed: it reported an error, its events were broken, or its endpoint was out of reach." }
   - { name: internal, doc: "A fault in novu-agents itself, or its runtime has stopped." }

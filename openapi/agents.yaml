@@ -11,8 +11,8 @@
 #   x-sent         callers give us this object, although no request holds it as it is
 #   x-read         Novu sends this object and code decodes it, so a missing or mistyped optional member is tolerated
 #   x-defaulted    a member of an object that Novu sends, which is read as empty when it is missing or mistyped
-#   x-keeps-empty  an optional list for which empty and absent mean different things
 #   x-name         what code calls a member of such an object, where not as on the wire
+#   x-keeps-empty  an optional list for which empty and absent mean different things
 #
 # A member whose `enum` has one value is a tag: code fills it in, and unions are told apart by it.
 # Add new members last. Their order is the order of arguments in Swift and Kotlin.
@@ -827,7 +827,7 @@ components:
       x-handwritten: true
       x-check: reply_request
       description: >-
-        One call of the reply route. It needs at least one action. `edit` combines only with `typing`,
+        One request to Novu's reply endpoint. It needs at least one action. `edit` combines only with `typing`,
         and `error` with nothing.
       type: object
       additionalProperties: false
@@ -843,7 +843,7 @@ components:
         edit: { description: New content for an earlier message., allOf: [{ $ref: "#/components/schemas/MessageEdit" }] }
         typing: { description: Starts or stops the typing indicator., allOf: [{ $ref: "#/components/schemas/Typing" }] }
         signals:
-          description: Metadata changes, workflow triggers and human requests. They run after the message.
+          description: Metadata changes, workflow triggers and questions for people. They run after the message.
           type: array
           items: { $ref: "#/components/schemas/Signal" }
         toolResults:
@@ -942,7 +942,7 @@ components:
         mcpServerName: { description: The MCP server that has the tool., type: string }
         to: { description: Who may decide., allOf: [{ $ref: "#/components/schemas/Addressees" }] }
         from: { description: Who is asking., type: string }
-        ttlSeconds: { description: How long the request stays open., type: integer }
+        ttlSeconds: { description: How many seconds the request stays open., type: integer }
 
     ToolApprovalCard:
       description: The wording of Novu's own approval card.
@@ -992,7 +992,7 @@ components:
 
     Signal:
       x-topic: signals
-      description: An effect on the conversation other than a message.
+      description: A metadata change, a workflow trigger, or a question for a person.
       oneOf:
         - $ref: "#/components/schemas/SetMetadata"
         - $ref: "#/components/schemas/DeleteMetadata"
@@ -1118,7 +1118,7 @@ components:
         from: { description: Who is asking., type: string }
         ttlSeconds:
           x-rule: human-ttl
-          description: How long it stays open, from 60 to 432,000. The default is a day.
+          description: How many seconds it stays open, from 60 to 432,000. The default is a day.
           type: integer
           minimum: 60
           maximum: 432000
@@ -1141,7 +1141,7 @@ components:
 
     HumanPrompt:
       x-case: Prompt
-      description: The wording of Novu's own card for a human request.
+      description: The wording of Novu's own card for a question to a person.
       type: object
       additionalProperties: false
       required: [title]
@@ -1387,7 +1387,7 @@ components:
         agentId: { description: The agent's identifier (its slug)., type: string, minLength: 1 }
         conversationId: { description: "The conversation's 24-digit hexadecimal id, not its `conv_…` identifier.", type: string, minLength: 1 }
         platform: { description: "Where the conversation is. Without it, a stream posts its text once, at the end.", allOf: [{ $ref: "#/components/schemas/Platform" }] }
-        integrationIdentifier: { description: The integration that carries the conversation. Only the reply route needs it., type: string }
+        integrationIdentifier: { description: "The integration that carries the conversation. Only an older server needs it, such as Novu 3.19.0 with its default settings.", type: string }
         threadId: { description: "The platform's thread. It tells a Telegram group, which takes fewer edits, from a private chat.", type: string }
 
     Platform:
@@ -1541,11 +1541,11 @@ components:
 
     HumanResponse:
       x-read: true
-      description: The answer to a human request.
+      description: A person's answer to a question that the agent asked.
       type: object
       required: [requestId, interactionId, kind, status, expired]
       properties:
-        requestId: { x-defaulted: true, description: The id that the asking verb returned., type: string }
+        requestId: { x-defaulted: true, description: The id that you got when you asked., type: string }
         interactionId: { x-defaulted: true, description: Novu's id of the request., type: string }
         kind: { x-defaulted: true, description: What was asked for., allOf: [{ $ref: "#/components/schemas/HumanKind" }] }
         status: { x-defaulted: true, description: How it ended., allOf: [{ $ref: "#/components/schemas/HumanStatus" }] }
@@ -1557,7 +1557,7 @@ components:
 
     HumanStatus:
       x-open: true
-      description: How a human request ended.
+      description: How a question to a person ended.
       type: string
       enum: [answered, approved, denied, expired, canceled, delivered]
 
@@ -1585,7 +1585,7 @@ components:
         createdAt: { x-defaulted: true, description: "When, in ISO 8601.", type: string }
         senderName: { description: The name of who did it., type: string }
         richContent: { description: "Any of `attachments`, `markdown`, `card`, `files` and `humanInteraction`.", type: object, additionalProperties: true }
-        signalData: { description: "A signal's `type` and `payload`.", type: object, additionalProperties: true }
+        signalData: { description: "The `type` and `payload` of a metadata change, a trigger or the like.", type: object, additionalProperties: true }
         toolData: { description: "The facts of a tool call, approval or result.", allOf: [{ $ref: "#/components/schemas/ToolData" }] }
 
     HistoryRole:
@@ -1990,7 +1990,7 @@ components:
         scope: { x-defaulted: true, description: Whose it is., type: string }
         authMode: { x-defaulted: true, description: How it was authorised., type: string }
         status: { x-defaulted: true, description: Whether it works., allOf: [{ $ref: "#/components/schemas/McpConnectionStatus" }] }
-        agentMcpServerId: { description: The enablement's id., type: string }
+        agentMcpServerId: { description: The id of the agent's `McpEnablement` for this server., type: string }
         subscriberId: { description: The subscriber., type: string }
         expiresAt: { description: "When it expires, in ISO 8601.", type: string }
         connectedAt: { description: "When it was made, in ISO 8601.", type: string }
@@ -2137,7 +2137,7 @@ components:
         sequence: { description: Its place in a web chat., type: integer }
         richContent: { description: "Cards, files and the like.", allOf: [{ $ref: "#/components/schemas/RichContent" }] }
         toolData: { description: "The facts of a tool call, approval or result.", allOf: [{ $ref: "#/components/schemas/ToolData" }] }
-        signalData: { description: The facts of a signal., allOf: [{ $ref: "#/components/schemas/SignalData" }] }
+        signalData: { description: "The details of a metadata change, a trigger or the like.", allOf: [{ $ref: "#/components/schemas/SignalData" }] }
         createdAt: { x-defaulted: true, description: "When it was made, in ISO 8601.", type: string }
         _conversationId: { x-name: conversationId, x-defaulted: true, description: The conversation's database id., type: string }
         _integrationId: { x-name: integrationId, x-defaulted: true, description: The integration's database id., type: string }
@@ -2154,7 +2154,7 @@ components:
         attachments: { x-defaulted: true, description: Files that a user sent., type: array, items: { $ref: "#/components/schemas/Attachment" } }
         reaction: { description: "A reaction's `emoji`, and whether it was `added`.", type: object, additionalProperties: true }
         mcpConnection: { description: "A request to authorise an MCP server, or its result.", type: object, additionalProperties: true }
-        humanInteraction: { description: "A human request, or its answer.", type: object, additionalProperties: true }
+        humanInteraction: { description: "A question to a person, or its answer.", type: object, additionalProperties: true }
         lifecycle: { description: How a run ended., type: object, additionalProperties: true }
         custom: { description: "A custom event's `name` and `data`.", type: object, additionalProperties: true }
 
@@ -2170,7 +2170,7 @@ components:
 
     SignalData:
       x-read: true
-      description: A signal in a timeline.
+      description: A metadata change, a trigger or the like, in a timeline.
       type: object
       required: [type]
       properties:
@@ -2391,7 +2391,7 @@ components:
         previousMessage: { description: An edited message as it was., allOf: [{ $ref: "#/components/schemas/Message" }] }
         action: { description: The click., allOf: [{ $ref: "#/components/schemas/Action" }] }
         reaction: { description: The reaction., allOf: [{ $ref: "#/components/schemas/Reaction" }] }
-        humanResponse: { description: The answer to a human request., allOf: [{ $ref: "#/components/schemas/HumanResponse" }] }
+        humanResponse: { description: A person's answer to a question that the agent asked., allOf: [{ $ref: "#/components/schemas/HumanResponse" }] }
         conversation: { x-defaulted: true, description: The conversation., allOf: [{ $ref: "#/components/schemas/Conversation" }] }
         subscriber: { description: "The user, if they are linked to a subscriber.", allOf: [{ $ref: "#/components/schemas/Subscriber" }] }
         subscriberAccess: { description: "`open` or `restricted`.", type: string }
@@ -2602,7 +2602,7 @@ components:
         trustServerActionId: { description: The id of the button that always allows the server. Novu sets it., type: string }
         deliverCard: { description: Whether to post Novu's default card., type: boolean }
         messageId: { description: The message that shows the request., type: string }
-        ttlSeconds: { description: How long the request stays open., type: integer }
+        ttlSeconds: { description: How many seconds the request stays open., type: integer }
         to: { description: Who may decide., allOf: [{ $ref: "#/components/schemas/Addressees" }] }
         from: { description: Who is asking., type: string }
 

@@ -5,12 +5,15 @@ import { readOptions } from "./options.js";
 /** The options of an agent. */
 export interface AgentOptions {
   /**
-   * What becomes of a message that arrives during a turn. With `queue`, the default, it gets its own turn
-   * afterwards. With `merge`, all that waited become one turn. With `interrupt` it cancels a turn that is
-   * answering a message, and the next turn has both.
+   * What happens to a message that arrives while a handler is running. With `queue`, the default, it is
+   * handled afterwards. With `merge`, all that waited are handled together. With `interrupt` it cancels a
+   * handler that is answering a message, and the next call gets both.
    */
   overlap?: "queue" | "merge" | "interrupt" | undefined;
-  /** Holds a message's turn until the user has paused for this many milliseconds. */
+  /**
+   * Waits until the user has paused for this many milliseconds before it handles a message. By default there
+   * is no wait.
+   */
   quietMs?: number | undefined;
 }
 
@@ -25,7 +28,13 @@ export interface Agent {
 }
 
 /**
- * Defines an agent, for a `Bridge` to serve.
+ * Defines an agent, for a `Bridge` to serve. Handling one event is called a turn, and what the handler
+ * returns is the turn's last reply.
+ * ```ts
+ * const helpdesk = agent("helpdesk", {
+ *   onMessage: (ctx) => `You said ${ctx.message.text}`,
+ * });
+ * ```
  * @param id The agent's identifier in Novu.
  * @throws {NovuError} Of kind `config`, for a handler or an option with an unknown name.
  */

@@ -13,7 +13,7 @@ import { MODEL_MESSAGE_OPTIONS, type ModelMessageOptions, type RunEvent } from "
 export interface RunSettings {
   /** The conversation, with the user's decisions on any calls that waited for approval. */
   messages: ModelMessage[];
-  /** Aborts when the turn is cut off, or the run fails. */
+  /** Aborts when the turn is cancelled, or the run fails. */
   abortSignal: AbortSignal;
 }
 
@@ -23,8 +23,13 @@ type Streamed = { readonly stream: AsyncIterable<{ type: string }> };
 const USAGE = "as in `runner((settings) => streamText({ model, ...settings }))`";
 
 /**
- * An `onRun` handler for version 7 of the AI SDK. It streams the answer, shows the tools, asks for the approvals
- * that the AI SDK wants, and resumes when they are decided.
+ * Makes an `onRun` handler for version 7 of the AI SDK. It streams the answer, shows the tools, asks for the
+ * approvals that the AI SDK wants, and resumes when they are decided.
+ * ```ts
+ * const helpdesk = agent("helpdesk", {
+ *   onRun: runner((settings) => streamText({ model, ...settings })),
+ * });
+ * ```
  * @param start Calls `streamText`, or an agent's `stream`, once for each run.
  * @throws {NovuError} Of kind `config`, for an argument that is wrong.
  */

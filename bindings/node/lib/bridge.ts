@@ -15,7 +15,7 @@ import { type Stoppable, stopWithProcess } from "./stopping.js";
 
 /** A verified event, to put on a queue whole, as JSON. It holds what users wrote, and no secret. */
 export interface Delivery {
-  /** The same for a delivery and Novu's retries of it, so a queue can drop repeats by it. */
+  /** The same for an event and Novu's retries of it, so a queue can drop repeats by it. */
   readonly id: string;
   /** The agent that it is for. */
   readonly agentId: string;
@@ -23,35 +23,41 @@ export interface Delivery {
   readonly conversationId: string;
 }
 
-/** What `bridge.accept` made of a request. */
+/** The result of `bridge.accept`: an event for your job queue, and the response for Novu. */
 export interface Accepted {
-  /** Send this once the delivery is safely on the queue. */
+  /** Send this to Novu once `delivery` is safely on your queue. */
   response: BridgeResponse;
-  /** The event to run, if the request was one. */
+  /** The event to give to `bridge.run`, if the request was one. */
   delivery: Delivery | undefined;
 }
 
 /** The options of `bridge.run`. */
 export interface RunOptions {
-  /** False while the queue will try again: a failure then skips `onError` and Novu's notice. The default is true. */
+  /**
+   * Pass false if your queue will retry. A failure then does not call `onError`, and shows the user nothing.
+   * The default is true.
+   */
   finalAttempt?: boolean | undefined;
-  /** Cuts the turn off. The call rejects with the signal's reason. */
+  /** Cancels the handler's turn. The call rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
 
 /** The options of `bridge.close`. */
 export interface CloseOptions {
-  /** How long to wait for the accepted turns, in milliseconds. The default is `shutdownTimeoutMs`, or else as long as they take. */
+  /**
+   * How long to wait for the accepted events, in milliseconds. The default is `shutdownTimeoutMs`, or else as
+   * long as they take.
+   */
   timeoutMs?: number | undefined;
 }
 
-/** A delivery that was acknowledged, and whose turn `bridge.close` had to cut off. */
+/** An event that the bridge had accepted, and that `bridge.close` cancelled when its time ran out. */
 export interface CutOff {
   /** The agent that it was for. */
   agentId: string;
-  /** Its conversation. */
+  /** The id of its conversation. */
   conversationId: string;
-  /** Novu's id of the delivery. */
+  /** Novu's id of the event. */
   deliveryId: string;
 }
 
@@ -59,10 +65,14 @@ const RUN_OPTIONS: OptionTypes<RunOptions> = { finalAttempt: "true or false", si
 const ignore = (): void => {};
 
 /**
- * Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers. It answers at any path.
- *
- * An accepted turn keeps the process alive, and an idle bridge does not. One that takes work from a database
- * store does, until it is closed.
+ * The HTTP endpoint at which Novu calls your agents. It checks each request's signature, answers Novu at
+ * once, and then runs the handler. Handling one event is called a turn. It answers at any path.
+ * ```ts
+ * const bridge = new Bridge({ agents: [helpdesk] }); // reads NOVU_SECRET_KEY
+ * createServer(bridge.nodeHandler).listen(4000);
+ * ```
+ * A running turn keeps the process alive, and an idle bridge does not. One whose `store` is a database does,
+ * until it is closed.
  */
 export class Bridge {
   readonly #core: CoreBridge;
@@ -72,7 +82,10 @@ export class Bridge {
   readonly #stoppable: Stoppable;
   #isWatched = false;
 
-  /** @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong. */
+  /**
+   * Checks the options. Nothing is sent yet.
+   * @throws {NovuError} Of kind `config`, for an option that is missing, unknown or wrong.
+   */
   constructor(options: BridgeOptions) {
     const [checked, connect] = readBridgeOptions(options);
     this.#handling = new Handling(checked);
@@ -138,7 +151,8 @@ export class Bridge {
   }
 
   /**
-   * Verifies a request of either kind, and neither runs nor remembers it.
+   * Checks a request's signature, and gives its event for your own job queue. Pass that to `run` later. It
+   * does not detect repeats, so use the event's `id` as the job's id.
    * @throws {NovuError} Of kind `config`, if a body parser has taken the raw body.
    */
   async accept(request: NodeRequest | Request): Promise<Accepted> {
@@ -148,7 +162,7 @@ export class Bridge {
   }
 
   /**
-   * Verifies a delivery again, its age aside, and runs its turn.
+   * Handles an event that `accept` gave. Its signature is checked again, but not its age.
    * @throws What the handler threw, or a {@link NovuError}, so that the queue can try again.
    */
   async run(delivery: Delivery, options: RunOptions = {}): Promise<void> {
@@ -161,25 +175,26 @@ export class Bridge {
   }
 
   /**
-   * Opens a database store, and runs its turns until the bridge is closed. A first request does the same, so
-   * only a worker with no web server needs this.
-   * @throws {NovuError} Of kind `unavailable`, after which the bridge goes on trying, or `config`, which closes it.
+   * Opens the `store` database, and handles its waiting events until `close`. A first request does the same,
+   * so only a worker with no web server needs this.
+   * @throws {NovuError} Of kind `unavailable`, after which the bridge goes on trying, or `config`, which
+   * closes it.
    */
   async start(): Promise<void> {
     this.#watchProcess();
     await this.#link.perform(undefined, (work) => this.#core.start(work));
   }
 
-  /** Erases what the store has of a conversation, also its waiting deliveries and its running turn. */
+  /** Erases all that the `store` has of a conversation, including its waiting and running events. */
   async forget(conversationId: string): Promise<void> {
     if (typeof conversationId !== "string") refuse("wrong-type", "conversationId", "must be a string");
     await this.#link.perform(undefined, (work) => this.#core.forget(work, conversationId));
   }
 
   /**
-   * Refuses new deliveries, and waits for the accepted ones.
-   * @returns The turns that outlasted `timeoutMs`. They are cut off, and their users get Novu's notice. With a
-   * database store, those and the waiting ones stay for another process, with no notice.
+   * Refuses new events, and waits for the accepted ones.
+   * @returns Those that outlasted `timeoutMs`. They are cancelled, and their users see Novu's error message.
+   * If the `store` is a database, they see none, and the unfinished events stay there for another process.
    */
   async close(options: CloseOptions = {}): Promise<CutOff[]> {
     const { timeoutMs } = readOptions(options, { timeoutMs: "a number" });

@@ -13,8 +13,8 @@ export interface ChatCredentialsOptions {
 }
 
 /**
- * Who chats with which agent. Hand it to the app as JSON. The hashes never expire, so keep them as you
- * would the user's password. `console.log` leaves them out.
+ * What your app needs for one user to chat with one agent. Hand it to the app as JSON. The hashes never
+ * expire, so keep them as you would the user's password. `console.log` leaves them out.
  */
 export interface ChatCredentials {
   /** The agent's identifier. */

@@ -14,9 +14,18 @@ import type { ReplyRequest } from "./request.js";
 
 const orUndefined = <T>(value: T | null): T | undefined => value ?? undefined;
 
-/** A client of one Novu environment. Make one and share it: it pools connections and needs no closing. */
+/**
+ * Writes to conversations and manages agents, in one Novu environment. Make one and share it: it pools
+ * connections and needs no closing.
+ * ```ts
+ * const client = new Client(); // reads NOVU_SECRET_KEY
+ * await client.turn({ agentId: "helpdesk", conversationId }, async (turn) => {
+ *   await turn.reply("Your parcel has shipped.");
+ * });
+ * ```
+ */
 export class Client {
-  /** The API URL that the client settled on. */
+  /** The URL of Novu's API that this client uses. */
   readonly apiUrl: string;
   readonly #core: CoreClient;
   readonly #link: Link;
@@ -56,7 +65,7 @@ export class Client {
   }
 
   /**
-   * What an app needs to chat with an agent as this subscriber, and nothing else. Nothing is sent.
+   * Makes the credentials with which your app chats with an agent as this subscriber. Nothing is sent.
    * @throws {NovuError} Of kind `validation` for a wrong id or context, and `config` without a secret key.
    */
   chatCredentials(
@@ -69,12 +78,13 @@ export class Client {
   }
 
   /**
-   * Runs `body` as a turn in a conversation.
+   * Lets `body` speak in a conversation, through the turn that it is given.
    *
-   * When `body` returns, what it queued is sent. When it throws, what it queued is dropped, and the
-   * user is shown nothing.
+   * Calls that return no promise, such as `trigger`, are queued. When `body` returns, any that remain are
+   * sent. When it throws, they are dropped, and the user is shown no error.
    * @returns What `body` returned.
-   * @throws What `body` threw, or a {@link NovuError} whose `failedEffects` nobody was waiting for.
+   * @throws What `body` threw, or a {@link NovuError} whose `failedEffects` lists the calls that failed
+   * unawaited.
    */
   turn<T>(
     conversation: ConversationRef,
@@ -85,7 +95,7 @@ export class Client {
   }
 
   /**
-   * Checks a request and sends it to the reply route.
+   * Checks one request and sends it to Novu's reply endpoint. For most uses, `turn` is simpler.
    * @returns The message, if one was posted or edited.
    * @throws {NovuError} Whose `outcome` says whether the request took effect all the same.
    */
@@ -105,10 +115,10 @@ export class Client {
   }
 
   /**
-   * Calls a route that this client has no method for. Only a `GET` is taken to be safe to repeat.
+   * Calls an endpoint of Novu's API that has no method here. Only a `GET` is taken to be safe to repeat.
    * @param method `GET`, `POST`, `PUT`, `PATCH` or `DELETE`.
    * @param path Starts with `/v1/`, and may have a query.
-   * @param json The body, if any. No rule but those on size and depth applies to it.
+   * @param json The body, if any. Only its size and depth are checked.
    * @returns The response's whole JSON.
    * @throws {NovuError} Whose `outcome` says whether the request took effect all the same.
    */

@@ -13,9 +13,9 @@ export interface Violation {
   readonly message: string;
 }
 
-/** An effect of a turn that failed while nobody was waiting for it. */
+/** A call, such as a trigger or a reply, that failed while your code was not waiting for it. */
 export interface FailedEffect {
-  /** The verb, such as `trigger`. */
+  /** The method that was called, such as `trigger`. */
   readonly verb: string;
   /** What it was about, such as a workflow's id or a metadata key. */
   readonly subject: string | undefined;
@@ -41,7 +41,7 @@ export class NovuError extends Error {
 
   /** What sort of thing went wrong. */
   readonly kind: ErrorKind;
-  /** Whether the call took effect in spite of failing. */
+  /** Whether the call took effect in spite of failing. Only `not_applied` is always safe to try again. */
   readonly outcome: Outcome;
   /** The HTTP status, if there was a response. For a delivery error it may be the platform's. */
   readonly status: number | undefined;
@@ -51,9 +51,10 @@ export class NovuError extends Error {
   readonly retryAfter: number | undefined;
   /** Everything that is wrong with an invalid request. */
   readonly violations: readonly Violation[];
-  /** In a turn, the effects that failed while nobody was waiting for them. */
+  /** The calls of a turn that failed while your code was not waiting for them. */
   readonly failedEffects: readonly FailedEffect[];
 
+  /** Makes an error, as for a test double that throws one. */
   constructor(message: string, details: NovuErrorDetails) {
     super(message, "cause" in details ? { cause: details.cause } : undefined);
     this.kind = details.kind;

@@ -26,7 +26,7 @@ export interface BridgeResponse {
   status: number;
   /** The headers. */
   headers: Record<string, string>;
-  /** JSON text. */
+  /** The body, as JSON text. */
   body: string;
 }
 

@@ -23,7 +23,7 @@ export interface LambdaResponse {
   statusCode: number;
   /** The headers. */
   headers: Record<string, string>;
-  /** JSON text. */
+  /** The body, as JSON text. */
   body: string;
 }
 

@@ -11,5 +11,11 @@ export type { Graph, RunnerOptions } from "./langchain.js";
 /** The two builds declare the same classes, which TypeScript takes for different ones. */
 const modules = { messages, langgraph } as unknown as Modules;
 
-/** An `onRun` handler for an agent of LangChain's, or a compiled LangGraph graph. */
+/**
+ * Makes an `onRun` handler that lets a LangChain agent, or a compiled LangGraph graph, answer the user.
+ * ```ts
+ * const brain = createAgent({ model, tools });
+ * const helpdesk = agent("helpdesk", { onRun: runner(brain) });
+ * ```
+ */
 export const runner: typeof commonJs.runner = (graph, options = {}) => runnerWith(modules, graph, options);

@@ -4,8 +4,9 @@ import type { Context } from "./generated/api/context.js";
 import { Lazy } from "./lazy.js";
 
 /**
- * Runs around each handler but `onError`. `next` runs any later middleware and the handler, lets its streams end,
- * and sends its answer; it rejects if any of that fails. What a middleware returns is an answer too.
+ * Runs around each handler but `onError`. `next` runs any later middleware and the handler, and sends its
+ * answer; it rejects if any of that fails. What a middleware returns is posted too, so it may answer without
+ * calling `next`.
  */
 export type Middleware = (ctx: Context, next: () => Promise<void>) => Answer | PromiseLike<Answer>;
 

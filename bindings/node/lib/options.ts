@@ -5,7 +5,7 @@ import type { Logger } from "./logs.js";
 export interface CallOptions {
   /** The `Idempotency-Key` to send in place of a random one. Novu ignores it unless idempotency is on. */
   idempotencyKey?: string | undefined;
-  /** How long one attempt of this call may take, in milliseconds. */
+  /** How long one attempt of this call may take, in milliseconds. The default is the client's. */
   timeoutMs?: number | undefined;
   /** Stops the call, which rejects with the signal's reason. A request that has left may still take effect. */
   signal?: AbortSignal | undefined;

@@ -12,8 +12,12 @@ export interface RemoteRunnerOptions {
 }
 
 /**
- * An `onRun` handler that posts each run's input to an AG-UI endpoint, and relays its events. A request is never
+ * Makes an `onRun` handler that lets an agent at an AG-UI endpoint answer the user. A request is never
  * resent, since the endpoint may have run a tool.
+ * ```ts
+ * const onRun = remoteRunner("http://localhost:8000/agent");
+ * const helpdesk = agent("helpdesk", { onRun });
+ * ```
  * @throws {NovuError} Of kind `config`, for a URL, a header or a timeout that is wrong.
  */
 export function remoteRunner(

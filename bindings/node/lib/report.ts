@@ -1,23 +1,23 @@
 // What an operator learns of a bridge.
 
-/** Why a turn was cut off: the user's Stop, a newer message, its deadline, or its bridge or process closing. */
+/** Why a turn was cancelled: the user's Stop, a newer message, its deadline, or a shutdown. */
 export type CancelReason = "stopped" | "interrupted" | "deadline" | "closed" | (string & {});
 
-/** What `onTurnEnd` is told of a turn. Each attempt has its own. */
+/** How the handling of one event went, for the bridge's `onTurnEnd`. Each attempt has its own. */
 export interface TurnReport {
   /** The agent that it was for. */
   readonly agentId: string;
-  /** Its conversation. */
+  /** The id of its conversation. */
   readonly conversationId: string;
-  /** Novu's id of its delivery. */
+  /** Novu's id of the event. */
   readonly deliveryId: string;
   /** Novu's name for its event, such as `onMessage`. */
   readonly event: string;
-  /** How it ended. It has `failed` if its handler or one of its effects did, whether or not `onError` answered. */
+  /** How it ended. It has `failed` if its handler or one of its calls did, even if `onError` answered. */
   readonly outcome: "completed" | "failed" | CancelReason;
-  /** 1, and one higher each time that a database store runs the delivery again. */
+  /** Which attempt this was, from 1. It rises when a database store runs the event again. */
   readonly attempt: number;
-  /** From the delivery's arrival to the turn's start, in milliseconds. */
+  /** From the event's arrival to the turn's start, in milliseconds. */
   readonly waitedMs: number;
   /** From the turn's start to its end, in milliseconds. */
   readonly durationMs: number;
@@ -29,9 +29,9 @@ export interface TurnReport {
 
 /** What a bridge is doing in this process. */
 export interface BridgeStats {
-  /** The turns that are running. */
+  /** How many events are being handled. */
   readonly running: number;
-  /** The deliveries that this process took, and that are neither running here nor finished. */
+  /** How many events this process has accepted that are neither running here nor finished. */
   readonly waiting: number;
   /** False once the bridge is closed, and while its store is out of reach. */
   readonly ready: boolean;

@@ -31,5 +31,7 @@ type ErrorRequest = Only<Actions, Address> & {
   error: true;
 };
 
-/** One call of the reply route, as Novu's own JSON: a message with its effects, an edit, or an error. */
+/**
+ * One request for `sendReply`, in Novu's own JSON: a message with any other actions, an edit, or an error.
+ */
 export type ReplyRequest = MessageRequest | EditRequest | ErrorRequest;

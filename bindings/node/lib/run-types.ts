@@ -3,7 +3,7 @@
 import type { Platform, Subscriber } from "./generated/index.js";
 import type { OptionTypes } from "./options.js";
 
-/** An AG-UI 1.0 event, in camelCase. One of an unknown type is ignored. */
+/** An event of the AG-UI protocol, version 1.0, in camelCase. One of an unknown type is ignored. */
 export type RunEvent =
   { readonly type: string } | { readonly type: string; readonly [member: string]: unknown };
 
@@ -19,7 +19,7 @@ export interface ModelMessageOptions {
    * the provider fetches them, by links that last 15 minutes. With `none` it is only told that they were sent.
    */
   files?: "inline" | "url" | "none" | undefined;
-  /** The most that the messages may take. The oldest turns are left out first. The default is 20 MiB. */
+  /** The most bytes that the messages may take. The oldest are left out first. The default is 20 MiB. */
   maxBytes?: number | undefined;
 }
 
@@ -39,7 +39,7 @@ export interface ModelMessages {
   anthropic: AnthropicMessage[];
 }
 
-/** AG-UI's `RunAgentInput`. */
+/** The input for an agent that speaks the AG-UI protocol, which calls it `RunAgentInput`. */
 export interface RunInput {
   /** The conversation's id. */
   threadId: string;

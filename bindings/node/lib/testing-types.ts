@@ -16,13 +16,16 @@ export interface TestKitOptions {
   context?: object | undefined;
   /** The metadata that the conversation starts with. */
   metadata?: object | undefined;
-  /** Whether human requests are delivered. Off by default, as at Novu. */
+  /** Whether `ask`, `tell` and the like reach the user. Off by default, as at Novu. */
   humanInteractions?: boolean | undefined;
-  /** Without ingest, turns answer over the reply route. On by default, but off on release 3.19. */
+  /**
+   * Whether the server has Novu's newer events API, which `emit`, `toolStarted` and Stop need. On by default,
+   * but off for the release `"3.19"`.
+   */
   ingest?: boolean | undefined;
   /** How long a turn may run before it fails the test, in milliseconds. The default is 30,000. */
   turnDeadlineMs?: number | undefined;
-  /** The generation of Novu's server. Self-hosted users run `"3.19"`. The default is `"later"`. */
+  /** Which version of Novu's server to imitate. Self-hosted users run `"3.19"`. The default is `"later"`. */
   release?: "3.19" | "later" | undefined;
   /** The conversation's id, of 24 hexadecimal digits. By default each kit has its own. */
   conversationId?: string | undefined;
@@ -46,7 +49,7 @@ export interface UserFile {
   data: string;
   /** Its media type. The default follows from its name. */
   mimeType?: string;
-  /** How long its link lasts. The default is 900, and 0 tests expiry. */
+  /** How many seconds its link lasts. The default is 900, and 0 tests expiry. */
   linkSeconds?: number;
 }
 
@@ -68,7 +71,7 @@ export type UserAction =
 export interface SeenMessage {
   /** The platform's id. */
   id: string;
-  /** The id that the turn gave it. */
+  /** The `id` that `reply` or `stream` returned for it. */
   clientId: string | null;
   /** Who wrote it. */
   sender: "agent" | "user";
@@ -108,13 +111,13 @@ export interface SeenConversation {
   messages: SeenMessage[];
   /** The typing status, `""` on a platform that shows no text, or null. */
   typing: string | null;
-  /** The latest plan card. */
+  /** The latest progress card, which shows tool calls as steps. */
   plan: { status: string; steps: { toolCallId: string; name: string; input: unknown }[] } | null;
   /** What the agent has stored. */
   metadata: Record<string, unknown>;
   /** The workflows that the agent has started. */
   triggers: SeenTrigger[];
-  /** The human requests that were delivered. */
+  /** The requests from `ask`, `tell` and the like that reached the user. */
   humanRequests: {
     requestId: string;
     kind: HumanKind;

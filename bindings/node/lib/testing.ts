@@ -40,10 +40,15 @@ const KIT_OPTIONS: OptionTypes<TestKitOptions> = {
 };
 
 /**
- * One user's conversation with an agent, through an emulator of Novu in this process.
- *
- * Each action waits until its turn is over, and any `onResolve` that it caused, and gives the messages
- * that the agent added. If a handler throws, so does the action, whether or not `onError` answered.
+ * Plays a user who talks to your agent, through an emulator of Novu in this process.
+ * ```ts
+ * const kit = await TestKit.start([helpdesk]);
+ * const [reply] = await kit.say("hello");
+ * assert.equal(reply?.markdown, "You said hello");
+ * await kit.close();
+ * ```
+ * Each action waits for its handler, and for any `onResolve` that it caused, and gives the messages that the
+ * agent added. If a handler throws, so does the action, whether or not `onError` answered.
  */
 export class TestKit {
   /** A client of the emulator. */
@@ -77,7 +82,7 @@ export class TestKit {
     return kit;
   }
 
-  /** Writes a message, with any files. */
+  /** Sends a message as the user, with any files, and gives the agent's new messages. */
   async say(text: string, options: SayOptions = {}): Promise<SeenMessage[]> {
     const { files = {} } = readOptions(options, { files: "an object" });
     const attachments = Object.entries(files).map(([name, bytes]) => {
@@ -139,7 +144,7 @@ export class TestKit {
     return this.conversation.status;
   }
 
-  /** Calls one of the emulator's controls, such as `POST /faults` or `GET /requests`, and gives its JSON. */
+  /** Steers the emulator: `POST /faults` makes a request fail, and `GET /requests` lists them. */
   async control(method: string, path: string, json?: unknown): Promise<unknown> {
     const response = await fetch(`${this.client.apiUrl}/_emulator${path}`, {
       method,
@@ -151,7 +156,7 @@ export class TestKit {
     return answer;
   }
 
-  /** Cuts off any turn that is still running, and stops the emulator. */
+  /** Cancels any handler that is still running, and stops the emulator. */
   close(): Promise<void> {
     return this.#work.wait(undefined, () => this.#core.close());
   }

@@ -2,7 +2,7 @@ import { call } from "./addon.js";
 import { NovuError, type Violation } from "./errors.js";
 import { toJsonText } from "./json.js";
 
-/** Everything that is wrong with a request for the reply route. Nothing is sent. */
+/** Everything that is wrong with a request for `sendReply`. Nothing is sent. */
 export function validateReply(request: unknown): Violation[] {
   let text: string;
   try {

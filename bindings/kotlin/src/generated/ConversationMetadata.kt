@@ -17,7 +17,9 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
     /** A value, with this turn's changes applied. */
     operator fun get(key: String): JsonElement? = calls.metadata(key)
 
-    /** Stores any JSON value but null. Queued. */
+    /**
+     * Stores a value on the conversation, for later turns to read. It may be any JSON but null. Queued.
+     */
     operator fun set(key: String, value: JsonElement) {
         calls.queue("setMetadata") {
             text("key", key)
@@ -25,7 +27,9 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
         }
     }
 
-    /** Stores any JSON value but null. Queued. */
+    /**
+     * Stores a value on the conversation, for later turns to read. It may be any JSON but null. Queued.
+     */
     operator fun set(key: String, value: String) {
         calls.queue("setMetadata") {
             text("key", key)
@@ -33,7 +37,9 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
         }
     }
 
-    /** Stores any JSON value but null. Queued. */
+    /**
+     * Stores a value on the conversation, for later turns to read. It may be any JSON but null. Queued.
+     */
     operator fun set(key: String, value: Number) {
         calls.queue("setMetadata") {
             text("key", key)
@@ -41,7 +47,9 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
         }
     }
 
-    /** Stores any JSON value but null. Queued. */
+    /**
+     * Stores a value on the conversation, for later turns to read. It may be any JSON but null. Queued.
+     */
     operator fun set(key: String, value: Boolean) {
         calls.queue("setMetadata") {
             text("key", key)
@@ -49,14 +57,14 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
         }
     }
 
-    /** Removes a value. Queued. */
+    /** Removes a value from the conversation's metadata. Queued. */
     fun delete(key: String) {
         calls.queue("deleteMetadata") {
             text("key", key)
         }
     }
 
-    /** Removes every value. Queued. */
+    /** Removes all of the conversation's metadata. Queued. */
     fun clear() {
         calls.queue("clearMetadata") {}
     }

@@ -146,7 +146,7 @@ internal fun Walk.visit(value: HumanResponse) {
 }
 
 /**
- * How a human request ended.
+ * How a question to a person ended.
  *
  * @property value The value as it is on the wire. It need not have a constant.
  */

@@ -28,13 +28,13 @@ value class ErrorKind(val value: String) {
         /** Novu has no such agent, conversation or integration. */
         val NOT_FOUND: ErrorKind = ErrorKind("not_found")
 
-        /** The request clashes with another, or with a step that an earlier attempt left in doubt. */
+        /** The request clashes with another, or an earlier attempt may already have done this step. */
         val CONFLICT: ErrorKind = ErrorKind("conflict")
 
         /** The organisation has reached a limit of its plan. */
         val PLAN_LIMIT: ErrorKind = ErrorKind("plan_limit")
 
-        /** Novu's rate limit. The error's `retryAfter` says how long to wait. */
+        /** Novu's rate limit was reached. The error's `retryAfter` says how long to wait. */
         val RATE_LIMIT: ErrorKind = ErrorKind("rate_limit")
 
         /** The message or its files did not reach the chat platform. */
@@ -43,18 +43,18 @@ value class ErrorKind(val value: String) {
         /** Any other failure that Novu or a proxy reported. */
         val API: ErrorKind = ErrorKind("api")
 
-        /** No connection, or one that broke. */
+        /** Novu could not be reached, or the connection broke. */
         val CONNECTION: ErrorKind = ErrorKind("connection")
 
-        /** No answer in time. */
+        /** Novu did not answer in time. */
         val TIMEOUT: ErrorKind = ErrorKind("timeout")
 
-        /** The turn is over, so it can say no more. */
+        /** The turn has ended or was cancelled, so it can send nothing more. */
         val TURN_ENDED: ErrorKind = ErrorKind("turn_ended")
 
         /**
-         * The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the
-         * delivery later, or in another process.
+         * The bridge is closed or full, or its database is out of reach, and it has run nothing. Try the
+         * event later, or in another process.
          */
         val UNAVAILABLE: ErrorKind = ErrorKind("unavailable")
 

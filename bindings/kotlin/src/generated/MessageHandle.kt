@@ -15,7 +15,7 @@ class MessageHandle internal constructor(private val calls: TurnCalls, val id: S
     /**
      * Replaces the message's content. WhatsApp and email refuse this.
      *
-     * @param files Attachments.
+     * @param files Up to 15 files to attach.
      */
     suspend fun edit(markdown: String, files: List<OutgoingFile> = emptyList()) {
         calls.send("edit") {
@@ -28,7 +28,7 @@ class MessageHandle internal constructor(private val calls: TurnCalls, val id: S
     /**
      * Replaces the message's content. WhatsApp and email refuse this.
      *
-     * @param files Attachments.
+     * @param files Up to 15 files to attach.
      */
     suspend fun edit(card: Card, files: List<OutgoingFile> = emptyList()) {
         calls.send("edit") {
@@ -42,7 +42,7 @@ class MessageHandle internal constructor(private val calls: TurnCalls, val id: S
      * Replaces the message's content. WhatsApp and email refuse this.
      *
      * @param json A card as Novu's own JSON.
-     * @param files Attachments.
+     * @param files Up to 15 files to attach.
      */
     suspend fun edit(json: JsonElement, files: List<OutgoingFile> = emptyList()) {
         calls.send("edit") {

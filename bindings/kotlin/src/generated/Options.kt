@@ -8,15 +8,16 @@ import kotlin.time.Duration
 /**
  * The options of a [Client]. Give them by name; each has a default.
  *
- * @param secretKey The environment's secret key. The default is `NOVU_SECRET_KEY`.
+ * @param secretKey Your Novu environment's secret key. The default is the environment variable
+ *   `NOVU_SECRET_KEY`.
  * @param apiUrl Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the
  *   US region.
  * @param region Which of Novu's clouds to use, in place of `apiUrl`.
- * @param timeout How long one attempt may take. The default is 30 seconds.
- * @param maxRetries How often a request may be resent, where that is safe, within two minutes. The
- *   default is 4, but a handler's turn goes on until its deadline.
+ * @param timeout How long one attempt at a request may take. The default is 30 seconds.
+ * @param maxRetries How many times a failed request may be resent within two minutes, where that is
+ *   safe. The default is 4, except that a handler's requests are resent until the turn's deadline.
  * @param resendWhenUnsure Resend even when the first attempt may have worked. The user might see
- *   the message twice.
+ *   the message twice. It is off by default.
  * @param caFile A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
  * @param bearerToken A dashboard user's token, for the routes that refuse a secret key.
  * @param environmentId The environment that the token acts in. The default is
@@ -79,9 +80,9 @@ class ClientOptions(
  * @param socketUrl Where Novu's socket is. `ws` and `wss` URLs mean a plain WebSocket, others
  *   Socket.IO.
  * @param region Which of Novu's clouds to use, in place of `apiUrl`.
- * @param timeout How long one attempt may take. The default is 30 seconds.
- * @param maxRetries How often a request may be resent, where that is safe, within two minutes. The
- *   default is 4, but a handler's turn goes on until its deadline.
+ * @param timeout How long one attempt at a request may take. The default is 30 seconds.
+ * @param maxRetries How many times a failed request may be resent within two minutes, where that is
+ *   safe. The default is 4, except that a handler's requests are resent until the turn's deadline.
  * @param keepAlive How often a plain WebSocket is pinged. The default is 25 seconds.
  * @param caFile A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
  */

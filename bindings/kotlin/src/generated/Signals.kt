@@ -48,7 +48,7 @@ fun Signal.Companion.trigger(
  * @param options The choices as older servers take them.
  * @param actionIdentifier Replaces Novu's id in the ids of the buttons.
  * @param from Who is asking.
- * @param ttlSeconds How long it stays open, from 60 to 432,000. The default is a day.
+ * @param ttlSeconds How many seconds it stays open, from 60 to 432,000. The default is a day.
  * @param to Up to 50 subscribers. The default is the conversation's.
  */
 fun Signal.Companion.human(
@@ -229,7 +229,7 @@ internal fun Walk.visit(value: HumanKind) {
 }
 
 /**
- * The wording of Novu's own card for a human request.
+ * The wording of Novu's own card for a question to a person.
  * @param title The question.
  * @param subtitle The line below it.
  * @param body More text.

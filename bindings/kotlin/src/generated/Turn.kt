@@ -40,9 +40,10 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     /**
      * Posts markdown or a card, and gives the message.
      *
-     * @param files Attachments.
+     * @param files Up to 15 files to attach.
      * @param quote The platform's id of a message to quote, on WhatsApp and Telegram.
-     * @param key Names the message within its turn, in place of its position. One key posts once.
+     * @param key Your own name for this message, in place of its position in the turn. A turn posts
+     *   each key only once, even if it runs again.
      */
     suspend fun reply(
         markdown: String,
@@ -62,9 +63,10 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     /**
      * Posts markdown or a card, and gives the message.
      *
-     * @param files Attachments.
+     * @param files Up to 15 files to attach.
      * @param quote The platform's id of a message to quote, on WhatsApp and Telegram.
-     * @param key Names the message within its turn, in place of its position. One key posts once.
+     * @param key Your own name for this message, in place of its position in the turn. A turn posts
+     *   each key only once, even if it runs again.
      */
     suspend fun reply(
         card: Card,
@@ -85,9 +87,10 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
      * Posts markdown or a card, and gives the message.
      *
      * @param json A card as Novu's own JSON.
-     * @param files Attachments.
+     * @param files Up to 15 files to attach.
      * @param quote The platform's id of a message to quote, on WhatsApp and Telegram.
-     * @param key Names the message within its turn, in place of its position. One key posts once.
+     * @param key Your own name for this message, in place of its position in the turn. A turn posts
+     *   each key only once, even if it runs again.
      */
     suspend fun reply(
         json: JsonElement,
@@ -104,7 +107,7 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
         return MessageHandle(calls, checkNotNull(id))
     }
 
-    /** Shows that the agent is typing. Slack also shows the status. */
+    /** Shows that the agent is typing. Slack and web chat also show the `status` text. */
     suspend fun typing(status: String? = null) {
         calls.send("typing") {
             text("status", status)
@@ -142,14 +145,17 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
         }
     }
 
-    /** Shows a running step on the plan card, where the platform has one. */
+    /**
+     * Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and
+     * Telegram.
+     */
     suspend fun toolStarted(toolCall: ToolCall) {
         calls.send("toolStarted") {
             data("toolCall", toolCall, path = "$")
         }
     }
 
-    /** Keeps what a tool returned in the history. */
+    /** Saves what a tool returned in the conversation's history. The user does not see it. */
     suspend fun toolResult(result: ToolResult) {
         calls.send("toolResult") {
             data("result", result, path = "$")
@@ -164,7 +170,10 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
         }
     }
 
-    /** Sends what is queued, except `resolve`. Failures are still reported when the turn ends. */
+    /**
+     * Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the
+     * next request. `resolve` still waits for the turn's end, and failures are reported there.
+     */
     suspend fun flush() {
         calls.send("flush") {}
     }
@@ -220,7 +229,7 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
         }
     }
 
-    /** Deletes a message. Queued. */
+    /** Deletes a message, by the id that `reply` gave or by the platform's id. Queued. */
     fun deleteMessage(messageId: String) {
         calls.queue("deleteMessage") {
             text("messageId", messageId)
@@ -228,7 +237,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Asks a person for free text. Gives the id that the answer will carry. Queued.
+     * Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+     * `humanResponse`. Novu drops the request unless human interactions are turned on. Queued.
      *
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
      * @param sender Who is asking.
@@ -254,7 +264,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Asks a person for free text. Gives the id that the answer will carry. Queued.
+     * Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+     * `humanResponse`. Novu drops the request unless human interactions are turned on. Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
@@ -281,7 +292,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Asks a person for yes or no. Gives the id that the answer will carry. Queued.
+     * Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
+     * Queued.
      *
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
      * @param sender Who is asking.
@@ -307,7 +319,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Asks a person for yes or no. Gives the id that the answer will carry. Queued.
+     * Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
+     * Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
@@ -334,7 +347,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Asks a person for one of two to ten options. Gives the id that the answer will carry. Queued.
+     * Asks a person for one of two to ten options, and gives the request's id. The answer comes as it
+     * does for `ask`. Queued.
      *
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
      * @param sender Who is asking.
@@ -362,7 +376,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Asks a person for one of two to ten options. Gives the id that the answer will carry. Queued.
+     * Asks a person for one of two to ten options, and gives the request's id. The answer comes as it
+     * does for `ask`. Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
@@ -391,7 +406,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Tells a person something that needs no answer. Gives the request's id. Queued.
+     * Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs
+     * Novu's human interactions. Queued.
      *
      * @param to Up to 50 subscribers to ask. The default is the conversation's.
      * @param sender Who is asking.
@@ -417,7 +433,8 @@ open class Turn internal constructor(internal val calls: TurnCalls) {
     }
 
     /**
-     * Tells a person something that needs no answer. Gives the request's id. Queued.
+     * Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs
+     * Novu's human interactions. Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      * @param to Up to 50 subscribers to ask. The default is the conversation's.

@@ -157,9 +157,9 @@ export interface WorkflowNotification {
   payload: Record<string, unknown>;
 }
 
-/** The answer to a human request. */
+/** A person's answer to a question that the agent asked. */
 export interface HumanResponse {
-  /** The id that the asking verb returned. */
+  /** The id that you got when you asked. */
   requestId: string;
   /** Novu's id of the request. */
   interactionId: string;
@@ -179,7 +179,7 @@ export interface HumanResponse {
   respondedBySubscriberId?: string | undefined;
 }
 
-/** How a human request ended. */
+/** How a question to a person ended. */
 export type HumanStatus =
   | "answered"
   | "approved"
@@ -217,7 +217,7 @@ export interface HistoryEntry {
   senderName?: string | undefined;
   /** Any of `attachments`, `markdown`, `card`, `files` and `humanInteraction`. */
   richContent?: Record<string, unknown> | undefined;
-  /** A signal's `type` and `payload`. */
+  /** The `type` and `payload` of a metadata change, a trigger or the like. */
   signalData?: Record<string, unknown> | undefined;
   /** The facts of a tool call, approval or result. */
   toolData?: ToolData | undefined;

@@ -453,7 +453,7 @@ export interface McpConnection {
   authMode: string;
   /** Whether it works. */
   status: McpConnectionStatus;
-  /** The enablement's id. */
+  /** The id of the agent's `McpEnablement` for this server. */
   agentMcpServerId?: string | undefined;
   /** The subscriber. */
   subscriberId?: string | undefined;
@@ -627,7 +627,7 @@ export interface Activity {
   richContent?: RichContent | undefined;
   /** The facts of a tool call, approval or result. */
   toolData?: ToolData | undefined;
-  /** The facts of a signal. */
+  /** The details of a metadata change, a trigger or the like. */
   signalData?: SignalData | undefined;
   /** When it was made, in ISO 8601. */
   createdAt: string;
@@ -651,7 +651,7 @@ export interface RichContent {
   reaction?: Record<string, unknown> | undefined;
   /** A request to authorise an MCP server, or its result. */
   mcpConnection?: Record<string, unknown> | undefined;
-  /** A human request, or its answer. */
+  /** A question to a person, or its answer. */
   humanInteraction?: Record<string, unknown> | undefined;
   /** How a run ended. */
   lifecycle?: Record<string, unknown> | undefined;
@@ -669,7 +669,7 @@ export interface SentFile {
   url?: string | undefined;
 }
 
-/** A signal in a timeline. */
+/** A metadata change, a trigger or the like, in a timeline. */
 export interface SignalData {
   /** Such as `metadata`, `trigger` or `resolve`. */
   type: string;

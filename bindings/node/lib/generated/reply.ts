@@ -11,7 +11,7 @@ import type {
   Signal,
 } from "./signals.js";
 
-/** One call of the reply route. It needs at least one action. `edit` combines only with `typing`, and `error` with nothing. */
+/** One request to Novu's reply endpoint. It needs at least one action. `edit` combines only with `typing`, and `error` with nothing. */
 export interface ReplyRequestMembers {
   /** The conversation's 24-digit hexadecimal id, not its `conv_…` identifier. */
   conversationId: string;
@@ -23,7 +23,7 @@ export interface ReplyRequestMembers {
   edit?: MessageEdit | undefined;
   /** Starts or stops the typing indicator. */
   typing?: Typing | undefined;
-  /** Metadata changes, workflow triggers and human requests. They run after the message. */
+  /** Metadata changes, workflow triggers and questions for people. They run after the message. */
   signals?: ReadonlyArray<Signal> | undefined;
   /** Results to keep in the history. The user does not see them. */
   toolResults?: ReadonlyArray<ToolResult> | undefined;
@@ -114,7 +114,7 @@ export interface ToolApprovalRequest {
   to?: Addressees | undefined;
   /** Who is asking. */
   from?: string | undefined;
-  /** How long the request stays open. */
+  /** How many seconds the request stays open. */
   ttlSeconds?: number | undefined;
 }
 

@@ -4,7 +4,7 @@ import type {
   Card,
 } from "./cards.js";
 
-/** An effect on the conversation other than a message. */
+/** A metadata change, a workflow trigger, or a question for a person. */
 export type Signal =
   | SetMetadata
   | DeleteMetadata
@@ -118,7 +118,7 @@ export interface HumanRequest {
   actionIdentifier?: string | undefined;
   /** Who is asking. */
   from?: string | undefined;
-  /** How long it stays open, from 60 to 432,000. The default is a day. */
+  /** How many seconds it stays open, from 60 to 432,000. The default is a day. */
   ttlSeconds?: number | undefined;
   /** Up to 50 subscribers. The default is the conversation's. */
   to?: Addressees | undefined;
@@ -136,7 +136,7 @@ export type HumanCard =
   | HumanPrompt
   | Card;
 
-/** The wording of Novu's own card for a human request. */
+/** The wording of Novu's own card for a question to a person. */
 export interface HumanPrompt {
   /** The question. */
   title: string;

@@ -8,7 +8,7 @@ export interface ConversationRef {
   conversationId: string;
   /** Where the conversation is. Without it, a stream posts its text once, at the end. */
   platform?: Platform | undefined;
-  /** The integration that carries the conversation. Only the reply route needs it. */
+  /** The integration that carries the conversation. Only an older server needs it, such as Novu 3.19.0 with its default settings. */
   integrationIdentifier?: string | undefined;
   /** The platform's thread. It tells a Telegram group, which takes fewer edits, from a private chat. */
   threadId?: string | undefined;

@@ -1,4 +1,8 @@
-"""A client for Novu Agents that sends only what is valid, and resends only when that is safe."""
+"""A client for Novu Agents that sends only what is valid, and resends only when that is safe.
+
+To answer users, define an `Agent` and serve it with a `Bridge`. To write to them from other code, or to
+manage agents, use a `Client`.
+"""
 
 import typing as _typing
 

@@ -18,7 +18,7 @@ class Suppress(enum.Enum):
 
 
 SUPPRESS: Final = Suppress.SUPPRESS
-"""Returned by `on_error`, it shows the user nothing in place of Novu's notice."""
+"""Return this from `on_error` to show the user nothing, not even Novu's error message."""
 
 _OnError = TypeVar(
     "_OnError",
@@ -28,11 +28,20 @@ _OnError = TypeVar(
 
 
 class Agent(EventHandlers):
-    """The handlers of one of Novu's agents, which its methods add as decorators.
+    """An agent's handlers, which you add with decorators. A `Bridge` serves them.
 
-    An `async def` runs on the host's event loop. A plain `def` runs on a thread, and its verbs block.
-    Returned content is the turn's last reply, and text that is yielded or returned as an iterator is
-    streamed. `None`, blank text and what a verb gave post nothing.
+        helpdesk = Agent("helpdesk")
+
+        @helpdesk.on_message
+        async def answer(ctx: AsyncMessageContext) -> str:
+            return f"You said {ctx.message.text}"
+
+    Handling one event is called a turn. Returned markdown or a card is the turn's last reply, and text that
+    is yielded or returned as an iterator is streamed. `None`, blank text and what `ctx.reply` returned post
+    nothing.
+
+    An `async def` runs on the server's event loop. A plain `def` runs on a thread, where the methods of `ctx`
+    block.
     """
 
     @property
@@ -41,10 +50,10 @@ class Agent(EventHandlers):
         return self._id
 
     def on_error(self, handler: _OnError) -> _OnError:
-        """Another handler failed, or an effect that it queued did. It takes `(error, ctx)`.
+        """Another handler raised, or a call that it did not wait for failed. It takes `(error, ctx)`.
 
-        Return content to show in place of Novu's notice, `SUPPRESS` to show nothing, or `None` to let
-        the notice through.
+        Return markdown or a card to show the user, `SUPPRESS` to show nothing, or `None` for Novu's own error
+        message.
         """
         return self._add("onError", handler)
 

@@ -31,12 +31,12 @@ _started: set[Bridge] = set()
 
 @dataclass(frozen=True, kw_only=True)
 class Accepted:
-    """What `Bridge.accept` made of a request."""
+    """The result of `Bridge.accept`: an event for your job queue, and the response for Novu."""
 
     response: BridgeResponse
-    """Send this once the delivery is safely on the queue."""
+    """Send this to Novu once `delivery` is safely on your queue."""
     delivery: dict[str, Any] | None = field(repr=False)
-    """The event to run, if the request was one. It is plain JSON, and holds no secret.
+    """The event to give to `Bridge.run`, if the request was one. It is plain JSON, and holds no secret.
 
     Its `id` is the same for Novu's retries. It also has an `agentId` and a `conversationId`.
     """
@@ -44,20 +44,24 @@ class Accepted:
 
 @dataclass(frozen=True, kw_only=True)
 class CutOff:
-    """A delivery that was acknowledged, and whose turn `Bridge.close` had to cut off."""
+    """An event that the bridge had accepted, and that `Bridge.close` cancelled when its time ran out."""
 
     agent_id: str
     """The agent that it was for."""
     conversation_id: str
-    """Its conversation."""
+    """The id of its conversation."""
     delivery_id: str
-    """Novu's id of the delivery."""
+    """Novu's id of the event."""
 
 
 class Bridge(BridgeOptions):
-    """Verifies Novu's calls, acknowledges them at once, and runs your agents' handlers.
+    """The HTTP endpoint at which Novu calls your agents.
 
-    It answers at any path. Threads may share it, and it survives a fork.
+        bridge = Bridge([helpdesk])  # reads NOVU_SECRET_KEY
+        app = bridge.asgi  # or bridge.wsgi
+
+    It checks each request's signature, answers Novu at once, and then runs the handler. Handling one event is
+    called a turn. It answers at any path. Threads may share it, and it survives a fork.
     """
 
     asgi: Callable[..., Awaitable[Any]]
@@ -101,14 +105,16 @@ class Bridge(BridgeOptions):
     def lifespan(self, app: object = None) -> AbstractAsyncContextManager[None]:
         """For `FastAPI(lifespan=bridge.lifespan)`, or for `async with` inside your own lifespan.
 
-        It starts a database store, and at shutdown waits for the turns. So `asgi` holds no call open.
+        At start-up it opens the `store`, if that is a database. At shutdown it waits for the running
+        handlers.
         """
         return self._app.lifespan()
 
     def lambda_handler(self, event: Mapping[str, Any], context: object = None) -> dict[str, Any]:
-        """A handler for AWS Lambda, behind a function URL or API Gateway. It answers once the turn is over.
+        """A handler for AWS Lambda, behind a function URL or API Gateway.
 
-        A turn that would outlast the function's timeout is cut off in time to tell its user.
+        It answers once your handler has finished. One that would outlast the function's timeout is cancelled
+        in time to tell its user.
         """
         serving, own = self._serving(), _threads.own_loop()
         response, work = serving.receive(
@@ -120,24 +126,27 @@ class Bridge(BridgeOptions):
         return _serverless.lambda_response(to_response(*(response or cast(Work, work).response.result())))
 
     def wsgi(self, environ: Mapping[str, Any], start_response: Callable[..., Any]) -> list[bytes]:
-        """A WSGI application. See `handle`."""
+        """A WSGI application. Handlers run in the background, and the process waits for them at exit."""
         return answer_wsgi(self, environ, start_response)
 
     def handle(self, request: BridgeRequest) -> BridgeResponse:
-        """Answers a request from blocking code, such as a Django view.
+        """Answers Novu's request from blocking code, such as a web framework's view.
 
-        The turn runs in the background, and the process waits for it before it exits.
+        The handler runs in the background, and the process waits for it before it exits.
         """
         return self._handle(request._read(self._serving().core))
 
     def accept(self, request: BridgeRequest) -> Accepted:
-        """Verifies a request for a queue, and neither runs nor remembers it."""
+        """Checks a request's signature, and gives its event for your own job queue. Pass that to `run` later.
+
+        It does not detect repeats, so use the event's `id` as the job's id.
+        """
         core = self._serving().core
         response, delivery = core.accept(request._read(core))
         return Accepted(response=to_response(*response), delivery=delivery)
 
     def start(self) -> None:
-        """Opens a database store, and runs its turns in the background until the bridge is closed.
+        """Opens the `store` database, and handles its waiting events in the background until `close`.
 
         A first request or an ASGI start-up does the same, so only a worker with no web server needs this.
         After an `UnavailableError` the bridge goes on trying. After any other error it is closed.
@@ -151,7 +160,7 @@ class Bridge(BridgeOptions):
         await serving.dispatcher(_asyncio.running_loop()).run(serving.core.start)
 
     def forget(self, conversation_id: str) -> None:
-        """Erases what the store has of a conversation, also its waiting deliveries and its running turn."""
+        """Erases all that the `store` has of a conversation, including its waiting and running events."""
         self._serving().core.forget(conversation_id).wait()
 
     async def forget_async(self, conversation_id: str) -> None:
@@ -159,10 +168,12 @@ class Bridge(BridgeOptions):
         await _asyncio.run(self._serving().core.forget(conversation_id))
 
     def run(self, delivery: Mapping[str, Any], *, final_attempt: bool = True) -> None:
-        """Verifies a delivery again, its age aside, and runs its turn.
+        """Handles an event that `accept` gave. Its signature is checked again, but not its age.
 
-        A handler's exception comes out of this call, so that the queue can retry. Only a
-        `final_attempt` calls `on_error` and shows the user a notice.
+        A handler's exception comes out of this call, so that your queue can retry.
+
+        :param final_attempt: Pass `False` if the queue will retry. A failure then does not call `on_error`,
+            and shows the user nothing.
         """
         _threads.wait(self.run_async(delivery, final_attempt=final_attempt))
 
@@ -173,10 +184,13 @@ class Bridge(BridgeOptions):
         await dispatcher.run(partial(serving.core.run, delivery, final_attempt))
 
     def close(self, timeout: float | None = None) -> list[CutOff]:
-        """Refuses new deliveries, and waits for the accepted ones.
+        """Refuses new events, waits for the accepted ones, and returns those that it had to cancel.
 
-        Any that outlast `timeout` seconds are cancelled and returned, and their users get Novu's notice.
-        With a database store, those and the waiting ones stay for another process, with no notice.
+        Their users see Novu's error message. If the `store` is a database, they see none, and the unfinished
+        events stay there for another process.
+
+        :param timeout: How many seconds to wait. The default is `shutdown_timeout`, or else just under the
+            limit of gunicorn or uvicorn, or else as long as it takes.
         """
         serving = self._serving()
         if serving.ends_on(asyncio._get_running_loop()):

@@ -10,7 +10,7 @@ from ._wire import JsonHelpers, Layout
 
 @dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
 class ChatCredentials(JsonHelpers):
-    """Who chats with which agent. Hand `to_json()` to the app.
+    """What your app needs for one user to chat with one agent. Hand `to_json()` to the app.
 
     The hashes never expire, so keep them as you would the user's password. A `repr` leaves them out.
     """

@@ -23,7 +23,14 @@ def validate_reply(request: ReplyRequest | Mapping[str, Any]) -> list[Violation]
 
 
 class Client(ClientMethods):
-    """A client of one Novu environment. Threads may share it, and it survives a fork."""
+    """Writes to conversations and manages agents, in one Novu environment.
+
+        client = Client()  # reads NOVU_SECRET_KEY
+        with client.turn(ConversationRef("helpdesk", conversation_id)) as turn:
+            turn.reply("Your parcel has shipped.")
+
+    Make one and keep it. It needs no closing, threads may share it, and it survives a fork.
+    """
 
     def send_reply(
         self,
@@ -33,12 +40,14 @@ class Client(ClientMethods):
         idempotency_key: str | None = None,
         timeout: float | None = None,
     ) -> SentMessage | None:
-        """Checks a request and sends it. Returns the message, if one was posted or edited.
+        """Checks one request and sends it to Novu's reply endpoint. For most uses, `turn` is simpler.
+
+        Returns the message, if one was posted or edited.
 
         :param agent_id: The agent's identifier.
         :param request: A `ReplyRequest`, or a dict in Novu's own JSON. Either may hold the other's parts.
-        :param idempotency_key: Sent in place of a random one.
-        :param timeout: How many seconds one attempt of this call may take.
+        :param idempotency_key: The `Idempotency-Key` header to send. The default is a random one.
+        :param timeout: How many seconds one attempt of this call may take. The default is the client's.
         """
         call = self._core.send_reply(agent_id, request, (idempotency_key, timeout))
         return _sent_message(wait(call, self._token))
@@ -52,15 +61,23 @@ class Client(ClientMethods):
         idempotency_key: str | None = None,
         timeout: float | None = None,
     ) -> Any:
-        """Calls a route that has no method here, and returns the response's whole JSON.
+        """Calls an endpoint of Novu's API that has no method here, and returns the response's whole JSON.
 
-        `path` starts with `/v1/` and may have a query. Only a `GET` is taken to be safe to repeat.
+        `path` starts with `/v1/` and may have a query. Only a `GET` is taken to be safe to repeat. `timeout`
+        is in seconds, for one attempt.
         """
         return wait(self._core.raw_request(method, path, json, (idempotency_key, timeout)), self._token)
 
 
 class AsyncClient(AsyncClientMethods):
-    """`Client` for asyncio. It belongs to no event loop, and cancelling a call ends its retries."""
+    """Writes to conversations and manages agents, as `Client` does, but for asyncio.
+
+        client = AsyncClient()  # reads NOVU_SECRET_KEY
+        async with client.turn(ConversationRef("helpdesk", conversation_id)) as turn:
+            await turn.reply("Your parcel has shipped.")
+
+    It belongs to no event loop, and cancelling a call ends its retries.
+    """
 
     async def send_reply(
         self,
@@ -70,7 +87,7 @@ class AsyncClient(AsyncClientMethods):
         idempotency_key: str | None = None,
         timeout: float | None = None,
     ) -> SentMessage | None:
-        """Checks a request and sends it. See `Client.send_reply`."""
+        """Checks one request and sends it to Novu's reply endpoint. `Client.send_reply` has the options."""
         call = self._core.send_reply(agent_id, request, (idempotency_key, timeout))
         return _sent_message(await wait_async(call, self._token))
 
@@ -83,7 +100,7 @@ class AsyncClient(AsyncClientMethods):
         idempotency_key: str | None = None,
         timeout: float | None = None,
     ) -> Any:
-        """Calls a route that has no method here. See `Client.raw_request`."""
+        """Calls an endpoint of Novu's API that has no method here, and returns the response's whole JSON."""
         call = self._core.raw_request(method, path, json, (idempotency_key, timeout))
         return await wait_async(call, self._token)
 

@@ -23,7 +23,7 @@ class ClientBase:
     def chat_credentials(
         self, agent_id: str, subscriber_id: str, *, context: Mapping[str, Any] | None = None
     ) -> ChatCredentials:
-        """What an app needs to chat with an agent as this subscriber, and nothing else. Nothing is sent.
+        """Makes the credentials with which your app chats with an agent as this subscriber. Nothing is sent.
 
         :param context: For each type of context, an id or `{id, data}`, as in `{"tenant": "acme"}`.
         """

@@ -26,7 +26,9 @@ class LlmMessage(TypedDict):
     """A message as the OpenAI and Anthropic SDKs take it."""
 
     role: Literal["user", "assistant"]
+    """Who wrote it."""
     content: str
+    """Text that is not blank."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,12 @@ class Event:
 class EventMethods(Event, Generic[_Bytes]):
     @property
     def cancelled(self) -> bool:
-        """Whether the user's Stop, a newer message, the deadline or a forced close has cut the turn off."""
+        """Whether the turn was cancelled: by the user's Stop, a newer message, its deadline or a shutdown."""
         return self._event.is_cancelled()
 
     @property
     def cancel_reason(self) -> Literal["stopped", "interrupted", "deadline", "closed"] | None:
-        """Why the turn was cut off, if it was."""
+        """Why the turn was cancelled, or `None` if it was not."""
         return cast("_CancelReason | None", self._event.cancel_reason())
 
     @property
@@ -88,23 +90,24 @@ class EventMethods(Event, Generic[_Bytes]):
         return self._locals
 
     def llm_messages(self) -> list[Any]:
-        """The history's messages as a language model takes them, with the current one once, last.
+        """The conversation's text as `role` and `content` dicts for a model, with the current message last.
 
         Each is an `LlmMessage`. Only `Any` satisfies the types of every model's SDK.
         """
         return cast("list[Any]", self._event.llm_messages())
 
     def download(self, attachment: Attachment) -> _Bytes:
-        """`attachment.download()`, with a result whose type is known."""
+        """Downloads a file that the user sent, up to 25 MiB. In an `async def` handler, await it."""
         return cast(_Bytes, self._download(attachment.url))
 
 
 class Once(Event):
     def once(self, key: str, function: Callable[[], _T]) -> _T:
-        """Runs `function` at most once for this delivery, and gives its result, which must be JSON.
+        """Runs `function` at most once for this event and `key`, and gives its result, which must be JSON.
 
-        If it has raised, or a crash came inside it, this raises `ConflictError` with the outcome
-        `unknown`. Only a database store remembers it from one attempt to the next.
+        Use it for what must not happen twice, such as a refund. If an earlier call raised or crashed, this
+        raises `ConflictError` with the outcome `unknown`. To remember it from one attempt at the event to the
+        next, the bridge's `store` must be a database.
         """
         if not callable(function) or inspect.iscoroutinefunction(function):
             raise TypeError("In a plain `def` handler, `once` takes a plain function, not its result.")
@@ -114,7 +117,10 @@ class Once(Event):
 
 class AsyncOnce(Event):
     async def once(self, key: str, function: Callable[[], Awaitable[_T] | _T]) -> _T:
-        """See `Context.once`. What `function` returns is awaited, if it can be."""
+        """Runs `function` at most once for this event and `key`, and gives its result, which must be JSON.
+
+        What `function` returns is awaited, if it can be. `Context.once` has the details.
+        """
         if not callable(function):
             raise TypeError("`once` takes a function, not its result. Write `lambda: …`.")
         if remembered := await run(self._event.begin_once(key)):

@@ -22,10 +22,10 @@ class Violation:
 
 @dataclass(frozen=True, slots=True)
 class FailedEffect:
-    """An effect of a turn that failed while nobody was waiting for it."""
+    """A call, such as a trigger or a reply, that failed while your code was not waiting for it."""
 
     verb: str
-    """The verb, such as `trigger` or `metadata.set`."""
+    """The method that was called, such as `trigger` or `metadata.set`."""
     subject: str
     """The workflow, key or id that it was about, if any."""
     kind: str
@@ -42,7 +42,7 @@ class NovuError(Exception):
     kind: str = "api"
     """What sort of thing went wrong, by the name that every language uses, such as `not_found`."""
     outcome: Literal["not_applied", "partial", "unknown"]
-    """Whether the call took effect in spite of failing."""
+    """Whether the call took effect in spite of failing. Only `not_applied` is always safe to try again."""
     status: int | None
     """The HTTP status, if there was a response. For a delivery error it may be the platform's."""
     error_id: str | None
@@ -52,7 +52,7 @@ class NovuError(Exception):
     violations: list[Violation]
     """Everything that is wrong with an invalid request."""
     failed_effects: list[FailedEffect]
-    """In a turn, each effect that failed while nobody was waiting for it."""
+    """The calls of a turn that failed while your code was not waiting for them."""
 
     def __init__(
         self,

@@ -47,13 +47,14 @@ class Handlers:
         overlap: Literal["queue", "merge", "interrupt"] = "queue",
         quiet: float | None = None,
     ) -> None:
-        """Defines an agent, for a `Bridge` to serve.
+        """Defines an agent, for a `Bridge` to serve. Add its handlers with decorators such as `on_message`.
 
         :param id: The agent's identifier in Novu.
-        :param overlap: What becomes of a message that arrives during a turn. With `queue` it gets its own
-            turn afterwards. With `merge`, all that waited become one turn. With `interrupt` it cancels a
-            turn that is answering a message, and the next turn has both.
-        :param quiet: Holds a message's turn until the user has paused for this many seconds.
+        :param overlap: What happens to a message that arrives while a handler is running. With `queue` it is
+            handled afterwards. With `merge`, all that waited are handled together. With `interrupt` it
+            cancels a handler that is answering a message, and the next call gets both.
+        :param quiet: Waits until the user has paused for this many seconds before it handles a message. By
+            default there is no wait.
         """
         self._id, self._overlap, self._quiet = id, overlap, quiet
         # By the core's names, such as `onMessage`.

@@ -55,14 +55,14 @@ class BridgeRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class BridgeResponse:
-    """What to answer a request with."""
+    """The HTTP response to send to Novu."""
 
     status: int
     """The HTTP status."""
     headers: dict[str, str]
     """The headers, with names in lower case."""
     body: bytes
-    """JSON."""
+    """The body, which is JSON."""
 
 
 def to_response(status: int, headers: list[tuple[str, str]], body: bytes) -> BridgeResponse:

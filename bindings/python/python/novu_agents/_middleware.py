@@ -18,6 +18,7 @@ AsyncNext: TypeAlias = Callable[[], Awaitable[None]]
 Middleware: TypeAlias = (
     Callable[[Context, Next], _Answer] | Callable[[AsyncContext, AsyncNext], Awaitable[_Answer]]
 )
+"""A function of `(ctx, next)` that runs around each handler."""
 
 
 @dataclass

@@ -63,9 +63,10 @@ def _options(files: FileMode, max_bytes: int | None) -> dict[str, object]:
 
 class ModelInput(Event):
     def run_input(self, *, files: FileMode = "inline", max_bytes: int | None = None) -> dict[str, Any]:
-        """AG-UI's `RunAgentInput` as JSON: the messages, the last state, and any answers in `resume`.
+        """The input for an agent that speaks the AG-UI protocol: its `RunAgentInput`, as a dict.
 
-        An approved call is given to one run only. The options are those of `model_messages`.
+        It has the messages, the last state, and in `resume` the user's answers to any approvals. An approved
+        call is given to one run only. The options are those of `model_messages`.
         """
         return cast("dict[str, Any]", self._event.run_input(_options(files, max_bytes)).wait())
 
@@ -73,26 +74,27 @@ class ModelInput(Event):
     def model_messages(
         self, format: MessageFormat, *, files: FileMode = "inline", max_bytes: int | None = None
     ) -> list[Any]:
-        """The conversation as a model takes it, with all that this turn has relayed so far.
+        """The conversation in a model's format, with its files, its tool calls and this turn's run so far.
 
         The messages start with the user, end with the user or a tool's result, and leave no call unanswered.
 
         :param format: `"openai"` is for Chat Completions, and `"anthropic"` for Messages. The result has the
             type that their SDK takes.
         :param files: Whether the model gets the bytes of pictures and PDFs, links to them, or neither.
-        :param max_bytes: The most that the messages may take, 20 MiB by default. The oldest go first.
+        :param max_bytes: The most bytes that the messages may take, 20 MiB by default. The oldest are left
+            out first.
         """
         return cast("list[Any]", self._event.model_messages(format, _options(files, max_bytes)).wait())
 
 
 class AsyncModelInput(Event):
     async def run_input(self, *, files: FileMode = "inline", max_bytes: int | None = None) -> dict[str, Any]:
-        """See `Context.run_input`."""
+        """The input for an agent that speaks the AG-UI protocol. `Context.run_input` has the details."""
         return cast("dict[str, Any]", await run(self._event.run_input(_options(files, max_bytes))))
 
     @_overloaded_async
     async def model_messages(
         self, format: MessageFormat, *, files: FileMode = "inline", max_bytes: int | None = None
     ) -> list[Any]:
-        """See `Context.model_messages`."""
+        """The conversation in a model's format. `Context.model_messages` has the options."""
         return cast("list[Any]", await run(self._event.model_messages(format, _options(files, max_bytes))))

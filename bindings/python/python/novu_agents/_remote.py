@@ -12,7 +12,10 @@ from ._waiting import run
 def remote_runner(
     url: str, headers: Mapping[str, str] | None = None, timeout: float | None = None
 ) -> Callable[[AsyncContext], Awaitable[None]]:
-    """An `on_run` handler that posts each run's input to an AG-UI endpoint, and relays its events.
+    """Makes an `on_run` handler that lets an agent at an AG-UI endpoint answer the user.
+
+        helpdesk = Agent("helpdesk")
+        helpdesk.on_run(remote_runner("http://localhost:8000/agent"))
 
     A request is never resent, since the endpoint may have run a tool.
 

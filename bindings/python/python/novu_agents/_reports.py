@@ -8,22 +8,22 @@ from typing import Literal
 
 @dataclass(frozen=True, kw_only=True)
 class TurnReport:
-    """What `on_turn_end` is told of a turn. Each attempt has its own."""
+    """How the handling of one event went, for the bridge's `on_turn_end`. Each attempt has its own."""
 
     agent_id: str
     """The agent that it was for."""
     conversation_id: str
-    """Its conversation."""
+    """The id of its conversation."""
     delivery_id: str
-    """Novu's id of its delivery."""
+    """Novu's id of the event."""
     event: str
     """Novu's name for its event, such as `onMessage`."""
     outcome: Literal["completed", "failed", "stopped", "interrupted", "deadline", "closed"]
     """How it ended. A turn whose handler raised has failed, whether or not `on_error` answered."""
     attempt: int
-    """1, and one higher each time that a database store runs the delivery again."""
+    """Which attempt this was, from 1. It rises when a database store runs the event again."""
     waited: float
-    """The seconds from the delivery's arrival to the turn's start."""
+    """The seconds from the event's arrival to the turn's start."""
     duration: float
     """The seconds from the turn's start to its end."""
     requests: int
@@ -37,8 +37,8 @@ class BridgeStats:
     """What a bridge is doing in this process."""
 
     running: int
-    """The turns that are running."""
+    """How many events are being handled."""
     waiting: int
-    """The deliveries that this process took, and that are neither running here nor finished."""
+    """How many events this process has accepted that are neither running here nor finished."""
     ready: bool
     """False once the bridge is closed, and while its store is out of reach."""

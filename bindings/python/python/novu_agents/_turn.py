@@ -20,20 +20,20 @@ Later: TypeAlias = Coroutine[Any, Any, _T]
 
 
 class MessageHandle(MessageVerbs[None]):
-    """A message that a `Turn` can change."""
+    """A message that you can edit or delete. `reply` and `message_handle` return one."""
 
     _wait = staticmethod(blocking)
 
 
 class AsyncMessageHandle(MessageVerbs[Later[None]]):
-    """A message that an `AsyncTurn` can change."""
+    """A message that you can edit or delete, with methods to await. `reply` returns one."""
 
     _wait = staticmethod(awaitable)
 
 
 @dataclass(frozen=True)
 class Relayed(Generic[_Handle]):
-    """What a relayed run showed. A handler that returns it posts nothing more."""
+    """What `relay` showed the user. A handler that returns it posts nothing more."""
 
     text: str
     """All of the run's text."""
@@ -42,7 +42,11 @@ class Relayed(Generic[_Handle]):
 
 
 class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
-    """One stretch of speaking in a conversation. Effects go out in the order of the calls."""
+    """What an agent says and does in a conversation at one go. It comes from `client.turn`, or is a `ctx`.
+
+    Its calls reach Novu in the order that you make them. One that is queued, such as `trigger`, returns at
+    once and goes with the next request, or at the turn's end.
+    """
 
     _wait = staticmethod(blocking)
     _handle = MessageHandle
@@ -61,10 +65,10 @@ class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
         return StreamWriter(self._core.stream_writer(), self.message_handle)
 
     def relay(self, events: Iterable[RunEvent] | AsyncIterable[RunEvent]) -> Relayed[MessageHandle]:
-        """Shows a model's run: its text as a stream, its tools as steps, and its approvals as cards.
+        """Shows a model's answer as it happens: its text, its tool calls, and a card for each approval.
 
-        An event is text, an AG-UI event as a camelCase dict, or one of `ag_ui.core`'s. If `events` raises,
-        the text so far stays and the exception comes out of this call.
+        An event is text, an event of the AG-UI protocol as a camelCase dict, or one of `ag_ui.core`'s. If
+        `events` raises, the text so far stays and the exception comes out of this call.
         """
         producer = RunProducer(self._core, events, self._keeper)
         id = producer.run_blocking()
@@ -72,10 +76,10 @@ class Turn(TurnVerbs[None, MessageHandle, MessageHandle]):
 
 
 class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHandle]):
-    """`Turn` for asyncio.
+    """What an agent says and does in a conversation at one go, as `Turn` is, but for asyncio.
 
-    A verb is checked and takes its place in the order when it is called. One that nobody awaits is
-    still sent, and its failure is reported when the turn ends.
+    Its calls reach Novu in the order that you make them. One that you do not await is still sent, and its
+    failure is reported when the turn ends.
     """
 
     _wait = staticmethod(awaitable)
@@ -84,7 +88,10 @@ class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHa
     def stream(
         self, chunks: Iterable[str | None] | AsyncIterable[str | None]
     ) -> Later[AsyncMessageHandle | None]:
-        """See `Turn.stream`. A plain iterable is read on a thread, so it may block."""
+        """Shows markdown as it is produced, and gives the last message, or `None` for blank text.
+
+        A plain iterable is read on a thread, so it may block.
+        """
         producer = Producer(self._core, chunks, self._keeper)
         producer.start()
 
@@ -95,13 +102,16 @@ class AsyncTurn(TurnVerbs[Later[None], Later[AsyncMessageHandle], AsyncMessageHa
         return Pending(wait)
 
     def stream_writer(self) -> AsyncStreamWriter:
-        """See `Turn.stream_writer`."""
+        """Starts a stream that you feed yourself, as from a callback."""
         return AsyncStreamWriter(self._core.stream_writer(), self.message_handle)
 
     def relay(
         self, events: Iterable[RunEvent] | AsyncIterable[RunEvent]
     ) -> Later[Relayed[AsyncMessageHandle]]:
-        """See `Turn.relay`. A plain iterable is read on a thread, so it may block."""
+        """Shows a model's answer as it happens, from text and AG-UI events, as `Turn.relay` does.
+
+        A plain iterable is read on a thread, so it may block.
+        """
         producer = RunProducer(self._core, events, self._keeper)
         producer.start()
 

@@ -63,11 +63,11 @@ class TurnBase(_Speaker[_Done], Generic[_Done, _Posted, _Handle]):
 
     @property
     def conversation_ref(self) -> ConversationRef:
-        """Names this conversation, for a later turn."""
+        """Names this conversation, for a later `client.turn`. It is plain data, and holds no secret."""
         return ConversationRef.from_json(self._core.conversation_ref())
 
     def message_handle(self, id: str) -> _Handle:
-        """A handle on an earlier message, by the id of its own handle or by its platform's id."""
+        """Lets you edit or delete an earlier message, by the `id` that `reply` gave or the platform's id."""
         return cast(_Handle, self._handle(self._core, id))
 
     def _post(self, verb: str, /, **arguments: object) -> _Posted:

@@ -49,10 +49,10 @@ class StreamWriter(_Writer["MessageHandle"]):
 
 
 class AsyncStreamWriter(_Writer["AsyncMessageHandle"]):
-    """`StreamWriter` for asyncio, with `async with`."""
+    """Takes a streamed answer piece by piece. The end of an `async with` block finishes it."""
 
     def finish(self) -> Coroutine[Any, Any, AsyncMessageHandle | None]:
-        """See `StreamWriter.finish`."""
+        """Shows the whole text, and gives the last message, or `None` for blank text."""
         return awaitable(self._core.finish(), self._last_message)
 
     async def __aenter__(self) -> AsyncStreamWriter:

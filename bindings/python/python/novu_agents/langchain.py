@@ -46,14 +46,18 @@ def runner(
     files: FileMode = "inline",
     max_bytes: int | None = None,
 ) -> RunHandler:
-    """An `on_run` handler that runs what `create_agent` gave, or any compiled graph with `messages`.
+    """Makes an `on_run` handler that lets a LangChain agent, or a compiled graph with `messages`, answer.
 
-    The graph's own checkpointer is not used, and only its messages last from one turn to the next. It
-    asks for approval with `HumanInTheLoopMiddleware`, or with an `interrupt` in that middleware's form.
+        brain = create_agent(model, tools=[lookup])
+        helpdesk.on_run(runner(brain))
 
-    :param settings: Gives a turn's keywords for `astream`, such as `context` and `config`. Its `input`
-        holds any state beside the messages. It may be async.
-    :param files: See `Context.model_messages`, also for `max_bytes`.
+    The graph's own checkpointer is not used, and only its messages last from one turn to the next. It asks
+    for approval with `HumanInTheLoopMiddleware`, or with an `interrupt` in that middleware's form.
+
+    :param settings: A function of `ctx` that gives keywords for `astream`, such as `context` and `config`.
+        Its `input` holds any state beside the messages. It may be async.
+    :param files: Whether the model gets the bytes of pictures and PDFs, links to them, or neither.
+    :param max_bytes: The most bytes of the conversation that the model gets. The default is 20 MiB.
     """
     check_settings(settings)
     if not isinstance(graph, Pregel):

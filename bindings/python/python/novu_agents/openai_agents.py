@@ -48,11 +48,18 @@ def runner(
     files: FileMode = "inline",
     max_bytes: int | None = None,
 ) -> RunHandler:
-    """An `on_run` handler that runs this agent. A function tool with `needs_approval` gets a card.
+    """Makes an `on_run` handler that lets an agent of the OpenAI Agents SDK answer the user.
 
-    :param settings: Gives a turn's keywords for `Runner.run_streamed`, such as `context`, `run_config` and
-        `max_turns`. It may be async. Give no `session`, since the input is the whole conversation.
-    :param files: See `Context.model_messages`, also for `max_bytes`.
+        brain = agents.Agent("Support", instructions="Be brief.")
+        helpdesk.on_run(runner(brain))
+
+    For a function tool with `needs_approval`, the user is asked first.
+
+    :param settings: A function of `ctx` that gives keywords for `Runner.run_streamed`, such as `context`,
+        `run_config` and `max_turns`. It may be async. Give no `session`, since the input is the whole
+        conversation.
+    :param files: Whether the model gets the bytes of pictures and PDFs, links to them, or neither.
+    :param max_bytes: The most bytes of the conversation that the model gets. The default is 20 MiB.
     """
     check_settings(settings)
     if not isinstance(agent, Agent):

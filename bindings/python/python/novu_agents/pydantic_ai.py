@@ -26,13 +26,17 @@ def runner(
     files: FileMode = "inline",
     max_bytes: int | None = None,
 ) -> RunHandler:
-    """An `on_run` handler that runs this agent.
+    """Makes an `on_run` handler that lets a Pydantic AI agent answer the user.
+
+        brain = pydantic_ai.Agent(model, instructions="Be brief.")
+        helpdesk.on_run(runner(brain))
 
     For a tool with `requires_approval`, the agent's `output_type` must include `DeferredToolRequests`.
 
-    :param settings: Gives a turn's keywords for `AGUIAdapter.run_stream_native`, such as `deps`, `model` and
-        `instructions`. It may be async.
-    :param files: See `Context.model_messages`, also for `max_bytes`.
+    :param settings: A function of `ctx` that gives keywords for `AGUIAdapter.run_stream_native`, such as
+        `deps`, `model` and `instructions`. It may be async.
+    :param files: Whether the model gets the bytes of pictures and PDFs, links to them, or neither.
+    :param max_bytes: The most bytes of the conversation that the model gets. The default is 20 MiB.
     """
     check_settings(settings)
     if not isinstance(agent, AbstractAgent):

@@ -1,9 +1,4 @@
-"""Holds a conversation with your agents in a test, through an emulator of Novu in this process.
-
-def test_echo():
-    with TestKit(echo) as kit:
-        assert kit.say("hello")[0].markdown == "You said hello"
-"""
+"""Holds a conversation with your agents in a test, through an emulator of Novu in this process."""
 
 from __future__ import annotations
 
@@ -69,17 +64,20 @@ class _Kit(Generic[_Replies]):
         conversation_id: str | None = None,
         middleware: Iterable[Middleware] = (),
     ) -> None:
-        """Opens a conversation with the first of `agents`.
+        """Starts an emulator of Novu, and opens a conversation with the first of `agents`.
 
+        :param platform: The chat platform that the conversation is on.
         :param subscriber: The user in Novu's JSON: `subscriberId`, `firstName` and so on.
         :param anonymous: The user is not linked to a subscriber.
         :param context: What handlers get as `ctx.context`.
         :param metadata: What the conversation starts with.
-        :param human_interactions: Whether human requests are delivered. Off by default, as at Novu.
-        :param ingest: Without it, turns answer over the reply route. On by default, but off on 3.19.
-        :param turn_deadline: How many seconds a turn may run before it fails. The default is 30.
-        :param release: The generation of Novu's server. Self-hosted users run `"3.19"`.
-        :param conversation_id: By default, each kit has its own.
+        :param human_interactions: Whether `ask`, `tell` and the like reach the user. Off by default, as at
+            Novu.
+        :param ingest: Whether the server has Novu's newer events API, which `emit`, `tool_started` and Stop
+            need. On by default, but off for the release `"3.19"`.
+        :param turn_deadline: How many seconds a handler may run before it fails. The default is 30.
+        :param release: Which version of Novu's server to imitate. Self-hosted users run `"3.19"`.
+        :param conversation_id: 24 hexadecimal digits. By default, each kit has its own.
         :param middleware: What your bridge is given with `use`, the outermost first.
         """
         if not all(isinstance(agent, Agent) for agent in agents):
@@ -106,7 +104,7 @@ class _Kit(Generic[_Replies]):
         self._last_seen: dict[str, Any] = {}
 
     def say(self, text: str, *, files: Mapping[str, bytes] | None = None) -> _Replies:
-        """Writes a message, with any files by their names."""
+        """Sends a message as the user, and gives the agent's new messages. `files` holds bytes by name."""
         attached = [
             {"name": name, "data": base64.b64encode(data).decode()} for name, data in (files or {}).items()
         ]
@@ -133,12 +131,16 @@ class _Kit(Generic[_Replies]):
         return self.act({"type": "stop"})
 
     def act(self, action: Mapping[str, Any]) -> _Replies:
-        """Does any of the emulator's user actions, such as `{"type": "edit", "text": "Hi"}`."""
+        """Does anything else that a user can, such as `{"type": "edit", "text": "Hi"}`.
+
+        The other types are `say`, `click`, `react`, `delete`, `approve`, `deny`, `answer`, `redeliver` and
+        `stop`.
+        """
         return self._wait(self._act(self._core, action))
 
     @property
     def conversation(self) -> dict[str, Any]:
-        """All that the emulator knows of the conversation. Its `dropped` explains what is missing."""
+        """All that the emulator knows of the conversation. `dropped` lists what Novu accepted and ignored."""
         return self._open.conversation() if self._open else self._last_seen
 
     @property
@@ -174,7 +176,7 @@ class _Kit(Generic[_Replies]):
         return {"api_url": connection["url"], "secret_key": connection["secretKey"]}
 
     def control(self, method: str, path: str, json: object = None) -> Any:
-        """Calls one of the emulator's controls, such as `POST /faults`. It blocks."""
+        """Steers the emulator: `POST /faults` makes a request fail, and `GET /requests` lists them."""
         return self._core.control(method, path, json).wait()
 
     @property
@@ -197,11 +199,15 @@ class _Kit(Generic[_Replies]):
 
 
 class TestKit(_Kit[list[ShownMessage]]):
-    """One user's conversation with an agent.
+    """Plays a user who talks to your agent, through an emulator of Novu in this process.
 
-    Each action waits until its turn is over, and any `on_resolve` that it caused, and returns the
-    messages that the agent added. A handler's exception comes out of the action, even if `on_error`
-    answered. An action that a user could not take raises `AssertionError`.
+        with TestKit(helpdesk) as kit:
+            [reply] = kit.say("hello")
+            assert reply.markdown == "You said hello"
+
+    Each action waits for its handler, and for any `on_resolve` that it caused, and returns the messages that
+    the agent added. A handler's exception comes out of the action, even if `on_error` answered. An action
+    that a user could not take raises `AssertionError`.
     """
 
     def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> list[ShownMessage]:
@@ -213,7 +219,7 @@ class TestKit(_Kit[list[ShownMessage]]):
         return Client(**self.client_options)
 
     def close(self) -> None:
-        """Cuts off any turn that is still running, and stops the emulator."""
+        """Cancels any handler that is still running, and stops the emulator."""
         _threads.wait(self._close())
 
     def __enter__(self) -> TestKit:
@@ -224,7 +230,13 @@ class TestKit(_Kit[list[ShownMessage]]):
 
 
 class AsyncTestKit(_Kit[Later[list[ShownMessage]]]):
-    """`TestKit` with actions to await, and with `async def` handlers on the test's event loop."""
+    """Plays a user who talks to your agent, as `TestKit` does, but with actions to await.
+
+        async with AsyncTestKit(helpdesk) as kit:
+            [reply] = await kit.say("hello")
+
+    An `async def` handler runs on the test's event loop.
+    """
 
     def _wait(self, work: Coroutine[Any, Any, list[ShownMessage]]) -> Later[list[ShownMessage]]:
         return work
@@ -235,7 +247,7 @@ class AsyncTestKit(_Kit[Later[list[ShownMessage]]]):
         return AsyncClient(**self.client_options)
 
     async def close(self) -> None:
-        """See `TestKit.close`."""
+        """Cancels any handler that is still running, and stops the emulator."""
         await self._close()
 
     async def __aenter__(self) -> AsyncTestKit:

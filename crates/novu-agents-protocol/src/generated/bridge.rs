@@ -60,7 +60,7 @@ pub struct BridgePayload {
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub reaction: ::std::option::Option<Reaction>,
-    /// The answer to a human request.
+    /// A person's answer to a question that the agent asked.
     #[serde(
         rename = "humanResponse",
         skip_serializing_if = "::std::option::Option::is_none"

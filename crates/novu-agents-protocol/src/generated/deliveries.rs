@@ -474,13 +474,13 @@ impl WorkflowNotification {
         }
     }
 }
-/// The answer to a human request.
+/// A person's answer to a question that the agent asked.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HumanResponse {
-    /// The id that the asking verb returned.
+    /// The id that you got when you asked.
     #[serde(rename = "requestId")]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub request_id: ::std::string::String,
@@ -546,7 +546,7 @@ impl HumanResponse {
         }
     }
 }
-/// How a human request ended.
+/// How a question to a person ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[cfg_attr(
     feature = "schemars",
@@ -662,7 +662,7 @@ pub struct HistoryEntry {
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     #[cfg_attr(feature = "server", uniffi(default))]
     pub rich_content: ::std::option::Option<::serde_json::Value>,
-    /// A signal's `type` and `payload`.
+    /// The `type` and `payload` of a metadata change, a trigger or the like.
     #[serde(
         rename = "signalData",
         skip_serializing_if = "::std::option::Option::is_none"

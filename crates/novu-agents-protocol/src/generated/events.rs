@@ -606,7 +606,7 @@ pub struct ToolApprovalRequestEvent {
     )]
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub message_id: ::std::option::Option<::std::string::String>,
-    /// How long the request stays open.
+    /// How many seconds the request stays open.
     #[serde(
         rename = "ttlSeconds",
         skip_serializing_if = "::std::option::Option::is_none"

@@ -1738,7 +1738,7 @@ pub struct McpConnection {
     /// Whether it works.
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     pub status: McpConnectionStatus,
-    /// The enablement's id.
+    /// The id of the agent's `McpEnablement` for this server.
     #[serde(
         rename = "agentMcpServerId",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -2297,7 +2297,7 @@ pub struct Activity {
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     #[cfg_attr(feature = "server", uniffi(default))]
     pub tool_data: ::std::option::Option<ToolData>,
-    /// The facts of a signal.
+    /// The details of a metadata change, a trigger or the like.
     #[serde(
         rename = "signalData",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -2391,7 +2391,7 @@ pub struct RichContent {
     #[serde(default, deserialize_with = "crate::lenient::or_default")]
     #[cfg_attr(feature = "server", uniffi(default))]
     pub mcp_connection: ::std::option::Option<::serde_json::Value>,
-    /// A human request, or its answer.
+    /// A question to a person, or its answer.
     #[serde(
         rename = "humanInteraction",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -2459,7 +2459,7 @@ impl SentFile {
         }
     }
 }
-/// A signal in a timeline.
+/// A metadata change, a trigger or the like, in a timeline.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "server", derive(uniffi::Record))]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]

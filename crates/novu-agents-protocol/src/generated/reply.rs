@@ -149,7 +149,7 @@ pub struct ToolApprovalRequest {
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub from: ::std::option::Option<::std::string::String>,
-    /// How long the request stays open.
+    /// How many seconds the request stays open.
     #[serde(
         rename = "ttlSeconds",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -216,7 +216,7 @@ impl ToolApprovalRequest {
         self.from = Some(from.into());
         self
     }
-    /// How long the request stays open.
+    /// How many seconds the request stays open.
     #[must_use]
     pub fn with_ttl_seconds(mut self, ttl_seconds: i64) -> Self {
         self.ttl_seconds = Some(ttl_seconds);

@@ -17,7 +17,7 @@ pub struct ConversationRef {
     #[serde(skip_serializing_if = "::std::option::Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub platform: ::std::option::Option<Platform>,
-    /// The integration that carries the conversation. Only the reply route needs it.
+    /// The integration that carries the conversation. Only an older server needs it, such as Novu 3.19.0 with its default settings.
     #[serde(
         rename = "integrationIdentifier",
         skip_serializing_if = "::std::option::Option::is_none"
@@ -46,7 +46,7 @@ impl ConversationRef {
         self.platform = Some(platform.into());
         self
     }
-    /// The integration that carries the conversation. Only the reply route needs it.
+    /// The integration that carries the conversation. Only an older server needs it, such as Novu 3.19.0 with its default settings.
     #[must_use]
     pub fn with_integration_identifier(
         mut self,

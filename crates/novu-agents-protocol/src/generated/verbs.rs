@@ -10,25 +10,25 @@ pub enum Verb {
     Edit,
     /// Deletes the message.
     Delete,
-    /// Shows that the agent is typing. Slack also shows the status.
+    /// Shows that the agent is typing. Slack and web chat also show the `status` text.
     Typing,
     /// Stops the typing indicator. The turn's end does so too.
     StopTyping,
     /// Asks the user to approve a tool call, with Novu's default card unless `card` is given.
     RequestToolApproval,
-    /// Shows a running step on the plan card, where the platform has one.
+    /// Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and Telegram.
     ToolStarted,
-    /// Keeps what a tool returned in the history.
+    /// Saves what a tool returned in the conversation's history. The user does not see it.
     ToolResult,
     /// Sends an event of your own to web chat clients. `data` may take 64 KiB.
     Emit,
-    /// Sends what is queued, except `resolve`. Failures are still reported when the turn ends.
+    /// Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the next request. `resolve` still waits for the turn's end, and failures are reported there.
     Flush,
-    /// Stores any JSON value but null.
+    /// Stores a value on the conversation, for later turns to read. It may be any JSON but null.
     SetMetadata,
-    /// Removes a value.
+    /// Removes a value from the conversation's metadata.
     DeleteMetadata,
-    /// Removes every value.
+    /// Removes all of the conversation's metadata.
     ClearMetadata,
     /// Starts a Novu workflow.
     Trigger,
@@ -38,15 +38,15 @@ pub enum Verb {
     AddReaction,
     /// Takes the agent's emoji off a message.
     RemoveReaction,
-    /// Deletes a message.
+    /// Deletes a message, by the id that `reply` gave or by the platform's id.
     DeleteMessage,
-    /// Asks a person for free text. Gives the id that the answer will carry.
+    /// Asks a person for free text, and gives the request's id. The answer comes in a later event, as `human_response`. Novu drops the request unless human interactions are turned on.
     Ask,
-    /// Asks a person for yes or no. Gives the id that the answer will carry.
+    /// Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
     AskApproval,
-    /// Asks a person for one of two to ten options. Gives the id that the answer will carry.
+    /// Asks a person for one of two to ten options, and gives the request's id. The answer comes as it does for `ask`.
     AskChoice,
-    /// Tells a person something that needs no answer. Gives the request's id.
+    /// Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs Novu's human interactions.
     Tell,
 }
 impl Verb {

@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "only their schemas are used")]
 use super::*;
-/// One call of the reply route. It needs at least one action. `edit` combines only with `typing`, and `error` with nothing.
+/// One request to Novu's reply endpoint. It needs at least one action. `edit` combines only with `typing`, and `error` with nothing.
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct ReplyRequest {
     /// The conversation's 24-digit hexadecimal id, not its `conv_…` identifier.
@@ -20,7 +20,7 @@ pub struct ReplyRequest {
     /// Starts or stops the typing indicator.
     #[schemars(rename = "typing", skip_serializing_if = "Option::is_none")]
     typing: Option<Typing>,
-    /// Metadata changes, workflow triggers and human requests. They run after the message.
+    /// Metadata changes, workflow triggers and questions for people. They run after the message.
     #[schemars(rename = "signals", skip_serializing_if = "Option::is_none")]
     signals: Option<Vec<Signal>>,
     /// Results to keep in the history. The user does not see them.

@@ -14,23 +14,23 @@ pub enum ErrorKind {
     Permission,
     /// Novu has no such agent, conversation or integration.
     NotFound,
-    /// The request clashes with another, or with a step that an earlier attempt left in doubt.
+    /// The request clashes with another, or an earlier attempt may already have done this step.
     Conflict,
     /// The organisation has reached a limit of its plan.
     PlanLimit,
-    /// Novu's rate limit. The error's `retry_after` says how long to wait.
+    /// Novu's rate limit was reached. The error's `retry_after` says how long to wait.
     RateLimit,
     /// The message or its files did not reach the chat platform.
     Delivery,
     /// Any other failure that Novu or a proxy reported.
     Api,
-    /// No connection, or one that broke.
+    /// Novu could not be reached, or the connection broke.
     Connection,
-    /// No answer in time.
+    /// Novu did not answer in time.
     Timeout,
-    /// The turn is over, so it can say no more.
+    /// The turn has ended or was cancelled, so it can send nothing more.
     TurnEnded,
-    /// The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery later, or in another process.
+    /// The bridge is closed or full, or its database is out of reach, and it has run nothing. Try the event later, or in another process.
     Unavailable,
     /// A model's run failed: it reported an error, its events were broken, or its endpoint was out of reach.
     Run,

@@ -3,7 +3,7 @@
 /// Which handler an event is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
-    /// A user wrote.
+    /// A user sent a message.
     Message,
     /// A user clicked a button, or chose from a select.
     Action,
@@ -17,7 +17,7 @@ pub enum Event {
     MessageUpdated,
     /// A user deleted a message.
     MessageDeleted,
-    /// The model should speak, because a user wrote or clicked, or the last approval that a run waits for was decided. The AG-UI events that it returns or yields are relayed. `on_message`, `on_action` and `on_tool_approval` take precedence.
+    /// Your model should answer, because a user wrote, clicked, or decided the last tool approval that it was waiting for. The user is shown the text or AG-UI events that the handler returns or yields. `on_message`, `on_action` and `on_tool_approval` take precedence.
     Run,
 }
 impl Event {

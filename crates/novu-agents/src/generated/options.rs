@@ -4,17 +4,17 @@
 #[derive(Default, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ConnectionOptions {
-    /// The environment's secret key. The default is `NOVU_SECRET_KEY`.
+    /// Your Novu environment's secret key. The default is the environment variable `NOVU_SECRET_KEY`.
     pub secret_key: Option<String>,
     /// Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region.
     pub api_url: Option<String>,
     /// Which of Novu's clouds to use, in place of `api_url`.
     pub region: Option<String>,
-    /// How long one attempt may take. The default is 30 seconds.
+    /// How long one attempt at a request may take. The default is 30 seconds.
     pub timeout: Option<f64>,
-    /// How often a request may be resent, where that is safe, within two minutes. The default is 4, but a handler's turn goes on until its deadline.
+    /// How many times a failed request may be resent within two minutes, where that is safe. The default is 4, except that a handler's requests are resent until the turn's deadline.
     pub max_retries: Option<f64>,
-    /// Resend even when the first attempt may have worked. The user might see the message twice.
+    /// Resend even when the first attempt may have worked. The user might see the message twice. It is off by default.
     pub resend_when_unsure: Option<bool>,
     /// A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
     pub ca_file: Option<std::path::PathBuf>,
@@ -32,23 +32,23 @@ pub struct DashboardOptions {
 #[derive(Default, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BridgeOptions {
-    /// How long a turn may run before it is cut off. The default is ten minutes.
+    /// How long the handling of one event may take before it is cancelled. The default is ten minutes.
     pub turn_deadline: Option<f64>,
-    /// Acknowledge only once the turn is over, for a host that freezes after the response. Novu gives up after about 90 seconds.
+    /// Answer Novu's request only once the handler has finished, for a serverless host that freezes after the response. Novu gives up after about 90 seconds. It is off by default.
     pub finish_before_response: Option<bool>,
-    /// The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
+    /// The largest request to accept from Novu, in bytes. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
     pub max_delivery_bytes: Option<f64>,
-    /// How many turns this process runs at once. Further ones wait. The default is 10,000.
+    /// How many events this process handles at once. Further ones wait. The default is 10,000.
     pub max_concurrent_turns: Option<f64>,
-    /// How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is 100.
+    /// How many events of one conversation may wait to be handled. Its further events are refused with 503. The default is 100.
     pub max_waiting_per_conversation: Option<f64>,
-    /// How long open turns get when the process is told to stop, or when `close` is given no timeout. Then they are cut off.
+    /// How long running handlers get to finish when the process is told to stop, or when `close` is given no timeout. Then they are cancelled.
     pub shutdown_timeout: Option<f64>,
-    /// Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+    /// Where events wait to be handled. In a database they survive a crash: `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
     pub store: Option<String>,
-    /// How long a database store keeps what has finished. The default is 30 days.
+    /// How long a database store keeps the events that it has handled. The default is 30 days.
     pub retention: Option<f64>,
-    /// Other keys that a delivery may be signed with, while you change the key. Answers use `secret_key`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
+    /// Other keys that Novu's requests may be signed with, while you change the key. Answers use `secret_key`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
     pub previous_secret_keys: Option<Vec<String>>,
 }
 /// Options as a host language has them, before any is checked. Times are in seconds.
@@ -57,6 +57,6 @@ pub struct BridgeOptions {
 pub struct TurnOptions {
     /// Names the piece of work, such as a job's id. A turn that runs again with the same key posts none of its messages twice.
     pub key: Option<String>,
-    /// Lets a turn with a key go on over the reply route where the server has no ingest route. There, a second run posts its messages again.
+    /// Lets a turn with a `key` run on a server that cannot skip repeated messages, such as Novu 3.19.0 with its default settings. There, a second run posts its messages again. Without this, the turn fails.
     pub allow_reply_route: Option<bool>,
 }

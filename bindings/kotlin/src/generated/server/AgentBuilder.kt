@@ -22,7 +22,7 @@ class AgentBuilder internal constructor() {
     fun onError(handler: suspend (error: Throwable, ctx: HandlerContext) -> Any?): Unit =
         handlers.add("onError") { handler(checkNotNull(it.error), HandlerContext(it)) }
 
-    /** A user wrote. */
+    /** A user sent a message. */
     fun onMessage(handler: suspend (ctx: MessageContext) -> Any?): Unit =
         handlers.add("onMessage") { handler(MessageContext(it)) }
 
@@ -54,9 +54,9 @@ class AgentBuilder internal constructor() {
         handlers.add("onMessageDeleted") { handler(MessageContext(it)) }
 
     /**
-     * The model should speak, because a user wrote or clicked, or the last approval that a run waits
-     * for was decided. The AG-UI events that it returns or yields are relayed. `onMessage`, `onAction`
-     * and `onToolApproval` take precedence.
+     * Your model should answer, because a user wrote, clicked, or decided the last tool approval that
+     * it was waiting for. The user is shown the text or AG-UI events that the handler returns or
+     * yields. `onMessage`, `onAction` and `onToolApproval` take precedence.
      */
     fun onRun(handler: suspend (ctx: RunContext) -> Any?): Unit =
         handlers.add("onRun") { it.relayIfEvents(handler(RunContext(it))) }

@@ -7,10 +7,16 @@ import dev.novuagents.ffi.NativePages
 import kotlin.time.Duration
 import kotlinx.coroutines.flow.Flow
 
-/** The agents of an environment. Each `agentId` is an agent's `identifier`. */
+/**
+ * Creates, changes and links the agents of an environment. Each `agentId` is an agent's
+ * `identifier`.
+ */
 val Client.agents: Agents get() = Agents(this)
 
-/** The agents of an environment. Each `agentId` is an agent's `identifier`. */
+/**
+ * Creates, changes and links the agents of an environment. Each `agentId` is an agent's
+ * `identifier`.
+ */
 class Agents internal constructor(private val client: Client) {
     /**
      * Creates an agent. Use the identifier that comes back: Novu changes one that is taken.
@@ -42,7 +48,7 @@ class Agents internal constructor(private val client: Client) {
         }
 
     /**
-     * One agent. For a managed one, with its prompt and tools.
+     * Reads one agent. A managed agent, which Novu runs for you, comes with its prompt and tools.
      *
      * @param timeout How long one attempt of this call may take. The default is the client's.
      */
@@ -77,7 +83,7 @@ class Agents internal constructor(private val client: Client) {
         }
 
     /**
-     * Deletes an agent and its links.
+     * Deletes an agent, and its links to integrations.
      *
      * @param deleteFromProvider Archives a managed agent at its provider too.
      * @param timeout How long one attempt of this call may take. The default is the client's.
@@ -94,7 +100,7 @@ class Agents internal constructor(private val client: Client) {
         }
 
     /**
-     * Links an integration that exists.
+     * Lets an agent talk over an integration that exists, such as a Slack app.
      *
      * @param timeout How long one attempt of this call may take. The default is the client's.
      */
@@ -122,7 +128,7 @@ class Agents internal constructor(private val client: Client) {
         }
 
     /**
-     * An agent's links. The flow is cold, and fetches a page when it needs one.
+     * Lists an agent's links to integrations. The flow is cold, and fetches a page when it needs one.
      *
      * @param integrationIdentifier Only the links to this integration.
      * @param pageSize How many rows to fetch at a time, from 1 to 100. The default is 100.
@@ -160,7 +166,7 @@ class Agents internal constructor(private val client: Client) {
         }
 
     /**
-     * Removes a link.
+     * Removes an agent's link to an integration.
      *
      * @param timeout How long one attempt of this call may take. The default is the client's.
      */
@@ -202,8 +208,8 @@ class Agents internal constructor(private val client: Client) {
         }
 
     /**
-     * Finds an active connector, or else creates one with the given key. One that is found keeps its
-     * own key.
+     * Finds an active connector, which is an account at a model's provider, or else creates one with
+     * the given key. One that is found keeps its own key.
      *
      * @param timeout How long one attempt of this call may take. The default is the client's.
      */

@@ -13,26 +13,31 @@ import kotlinx.coroutines.Job
  *
  * @param client The options of the client whose key verifies deliveries, and which answers them.
  *   Turns answer at the URLs in each delivery, unless it has an API URL.
- * @param turnDeadline How long a turn may run before it is cut off. The default is ten minutes.
- * @param finishBeforeResponse Acknowledge only once the turn is over, for a host that freezes after
- *   the response. Novu gives up after about 90 seconds.
+ * @param turnDeadline How long the handling of one event may take before it is cancelled. The
+ *   default is ten minutes.
+ * @param finishBeforeResponse Answer Novu's request only once the handler has finished, for a
+ *   serverless host that freezes after the response. Novu gives up after about 90 seconds. It is
+ *   off by default.
  * @param waitUntil Is given a job that completes with each turn, for a host that stays awake until
  *   then. If it throws, that is logged, and the turn goes on.
  * @param handlerContext Added to each handler's coroutine context. Without a dispatcher that
  *   dispatches, handlers run on `Dispatchers.IO`. A job in it is ignored.
- * @param maxDeliveryBytes The largest delivery to take. The default is 64 MiB, since Novu 3.19.0
- *   repeats a conversation's inline files in each one. Read up to one byte more of a request.
- * @param maxConcurrentTurns How many turns this process runs at once. Further ones wait. The
+ * @param maxDeliveryBytes The largest request to accept from Novu, in bytes. The default is 64 MiB,
+ *   since Novu 3.19.0 repeats a conversation's inline files in each one. Read up to one byte more
+ *   of a request.
+ * @param maxConcurrentTurns How many events this process handles at once. Further ones wait. The
  *   default is 10,000.
- * @param maxWaitingPerConversation How many deliveries may wait behind a conversation's turn. Past
- *   that, only it gets 503. The default is 100.
- * @param shutdownTimeout How long open turns get when the process is told to stop, or when `close`
- *   is given no timeout. Then they are cut off.
- * @param store Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and
- *   `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
- * @param retention How long a database store keeps what has finished. The default is 30 days.
- * @param previousSecretKeys Other keys that a delivery may be signed with, while you change the
- *   key. Answers use `secretKey`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas
+ * @param maxWaitingPerConversation How many events of one conversation may wait to be handled. Its
+ *   further events are refused with 503. The default is 100.
+ * @param shutdownTimeout How long running handlers get to finish when the process is told to stop,
+ *   or when `close` is given no timeout. Then they are cancelled.
+ * @param store Where events wait to be handled. In a database they survive a crash:
+ *   `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of
+ *   machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+ * @param retention How long a database store keeps the events that it has handled. The default is
+ *   30 days.
+ * @param previousSecretKeys Other keys that Novu's requests may be signed with, while you change
+ *   the key. Answers use `secretKey`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas
  *   separate them.
  * @param onTurnEnd Is told of each turn once, however it ended. It may block. If it throws, that is
  *   logged.

@@ -55,46 +55,49 @@ open class HandlerContext internal constructor(internal val invocation: Invocati
      */
     suspend fun once(key: String, function: suspend () -> JsonElement): JsonElement = invocation.once(key, function)
 
-    /** The answer to a human request, if this event carries one. */
+    /** The answer to an earlier `ask`, `askApproval` or `askChoice`, if this event carries one. */
     val humanResponse: HumanResponse? by lazy { invocation.read { readHumanResponse() } }
 
     /**
-     * The newest entries, oldest first. The message being delivered is among them. A database store
-     * adds older ones before Novu's 50.
+     * The conversation's newest entries, up to 50 and oldest first, with the current message among
+     * them. If the bridge's `store` is a database, older ones come before them.
      */
     val history: List<HistoryEntry> by lazy { invocation.read { readHistory() } }
 
-    /** The user, if they are linked to a subscriber. */
+    /** The user's profile in Novu, if they are linked to a subscriber. */
     val subscriber: Subscriber? by lazy { invocation.read { readSubscriber() } }
 
     /** The conversation, as the turn began. */
     val conversation: Conversation by lazy { invocation.read { readConversation() } }
 
-    /** What was bound when the channel was connected. */
+    /** The context that your app gave Novu when it connected the channel, such as a tenant. */
     val context: JsonElement? by lazy { invocation.json { readContext() } }
 
-    /** The workflow message that this conversation answers. */
+    /** The workflow's notification that the user is replying to, if there is one. */
     val notification: WorkflowNotification? by lazy { invocation.read { readNotification() } }
 
-    /** Where the conversation is. */
+    /** The chat platform that the conversation is on, such as Slack. */
     val platform: Platform by lazy { invocation.read { readPlatform() } }
 
-    /** Where on that platform. */
+    /** The conversation's thread and channel on its platform. */
     val platformContext: PlatformContext by lazy { invocation.read { readPlatformContext() } }
 
-    /** 1, and one higher each time that a database store runs this delivery again. */
+    /**
+     * Which attempt at this event this is, from 1. It rises only when a database store runs the event
+     * again, as after a crash.
+     */
     val attempt: Int by lazy { invocation.read { readAttempt() } }
 
-    /** Novu's name for the event, such as `onMessage`. */
+    /** Novu's name for the event, such as `"onMessage"`. */
     val event: String by lazy { invocation.read { readEvent() } }
 
-    /** Novu's id of the delivery. Every resolve of one conversation has the same. */
+    /** Novu's id of this event. Every resolve event of one conversation has the same id. */
     val deliveryId: String by lazy { invocation.read { readDeliveryId() } }
 }
 
 /** The context of [AgentBuilder.onAction]. */
 class ActionContext internal constructor(invocation: Invocation) : HandlerContext(invocation) {
-    /** The click. */
+    /** The button that the user clicked, or the option that they chose. */
     val action: Action by lazy { invocation.read { readAction() } }
 }
 
@@ -110,15 +113,15 @@ class MessageContext internal constructor(invocation: Invocation) : HandlerConte
     val previousMessage: Message? by lazy { invocation.read { readPreviousMessageIfAny() } }
 
     /**
-     * All the messages that the turn answers, oldest first. There are several only under an `overlap`
-     * that joins them.
+     * All the messages that the turn answers, oldest first. There are several only if the agent's
+     * `overlap` option joins them.
      */
     val messages: List<Message> by lazy { invocation.read { readMessages() } }
 }
 
 /** The context of [AgentBuilder.onReaction]. */
 class ReactionContext internal constructor(invocation: Invocation) : HandlerContext(invocation) {
-    /** The reaction. */
+    /** The emoji that the user added or removed, and its message. */
     val reaction: Reaction by lazy { invocation.read { readReaction() } }
 }
 
@@ -133,7 +136,7 @@ class RunContext internal constructor(invocation: Invocation) : HandlerContext(i
 
 /** The context of [AgentBuilder.onToolApproval]. */
 class ToolApprovalContext internal constructor(invocation: Invocation) : HandlerContext(invocation) {
-    /** The click. */
+    /** The button that the user clicked, or the option that they chose. */
     val action: Action by lazy { invocation.read { readAction() } }
 
     /** The user's decision on a tool call. */

@@ -7,10 +7,16 @@ import dev.novuagents.ffi.NativePages
 import kotlin.time.Duration
 import kotlinx.coroutines.flow.Flow
 
-/** The conversations of an environment. Novu's community edition does not have these routes. */
+/**
+ * Reads, changes and deletes the conversations of an environment. Novu's community edition cannot
+ * do this.
+ */
 val Client.conversations: Conversations get() = Conversations(this)
 
-/** The conversations of an environment. Novu's community edition does not have these routes. */
+/**
+ * Reads, changes and deletes the conversations of an environment. Novu's community edition cannot
+ * do this.
+ */
 class Conversations internal constructor(private val client: Client) {
     /**
      * The conversations that fit a filter, newest first. The flow is cold, and fetches a page when it

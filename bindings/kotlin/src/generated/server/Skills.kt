@@ -6,10 +6,10 @@ import dev.novuagents.*
 import dev.novuagents.ffi.nativeSkillFromPath
 import kotlin.time.Duration
 
-/** The custom skills of a connector's account. */
+/** Uploads skills, which are instructions that a managed agent can load. */
 val Client.skills: Skills get() = Skills(this)
 
-/** The custom skills of a connector's account. */
+/** Uploads skills, which are instructions that a managed agent can load. */
 class Skills internal constructor(private val client: Client) {
     /**
      * Uploads skills to a connector, and attaches them to no agent. A title that exists keeps its id

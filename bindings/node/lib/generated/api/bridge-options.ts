@@ -15,40 +15,46 @@ export interface BridgeOptions extends SharedOptions {
    * own, where it offers one.
    */
   waitUntil?: ((turn: Promise<void>) => unknown) | undefined;
-  /** How long a turn may run before it is cut off, in milliseconds. The default is ten minutes. */
+  /**
+   * How long the handling of one event may take before it is cancelled, in milliseconds. The default is ten
+   * minutes.
+   */
   turnDeadlineMs?: number | undefined;
   /**
-   * Acknowledge only once the turn is over, for a host that freezes after the response. Novu gives up after
-   * about 90 seconds.
+   * Answer Novu's request only once the handler has finished, for a serverless host that freezes after the
+   * response. Novu gives up after about 90 seconds. It is off by default.
    */
   finishBeforeResponse?: boolean | undefined;
   /**
-   * The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's inline
-   * files in each one.
+   * The largest request to accept from Novu, in bytes. The default is 64 MiB, since Novu 3.19.0 repeats a
+   * conversation's inline files in each one.
    */
   maxDeliveryBytes?: number | undefined;
-  /** How many turns this process runs at once. Further ones wait. The default is 10,000. */
+  /** How many events this process handles at once. Further ones wait. The default is 10,000. */
   maxConcurrentTurns?: number | undefined;
   /**
-   * How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The default is
-   * 100.
+   * How many events of one conversation may wait to be handled. Its further events are refused with 503. The
+   * default is 100.
    */
   maxWaitingPerConversation?: number | undefined;
   /**
-   * How long open turns get when the process is told to stop, or when `close` is given no timeout, in
-   * milliseconds. Then they are cut off.
+   * How long running handlers get to finish when the process is told to stop, or when `close` is given no
+   * timeout, in milliseconds. Then they are cancelled.
    */
   shutdownTimeoutMs?: number | undefined;
   /**
-   * Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any
-   * number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+   * Where events wait to be handled. In a database they survive a crash: `sqlite:agent.db` serves the
+   * processes of one machine, and `postgres://…` any number of machines. The default is
+   * `NOVU_AGENTS_STORE`, or else `memory`.
    */
   store?: string | undefined;
-  /** How long a database store keeps what has finished, in milliseconds. The default is 30 days. */
+  /**
+   * How long a database store keeps the events that it has handled, in milliseconds. The default is 30 days.
+   */
   retentionMs?: number | undefined;
   /**
-   * Other keys that a delivery may be signed with, while you change the key. Answers use `secretKey`. The
-   * default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
+   * Other keys that Novu's requests may be signed with, while you change the key. Answers use `secretKey`.
+   * The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
    */
   previousSecretKeys?: readonly string[] | undefined;
   /** A client to answer with, in place of the connection's options. Its logger is the default. */

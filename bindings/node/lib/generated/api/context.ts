@@ -29,25 +29,25 @@ export class Context extends Turn {
   readonly message: ReceivedMessage | undefined;
   /** An edited message as it was, if the platform tells. */
   readonly previousMessage: ReceivedMessage | undefined;
-  /** The click. */
+  /** The button that the user clicked, or the option that they chose. */
   readonly action: Action | undefined;
-  /** The reaction. */
+  /** The emoji that the user added or removed, and its message. */
   readonly reaction: ReceivedReaction | undefined;
   /** The user's decision on a tool call. */
   readonly decision: ToolDecision | undefined;
-  /** The answer to a human request, if this event carries one. */
+  /** The answer to an earlier `ask`, `askApproval` or `askChoice`, if this event carries one. */
   readonly humanResponse: HumanResponse | undefined;
-  /** The user, if they are linked to a subscriber. */
+  /** The user's profile in Novu, if they are linked to a subscriber. */
   readonly subscriber: Subscriber | undefined;
   /** The conversation, as the turn began. */
   readonly conversation: Conversation;
-  /** What was bound when the channel was connected. */
+  /** The context that your app gave Novu when it connected the channel, such as a tenant. */
   readonly context: Record<string, unknown> | undefined;
-  /** The workflow message that this conversation answers. */
+  /** The workflow's notification that the user is replying to, if there is one. */
   readonly notification: WorkflowNotification | undefined;
-  /** Where the conversation is. */
+  /** The chat platform that the conversation is on, such as Slack. */
   readonly platform: Platform;
-  /** Where on that platform. */
+  /** The conversation's thread and channel on its platform. */
   readonly platformContext: PlatformContext;
   readonly #event: HandledEvent;
 
@@ -71,32 +71,35 @@ export class Context extends Turn {
   }
 
   /**
-   * The newest entries, oldest first. The message being delivered is among them. A database store adds older
-   * ones before Novu's 50.
+   * The conversation's newest entries, up to 50 and oldest first, with the current message among them. If the
+   * bridge's `store` is a database, older ones come before them.
    */
   get history(): HistoryEntry[] {
     return this.#event.lazy("history");
   }
 
-  /** 1, and one higher each time that a database store runs this delivery again. */
+  /**
+   * Which attempt at this event this is, from 1. It rises only when a database store runs the event again, as
+   * after a crash.
+   */
   get attempt(): number {
     return this.#event.lazy("attempt");
   }
 
   /**
-   * All the messages that the turn answers, oldest first. There are several only under an `overlap` that
-   * joins them.
+   * All the messages that the turn answers, oldest first. There are several only if the agent's `overlap`
+   * option joins them.
    */
   get messages(): ReceivedMessage[] {
     return this.#event.messages("messages");
   }
 
-  /** Novu's name for the event, such as `onMessage`. */
+  /** Novu's name for the event, such as `"onMessage"`. */
   get event(): string {
     return this.#event.lazy("event");
   }
 
-  /** Novu's id of the delivery. Every resolve of one conversation has the same. */
+  /** Novu's id of this event. Every resolve event of one conversation has the same id. */
   get deliveryId(): string {
     return this.#event.lazy("deliveryId");
   }
@@ -166,13 +169,13 @@ export interface MessageContext extends Context {
 
 /** The context of `onAction`. */
 export interface ActionContext extends Context {
-  /** The click. */
+  /** The button that the user clicked, or the option that they chose. */
   readonly action: Action;
 }
 
 /** The context of `onReaction`. */
 export interface ReactionContext extends Context {
-  /** The reaction. */
+  /** The emoji that the user added or removed, and its message. */
   readonly reaction: ReceivedReaction;
 }
 

@@ -8,16 +8,16 @@
  * - `authentication`: Novu refused the secret key or the token.
  * - `permission`: The agent may not do this.
  * - `not_found`: Novu has no such agent, conversation or integration.
- * - `conflict`: The request clashes with another, or with a step that an earlier attempt left in doubt.
+ * - `conflict`: The request clashes with another, or an earlier attempt may already have done this step.
  * - `plan_limit`: The organisation has reached a limit of its plan.
- * - `rate_limit`: Novu's rate limit. The error's `retryAfter` says how long to wait.
+ * - `rate_limit`: Novu's rate limit was reached. The error's `retryAfter` says how long to wait.
  * - `delivery`: The message or its files did not reach the chat platform.
  * - `api`: Any other failure that Novu or a proxy reported.
- * - `connection`: No connection, or one that broke.
- * - `timeout`: No answer in time.
- * - `turn_ended`: The turn is over, so it can say no more.
- * - `unavailable`: The bridge is closed or full, or its store is out of reach, and it has run nothing. Try
- * the delivery later, or in another process.
+ * - `connection`: Novu could not be reached, or the connection broke.
+ * - `timeout`: Novu did not answer in time.
+ * - `turn_ended`: The turn has ended or was cancelled, so it can send nothing more.
+ * - `unavailable`: The bridge is closed or full, or its database is out of reach, and it has run nothing. Try
+ * the event later, or in another process.
  * - `run`: A model's run failed: it reported an error, its events were broken, or its endpoint was out of
  * reach.
  * - `internal`: A fault in novu-agents itself, or its runtime has stopped.

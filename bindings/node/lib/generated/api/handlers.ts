@@ -12,7 +12,7 @@ import type {
 
 /** An agent's handlers. An event with no handler is acknowledged, and answered with nothing. */
 export interface Handlers {
-  /** A user wrote. */
+  /** A user sent a message. */
   onMessage?: Handler<MessageContext> | undefined;
   /** A user clicked a button, or chose from a select. */
   onAction?: Handler<ActionContext> | undefined;
@@ -30,9 +30,9 @@ export interface Handlers {
   /** A user deleted a message. */
   onMessageDeleted?: Handler<MessageContext> | undefined;
   /**
-   * The model should speak, because a user wrote or clicked, or the last approval that a run waits for was
-   * decided. The AG-UI events that it returns or yields are relayed. `onMessage`, `onAction` and
-   * `onToolApproval` take precedence.
+   * Your model should answer, because a user wrote, clicked, or decided the last tool approval that it was
+   * waiting for. The user is shown the text or AG-UI events that the handler returns or yields. `onMessage`,
+   * `onAction` and `onToolApproval` take precedence.
    */
   onRun?: RunHandler | undefined;
   /**

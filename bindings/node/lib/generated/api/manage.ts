@@ -74,7 +74,7 @@ export interface CredentialOptions extends ManageOptions {
   workspaceId?: string | undefined;
 }
 
-/** The agents of an environment. Each `agentId` is an agent's `identifier`. */
+/** Creates, changes and links the agents of an environment. Each `agentId` is an agent's `identifier`. */
 export class Agents {
   readonly #caller: Caller;
 
@@ -93,7 +93,7 @@ export class Agents {
     return this.#caller.list("agents.list", {}, options, { identifier: "a string" });
   }
 
-  /** One agent. For a managed one, with its prompt and tools. */
+  /** Reads one agent. A managed agent, which Novu runs for you, comes with its prompt and tools. */
   get(agentId: string, options?: ManageOptions): Promise<AgentRecord> {
     return this.#caller.call("agents.get", { agentId }, options);
   }
@@ -108,12 +108,12 @@ export class Agents {
     return this.#caller.call("agents.setBridge", { agentId, update }, options);
   }
 
-  /** Deletes an agent and its links. */
+  /** Deletes an agent, and its links to integrations. */
   delete(agentId: string, options?: DeleteAgentOptions): Promise<void> {
     return this.#caller.call("agents.delete", { agentId }, options, { deleteFromProvider: "true or false" });
   }
 
-  /** Links an integration that exists. */
+  /** Lets an agent talk over an integration that exists, such as a Slack app. */
   link(agentId: string, integrationIdentifier: string, options?: ManageOptions): Promise<AgentLink> {
     return this.#caller.call("agents.link", { agentId, integrationIdentifier }, options);
   }
@@ -123,7 +123,7 @@ export class Agents {
     return this.#caller.call("agents.linkProvider", { agentId, providerId }, options);
   }
 
-  /** An agent's links. */
+  /** Lists an agent's links to integrations. */
   listLinks(agentId: string, options?: ListLinksOptions): AsyncIterable<AgentLink> {
     return this.#caller.list("agents.listLinks", { agentId }, options, { integrationIdentifier: "a string" });
   }
@@ -138,7 +138,7 @@ export class Agents {
     return this.#caller.call("agents.relink", { agentId, linkId, integrationIdentifier }, options);
   }
 
-  /** Removes a link. */
+  /** Removes an agent's link to an integration. */
   unlink(agentId: string, linkId: string, options?: ManageOptions): Promise<void> {
     return this.#caller.call("agents.unlink", { agentId, linkId }, options);
   }
@@ -163,7 +163,8 @@ export class Agents {
   }
 
   /**
-   * Finds an active connector, or else creates one with the given key. One that is found keeps its own key.
+   * Finds an active connector, which is an account at a model's provider, or else creates one with the given
+   * key. One that is found keeps its own key.
    */
   connector(provider: ConnectorProvider, options?: ConnectorOptions): Promise<Connector> {
     return this.#caller.call(
@@ -279,7 +280,9 @@ export class Agents {
   }
 }
 
-/** The conversations of an environment. Novu's community edition does not have these routes. */
+/**
+ * Reads, changes and deletes the conversations of an environment. Novu's community edition cannot do this.
+ */
 export class Conversations {
   readonly #caller: Caller;
 
@@ -320,7 +323,7 @@ export class Conversations {
   }
 }
 
-/** The custom skills of a connector's account. */
+/** Uploads skills, which are instructions that a managed agent can load. */
 export class Skills {
   readonly #caller: Caller;
 

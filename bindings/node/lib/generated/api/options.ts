@@ -5,20 +5,23 @@ import type { OptionTypes } from "../../options.js";
 
 /** The options of a client. Each has a default. */
 export interface ClientOptions {
-  /** The environment's secret key. The default is `NOVU_SECRET_KEY`. */
+  /** Your Novu environment's secret key. The default is the environment variable `NOVU_SECRET_KEY`. */
   secretKey?: string | undefined;
   /** Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the US region. */
   apiUrl?: string | undefined;
   /** Which of Novu's clouds to use, in place of `apiUrl`. */
   region?: "us" | "eu" | undefined;
-  /** How long one attempt may take, in milliseconds. The default is 30 seconds. */
+  /** How long one attempt at a request may take, in milliseconds. The default is 30 seconds. */
   timeoutMs?: number | undefined;
   /**
-   * How often a request may be resent, where that is safe, within two minutes. The default is 4, but a
-   * handler's turn goes on until its deadline.
+   * How many times a failed request may be resent within two minutes, where that is safe. The default is 4,
+   * except that a handler's requests are resent until the turn's deadline.
    */
   maxRetries?: number | undefined;
-  /** Resend even when the first attempt may have worked. The user might see the message twice. */
+  /**
+   * Resend even when the first attempt may have worked. The user might see the message twice. It is off by
+   * default.
+   */
   resendWhenUnsure?: boolean | undefined;
   /** A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`. */
   caFile?: string | undefined;
@@ -47,8 +50,8 @@ export interface TurnOptions {
    */
   key?: string | undefined;
   /**
-   * Lets a turn with a key go on over the reply route where the server has no ingest route. There, a second
-   * run posts its messages again.
+   * Lets a turn with a `key` run on a server that cannot skip repeated messages, such as Novu 3.19.0 with its
+   * default settings. There, a second run posts its messages again. Without this, the turn fails.
    */
   allowReplyRoute?: boolean | undefined;
   /** Cancels the turn, which rejects with the signal's reason. What has not left yet is dropped. */

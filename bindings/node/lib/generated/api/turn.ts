@@ -19,7 +19,7 @@ import type {
 
 /** The options of `edit`. */
 export interface EditOptions {
-  /** Attachments. */
+  /** Up to 15 files to attach. */
   files?: readonly OutgoingFile[] | undefined;
 }
 
@@ -27,7 +27,10 @@ export interface EditOptions {
 export interface ReplyOptions extends EditOptions {
   /** The platform's id of a message to quote, on WhatsApp and Telegram. */
   quote?: string | undefined;
-  /** Names the message within its turn, in place of its position. One key posts once. */
+  /**
+   * Your own name for this message, in place of its position in the turn. A turn posts each key only once,
+   * even if it runs again.
+   */
   key?: string | undefined;
 }
 
@@ -96,17 +99,17 @@ export class Metadata {
     return this.#verbs.metadata(this.#verbs.text("key", key));
   }
 
-  /** Stores any JSON value but null. */
+  /** Stores a value on the conversation, for later turns to read. It may be any JSON but null. */
   set(key: string, value: unknown): void {
     this.#verbs.queue("setMetadata", { key, value });
   }
 
-  /** Removes a value. */
+  /** Removes a value from the conversation's metadata. */
   delete(key: string): void {
     this.#verbs.queue("deleteMetadata", { key });
   }
 
-  /** Removes every value. */
+  /** Removes all of the conversation's metadata. */
   clear(): void {
     this.#verbs.queue("clearMetadata", {});
   }
@@ -172,7 +175,7 @@ export class Turn {
     );
   }
 
-  /** Shows that the agent is typing. Slack also shows the status. */
+  /** Shows that the agent is typing. Slack and web chat also show the `status` text. */
   typing(status?: string): Promise<void> {
     return this.#verbs.send("typing", { status });
   }
@@ -194,12 +197,14 @@ export class Turn {
     return this.#verbs.send("requestToolApproval", { toolCall, ...this.#verbs.known(options, "card") });
   }
 
-  /** Shows a running step on the plan card, where the platform has one. */
+  /**
+   * Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and Telegram.
+   */
   toolStarted(toolCall: ToolCall): Promise<void> {
     return this.#verbs.send("toolStarted", { toolCall });
   }
 
-  /** Keeps what a tool returned in the history. */
+  /** Saves what a tool returned in the conversation's history. The user does not see it. */
   toolResult(result: ToolResult): Promise<void> {
     return this.#verbs.send("toolResult", { result });
   }
@@ -209,7 +214,10 @@ export class Turn {
     return this.#verbs.send("emit", { name, data });
   }
 
-  /** Sends what is queued, except `resolve`. Failures are still reported when the turn ends. */
+  /**
+   * Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the next
+   * request. `resolve` still waits for the turn's end, and failures are reported there.
+   */
   flush(): Promise<void> {
     return this.#verbs.send("flush", {});
   }
@@ -234,12 +242,15 @@ export class Turn {
     this.#verbs.queue("removeReaction", { messageId, emoji });
   }
 
-  /** Deletes a message. */
+  /** Deletes a message, by the id that `reply` gave or by the platform's id. */
   deleteMessage(messageId: string): void {
     this.#verbs.queue("deleteMessage", { messageId });
   }
 
-  /** Asks a person for free text. Gives the id that the answer will carry. */
+  /**
+   * Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+   * `humanResponse`. Novu drops the request unless human interactions are turned on.
+   */
   ask(question: Question, options?: QuestionOptions): string {
     const args = {
       prompt: question,
@@ -248,7 +259,7 @@ export class Turn {
     return this.#verbs.queue("ask", args) as string;
   }
 
-  /** Asks a person for yes or no. Gives the id that the answer will carry. */
+  /** Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`. */
   askApproval(question: Question, options?: QuestionOptions): string {
     const args = {
       prompt: question,
@@ -257,7 +268,10 @@ export class Turn {
     return this.#verbs.queue("askApproval", args) as string;
   }
 
-  /** Asks a person for one of two to ten options. Gives the id that the answer will carry. */
+  /**
+   * Asks a person for one of two to ten options, and gives the request's id. The answer comes as it does for
+   * `ask`.
+   */
   askChoice(question: Question, choices: readonly Choice[], options?: QuestionOptions): string {
     const args = {
       prompt: question,
@@ -267,7 +281,10 @@ export class Turn {
     return this.#verbs.queue("askChoice", args) as string;
   }
 
-  /** Tells a person something that needs no answer. Gives the request's id. */
+  /**
+   * Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs Novu's
+   * human interactions.
+   */
   tell(notice: Question, options?: QuestionOptions): string {
     const args = { prompt: notice, ...this.#verbs.known(options, "to", "sender", "ttlSeconds", "requestId") };
     return this.#verbs.queue("tell", args) as string;

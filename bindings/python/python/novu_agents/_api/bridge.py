@@ -52,38 +52,42 @@ class BridgeOptions:
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
-        :param turn_deadline: How long a turn may run before it is cut off. The default is ten minutes.
-            Give it in seconds.
-        :param finish_before_response: Acknowledge only once the turn is over, for a host that freezes
-            after the response. Novu gives up after about 90 seconds.
+        :param turn_deadline: How long the handling of one event may take before it is cancelled. The
+            default is ten minutes. Give it in seconds.
+        :param finish_before_response: Answer Novu's request only once the handler has finished, for a
+            serverless host that freezes after the response. Novu gives up after about 90 seconds. It is
+            off by default.
         :param wait_until: Is given each turn's end: an `asyncio.Future` under ASGI, and else a
             `concurrent.futures.Future`. For a host that stays awake until such a future is done.
-        :param secret_key: The environment's secret key. The default is `NOVU_SECRET_KEY`.
+        :param secret_key: Your Novu environment's secret key. The default is the environment variable
+            `NOVU_SECRET_KEY`.
         :param api_url: Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else
             the US region.
         :param region: Which of Novu's clouds to use, in place of `api_url`.
-        :param timeout: How long one attempt may take. The default is 30 seconds.
-        :param max_retries: How often a request may be resent, where that is safe, within two minutes.
-            The default is 4, but a handler's turn goes on until its deadline.
+        :param timeout: How long one attempt at a request may take. The default is 30 seconds.
+        :param max_retries: How many times a failed request may be resent within two minutes, where that
+            is safe. The default is 4, except that a handler's requests are resent until the turn's
+            deadline.
         :param resend_when_unsure: Resend even when the first attempt may have worked. The user might
-            see the message twice.
+            see the message twice. It is off by default.
         :param ca_file: A PEM file of certificates to trust in place of the system's and
             `SSL_CERT_FILE`.
-        :param max_delivery_bytes: The largest delivery to take. The default is 64 MiB, since Novu
-            3.19.0 repeats a conversation's inline files in each one.
-        :param max_concurrent_turns: How many turns this process runs at once. Further ones wait. The
-            default is 10,000.
-        :param max_waiting_per_conversation: How many deliveries may wait behind a conversation's turn.
-            Past that, only it gets 503. The default is 100.
-        :param shutdown_timeout: How long open turns get when the process is told to stop, or when
-            `close` is given no timeout. Then they are cut off. Give it in seconds.
-        :param store: Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and
-            `postgres://…` any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
-        :param retention: How long a database store keeps what has finished. The default is 30 days.
-            Give it in seconds.
-        :param previous_secret_keys: Other keys that a delivery may be signed with, while you change the
-            key. Answers use `secret_key`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas
-            separate them.
+        :param max_delivery_bytes: The largest request to accept from Novu, in bytes. The default is 64
+            MiB, since Novu 3.19.0 repeats a conversation's inline files in each one.
+        :param max_concurrent_turns: How many events this process handles at once. Further ones wait.
+            The default is 10,000.
+        :param max_waiting_per_conversation: How many events of one conversation may wait to be handled.
+            Its further events are refused with 503. The default is 100.
+        :param shutdown_timeout: How long running handlers get to finish when the process is told to
+            stop, or when `close` is given no timeout. Then they are cancelled. Give it in seconds.
+        :param store: Where events wait to be handled. In a database they survive a crash:
+            `sqlite:agent.db` serves the processes of one machine, and `postgres://…` any number of
+            machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+        :param retention: How long a database store keeps the events that it has handled. The default is
+            30 days. Give it in seconds.
+        :param previous_secret_keys: Other keys that Novu's requests may be signed with, while you
+            change the key. Answers use `secret_key`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in
+            which commas separate them.
         :param client: The client to answer with, in place of `secret_key` and the other connection
             options.
         :param logger: Where its logs go. The default is its client's logger, or else `novu_agents`.

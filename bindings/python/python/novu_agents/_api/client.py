@@ -40,15 +40,17 @@ class _ClientOptions(ClientBase):
     ) -> None:
         """Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.
 
-        :param secret_key: The environment's secret key. The default is `NOVU_SECRET_KEY`.
+        :param secret_key: Your Novu environment's secret key. The default is the environment variable
+            `NOVU_SECRET_KEY`.
         :param api_url: Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else
             the US region.
         :param region: Which of Novu's clouds to use, in place of `api_url`.
-        :param timeout: How long one attempt may take. The default is 30 seconds.
-        :param max_retries: How often a request may be resent, where that is safe, within two minutes.
-            The default is 4, but a handler's turn goes on until its deadline.
+        :param timeout: How long one attempt at a request may take. The default is 30 seconds.
+        :param max_retries: How many times a failed request may be resent within two minutes, where that
+            is safe. The default is 4, except that a handler's requests are resent until the turn's
+            deadline.
         :param resend_when_unsure: Resend even when the first attempt may have worked. The user might
-            see the message twice.
+            see the message twice. It is off by default.
         :param ca_file: A PEM file of certificates to trust in place of the system's and
             `SSL_CERT_FILE`.
         :param bearer_token: A dashboard user's token, for the routes that refuse a secret key. A
@@ -79,17 +81,21 @@ class ClientMethods(_ClientOptions):
 
     @cached_property
     def agents(self) -> Agents:
-        """The agents of an environment. Each `agent_id` is an agent's `identifier`."""
+        """Creates, changes and links the agents of an environment. Each `agent_id` is an agent's
+        `identifier`.
+        """
         return novu_agents.Agents(self._core, self._token)
 
     @cached_property
     def conversations(self) -> Conversations:
-        """The conversations of an environment. Novu's community edition does not have these routes."""
+        """Reads, changes and deletes the conversations of an environment. Novu's community edition cannot
+        do this.
+        """
         return novu_agents.Conversations(self._core, self._token)
 
     @cached_property
     def skills(self) -> Skills:
-        """The custom skills of a connector's account."""
+        """Uploads skills, which are instructions that a managed agent can load."""
         return novu_agents.Skills(self._core, self._token)
 
     def turn(
@@ -107,8 +113,9 @@ class ClientMethods(_ClientOptions):
         :param conversation: A `ConversationRef`, or its JSON.
         :param key: Names the piece of work, such as a job's id. A turn that runs again with the same
             key posts none of its messages twice.
-        :param allow_reply_route: Lets a turn with a key go on over the reply route where the server has
-            no ingest route. There, a second run posts its messages again.
+        :param allow_reply_route: Lets a turn with a `key` run on a server that cannot skip repeated
+            messages, such as Novu 3.19.0 with its default settings. There, a second run posts its
+            messages again. Without this, the turn fails.
         """
         options = {"key": key, "allow_reply_route": allow_reply_route}
         return load("_turn").open_turn(self._core, conversation, options)  # type: ignore[no-any-return]
@@ -120,17 +127,21 @@ class AsyncClientMethods(_ClientOptions):
 
     @cached_property
     def agents(self) -> AsyncAgents:
-        """The agents of an environment. Each `agent_id` is an agent's `identifier`."""
+        """Creates, changes and links the agents of an environment. Each `agent_id` is an agent's
+        `identifier`.
+        """
         return novu_agents.AsyncAgents(self._core, self._token)
 
     @cached_property
     def conversations(self) -> AsyncConversations:
-        """The conversations of an environment. Novu's community edition does not have these routes."""
+        """Reads, changes and deletes the conversations of an environment. Novu's community edition cannot
+        do this.
+        """
         return novu_agents.AsyncConversations(self._core, self._token)
 
     @cached_property
     def skills(self) -> AsyncSkills:
-        """The custom skills of a connector's account."""
+        """Uploads skills, which are instructions that a managed agent can load."""
         return novu_agents.AsyncSkills(self._core, self._token)
 
     def turn(
@@ -148,8 +159,9 @@ class AsyncClientMethods(_ClientOptions):
         :param conversation: A `ConversationRef`, or its JSON.
         :param key: Names the piece of work, such as a job's id. A turn that runs again with the same
             key posts none of its messages twice.
-        :param allow_reply_route: Lets a turn with a key go on over the reply route where the server has
-            no ingest route. There, a second run posts its messages again.
+        :param allow_reply_route: Lets a turn with a `key` run on a server that cannot skip repeated
+            messages, such as Novu 3.19.0 with its default settings. There, a second run posts its
+            messages again. Without this, the turn fails.
         """
         options = {"key": key, "allow_reply_route": allow_reply_route}
         return load("_turn").open_async_turn(self._core, conversation, options)  # type: ignore[no-any-return]

@@ -28,19 +28,19 @@ class _AnyEvent(EventMethods[_Bytes]):
 
     @cached_property
     def human_response(self) -> HumanResponse | None:
-        """The answer to a human request, if this event carries one."""
+        """The answer to an earlier `ask`, `ask_approval` or `ask_choice`, if this event carries one."""
         return self._read(HumanResponse, "humanResponse")
 
     @cached_property
     def history(self) -> list[HistoryEntry]:
-        """The newest entries, oldest first. The message being delivered is among them. A database store
-        adds older ones before Novu's 50.
+        """The conversation's newest entries, up to 50 and oldest first, with the current message among
+        them. If the bridge's `store` is a database, older ones come before them.
         """
         return self._read(list[HistoryEntry], "history")
 
     @cached_property
     def subscriber(self) -> Subscriber | None:
-        """The user, if they are linked to a subscriber."""
+        """The user's profile in Novu, if they are linked to a subscriber."""
         return self._read(Subscriber, "subscriber")
 
     @cached_property
@@ -50,37 +50,39 @@ class _AnyEvent(EventMethods[_Bytes]):
 
     @cached_property
     def context(self) -> Any:
-        """What was bound when the channel was connected."""
+        """The context that your app gave Novu when it connected the channel, such as a tenant."""
         return self._event.member("context")
 
     @cached_property
     def notification(self) -> WorkflowNotification | None:
-        """The workflow message that this conversation answers."""
+        """The workflow's notification that the user is replying to, if there is one."""
         return self._read(WorkflowNotification, "notification")
 
     @cached_property
     def platform(self) -> Platform:
-        """Where the conversation is."""
+        """The chat platform that the conversation is on, such as Slack."""
         return self._read(str, "platform")
 
     @cached_property
     def platform_context(self) -> PlatformContext:
-        """Where on that platform."""
+        """The conversation's thread and channel on its platform."""
         return self._read(PlatformContext, "platformContext")
 
     @cached_property
     def attempt(self) -> int:
-        """1, and one higher each time that a database store runs this delivery again."""
+        """Which attempt at this event this is, from 1. It rises only when a database store runs the event
+        again, as after a crash.
+        """
         return int(self._event.member("attempt"))
 
     @cached_property
     def event(self) -> str:
-        """Novu's name for the event, such as `on_message`."""
+        """Novu's name for the event, such as `\"onMessage\"`."""
         return str(self._event.member("event"))
 
     @cached_property
     def delivery_id(self) -> str:
-        """Novu's id of the delivery. Every resolve of one conversation has the same."""
+        """Novu's id of this event. Every resolve event of one conversation has the same id."""
         return str(self._event.member("deliveryId"))
 
 
@@ -98,7 +100,7 @@ class _ActionEvent(Event):
 
     @cached_property
     def action(self) -> Action:
-        """The click."""
+        """The button that the user clicked, or the option that they chose."""
         return self._read(Action, "action")
 
 
@@ -126,8 +128,8 @@ class _MessageEvent(Event):
 
     @cached_property
     def messages(self) -> list[Message]:
-        """All the messages that the turn answers, oldest first. There are several only under an `overlap`
-        that joins them.
+        """All the messages that the turn answers, oldest first. There are several only if the agent's
+        `overlap` option joins them.
         """
         return self._read(list[Message], "messages")
 
@@ -146,7 +148,7 @@ class _ReactionEvent(Event):
 
     @cached_property
     def reaction(self) -> Reaction:
-        """The reaction."""
+        """The emoji that the user added or removed, and its message."""
         return self._read(Reaction, "reaction")
 
 
@@ -187,7 +189,7 @@ class _ToolApprovalEvent(Event, Generic[_Handle]):
 
     @cached_property
     def action(self) -> Action:
-        """The click."""
+        """The button that the user clicked, or the option that they chose."""
         return self._read(Action, "action")
 
     @cached_property

@@ -60,7 +60,7 @@ class NotFoundError(NovuError):
 
 
 class ConflictError(NovuError):
-    """The request clashes with another, or with a step that an earlier attempt left in doubt."""
+    """The request clashes with another, or an earlier attempt may already have done this step."""
 
     __module__ = "novu_agents"
     kind = "conflict"
@@ -74,7 +74,7 @@ class PlanLimitError(NovuError):
 
 
 class RateLimitError(NovuError):
-    """Novu's rate limit. The error's `retry_after` says how long to wait."""
+    """Novu's rate limit was reached. The error's `retry_after` says how long to wait."""
 
     __module__ = "novu_agents"
     kind = "rate_limit"
@@ -95,28 +95,28 @@ class ApiError(NovuError):
 
 
 class ApiConnectionError(NovuError):
-    """No connection, or one that broke."""
+    """Novu could not be reached, or the connection broke."""
 
     __module__ = "novu_agents"
     kind = "connection"
 
 
 class ApiTimeoutError(NovuError):
-    """No answer in time."""
+    """Novu did not answer in time."""
 
     __module__ = "novu_agents"
     kind = "timeout"
 
 
 class TurnEndedError(NovuError):
-    """The turn is over, so it can say no more."""
+    """The turn has ended or was cancelled, so it can send nothing more."""
 
     __module__ = "novu_agents"
     kind = "turn_ended"
 
 
 class UnavailableError(NovuError):
-    """The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery
+    """The bridge is closed or full, or its database is out of reach, and it has run nothing. Try the event
     later, or in another process.
     """
 

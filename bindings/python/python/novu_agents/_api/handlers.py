@@ -32,7 +32,7 @@ class EventHandlers(Handlers):
     """A decorator for each event."""
 
     def on_message(self, handler: _OnMessage) -> _OnMessage:
-        """A user wrote."""
+        """A user sent a message."""
         return self._add("onMessage", handler)
 
     def on_action(self, handler: _OnAction) -> _OnAction:
@@ -62,8 +62,8 @@ class EventHandlers(Handlers):
         return self._add("onMessageDeleted", handler)
 
     def on_run(self, handler: _OnRun) -> _OnRun:
-        """The model should speak, because a user wrote or clicked, or the last approval that a run waits
-        for was decided. The AG-UI events that it returns or yields are relayed. `on_message`,
-        `on_action` and `on_tool_approval` take precedence.
+        """Your model should answer, because a user wrote, clicked, or decided the last tool approval that
+        it was waiting for. The user is shown the text or AG-UI events that the handler returns or
+        yields. `on_message`, `on_action` and `on_tool_approval` take precedence.
         """
         return self._add("onRun", handler)

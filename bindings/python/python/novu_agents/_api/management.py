@@ -35,7 +35,7 @@ from ..generated.management_results import WelcomeResult
 
 
 class Agents(Methods):
-    """The agents of an environment. Each `agent_id` is an agent's `identifier`.
+    """Creates, changes and links the agents of an environment. Each `agent_id` is an agent's `identifier`.
 
     It is `Client.agents`.
     """
@@ -48,7 +48,7 @@ class Agents(Methods):
         return self._call(AgentRecord, "agents.create", agent=agent, timeout=timeout)
 
     def get(self, agent_id: str, *, timeout: float | None = None) -> AgentRecord:
-        """One agent. For a managed one, with its prompt and tools.
+        """Reads one agent. A managed agent, which Novu runs for you, comes with its prompt and tools.
 
         :param timeout: How many seconds one attempt of this call may take.
         """
@@ -87,7 +87,7 @@ class Agents(Methods):
         delete_from_provider: bool = False,
         timeout: float | None = None,
     ) -> None:
-        """Deletes an agent and its links.
+        """Deletes an agent, and its links to integrations.
 
         :param delete_from_provider: Archives a managed agent at its provider too.
         :param timeout: How many seconds one attempt of this call may take.
@@ -101,7 +101,7 @@ class Agents(Methods):
         )
 
     def link(self, agent_id: str, integration_identifier: str, *, timeout: float | None = None) -> AgentLink:
-        """Links an integration that exists.
+        """Lets an agent talk over an integration that exists, such as a Slack app.
 
         :param timeout: How many seconds one attempt of this call may take.
         """
@@ -134,7 +134,7 @@ class Agents(Methods):
         page_size: int | None = None,
         timeout: float | None = None,
     ) -> Iterator[AgentLink]:
-        """An agent's links.
+        """Lists an agent's links to integrations.
 
         :param integration_identifier: Only the links to this integration.
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
@@ -171,7 +171,7 @@ class Agents(Methods):
         )
 
     def unlink(self, agent_id: str, link_id: str, *, timeout: float | None = None) -> None:
-        """Removes a link.
+        """Removes an agent's link to an integration.
 
         :param timeout: How many seconds one attempt of this call may take.
         """
@@ -217,8 +217,8 @@ class Agents(Methods):
         environment_id: str | None = None,
         timeout: float | None = None,
     ) -> Connector:
-        """Finds an active connector, or else creates one with the given key. One that is found keeps its
-        own key.
+        """Finds an active connector, which is an account at a model's provider, or else creates one with
+        the given key. One that is found keeps its own key.
 
         :param name: Only the connector of this name.
         :param api_key: The provider's key. Whitespace around it is fine.
@@ -460,7 +460,7 @@ class Agents(Methods):
 
 
 class AsyncAgents(AsyncMethods):
-    """The agents of an environment. Each `agent_id` is an agent's `identifier`.
+    """Creates, changes and links the agents of an environment. Each `agent_id` is an agent's `identifier`.
 
     It is `AsyncClient.agents`.
     """
@@ -473,7 +473,7 @@ class AsyncAgents(AsyncMethods):
         return await self._call(AgentRecord, "agents.create", agent=agent, timeout=timeout)
 
     async def get(self, agent_id: str, *, timeout: float | None = None) -> AgentRecord:
-        """One agent. For a managed one, with its prompt and tools.
+        """Reads one agent. A managed agent, which Novu runs for you, comes with its prompt and tools.
 
         :param timeout: How many seconds one attempt of this call may take.
         """
@@ -524,7 +524,7 @@ class AsyncAgents(AsyncMethods):
         delete_from_provider: bool = False,
         timeout: float | None = None,
     ) -> None:
-        """Deletes an agent and its links.
+        """Deletes an agent, and its links to integrations.
 
         :param delete_from_provider: Archives a managed agent at its provider too.
         :param timeout: How many seconds one attempt of this call may take.
@@ -538,7 +538,7 @@ class AsyncAgents(AsyncMethods):
         )
 
     async def link(self, agent_id: str, integration_identifier: str, *, timeout: float | None = None) -> AgentLink:
-        """Links an integration that exists.
+        """Lets an agent talk over an integration that exists, such as a Slack app.
 
         :param timeout: How many seconds one attempt of this call may take.
         """
@@ -571,7 +571,7 @@ class AsyncAgents(AsyncMethods):
         page_size: int | None = None,
         timeout: float | None = None,
     ) -> AsyncIterator[AgentLink]:
-        """An agent's links.
+        """Lists an agent's links to integrations.
 
         :param integration_identifier: Only the links to this integration.
         :param page_size: How many rows to fetch at a time, from 1 to 100. The default is 100.
@@ -608,7 +608,7 @@ class AsyncAgents(AsyncMethods):
         )
 
     async def unlink(self, agent_id: str, link_id: str, *, timeout: float | None = None) -> None:
-        """Removes a link.
+        """Removes an agent's link to an integration.
 
         :param timeout: How many seconds one attempt of this call may take.
         """
@@ -654,8 +654,8 @@ class AsyncAgents(AsyncMethods):
         environment_id: str | None = None,
         timeout: float | None = None,
     ) -> Connector:
-        """Finds an active connector, or else creates one with the given key. One that is found keeps its
-        own key.
+        """Finds an active connector, which is an account at a model's provider, or else creates one with
+        the given key. One that is found keeps its own key.
 
         :param name: Only the connector of this name.
         :param api_key: The provider's key. Whitespace around it is fine.
@@ -897,7 +897,8 @@ class AsyncAgents(AsyncMethods):
 
 
 class Conversations(Methods):
-    """The conversations of an environment. Novu's community edition does not have these routes.
+    """Reads, changes and deletes the conversations of an environment. Novu's community edition cannot do
+    this.
 
     It is `Client.conversations`.
     """
@@ -978,7 +979,8 @@ class Conversations(Methods):
 
 
 class AsyncConversations(AsyncMethods):
-    """The conversations of an environment. Novu's community edition does not have these routes.
+    """Reads, changes and deletes the conversations of an environment. Novu's community edition cannot do
+    this.
 
     It is `AsyncClient.conversations`.
     """
@@ -1064,7 +1066,7 @@ class AsyncConversations(AsyncMethods):
 
 
 class Skills(Methods):
-    """The custom skills of a connector's account.
+    """Uploads skills, which are instructions that a managed agent can load.
 
     It is `Client.skills`.
     """
@@ -1091,7 +1093,7 @@ class Skills(Methods):
 
 
 class AsyncSkills(AsyncMethods):
-    """The custom skills of a connector's account.
+    """Uploads skills, which are instructions that a managed agent can load.
 
     It is `AsyncClient.skills`.
     """

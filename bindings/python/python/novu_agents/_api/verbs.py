@@ -30,7 +30,7 @@ class MessageVerbs(MessageBase[_Done]):
     def edit(self, content: Showable, *, files: Files = None) -> _Done:
         """Replaces the message's content. WhatsApp and email refuse this.
 
-        :param files: Attachments.
+        :param files: Up to 15 files to attach.
         """
         return self._send("edit", messageId=self.id, content=content, files=files)
 
@@ -43,15 +43,17 @@ class Metadata(MetadataBase):
     """A conversation's metadata. A handler's turn starts with what Novu sent, and any other with nothing."""
 
     def set(self, key: str, value: object) -> None:
-        """Stores any JSON value but null. It is queued."""
+        """Stores a value on the conversation, for later turns to read. It may be any JSON but null. It is
+        queued.
+        """
         self._queue("setMetadata", key=key, value=value)
 
     def delete(self, key: str) -> None:
-        """Removes a value. It is queued."""
+        """Removes a value from the conversation's metadata. It is queued."""
         self._queue("deleteMetadata", key=key)
 
     def clear(self) -> None:
-        """Removes every value. It is queued."""
+        """Removes all of the conversation's metadata. It is queued."""
         self._queue("clearMetadata")
 
 
@@ -73,14 +75,15 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
     ) -> _Posted:
         """Posts markdown or a card, and gives the message.
 
-        :param files: Attachments.
+        :param files: Up to 15 files to attach.
         :param quote: The platform's id of a message to quote, on WhatsApp and Telegram.
-        :param key: Names the message within its turn, in place of its position. One key posts once.
+        :param key: Your own name for this message, in place of its position in the turn. A turn posts
+            each key only once, even if it runs again.
         """
         return self._post("reply", content=content, files=files, quote=quote, key=key)
 
     def typing(self, status: str | None = None) -> _Done:
-        """Shows that the agent is typing. Slack also shows the status."""
+        """Shows that the agent is typing. Slack and web chat also show the `status` text."""
         return self._send("typing", status=status)
 
     def stop_typing(self) -> _Done:
@@ -101,7 +104,9 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         return self._send("requestToolApproval", toolCall=tool_call, card=card)
 
     def tool_started(self, tool_call: ToolCall | Json) -> _Done:
-        """Shows a running step on the plan card, where the platform has one."""
+        """Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and
+        Telegram.
+        """
         return self._send("toolStarted", toolCall=tool_call)
 
     def tool_result(
@@ -112,7 +117,7 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         tool_name: str | None = None,
         preview: str | None = None,
     ) -> _Done:
-        """Keeps what a tool returned in the history.
+        """Saves what a tool returned in the conversation's history. The user does not see it.
 
         :param tool_call_id: The call that this answers.
         :param output: The result as any JSON value.
@@ -129,7 +134,9 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         return self._send("emit", name=name, data=data)
 
     def flush(self) -> _Done:
-        """Sends what is queued, except `resolve`. Failures are still reported when the turn ends."""
+        """Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the
+        next request. `resolve` still waits for the turn's end, and failures are reported there.
+        """
         return self._send("flush")
 
     def trigger(
@@ -159,7 +166,7 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         self._queue("removeReaction", messageId=message_id, emoji=emoji)
 
     def delete_message(self, message_id: str) -> None:
-        """Deletes a message. It is queued."""
+        """Deletes a message, by the id that `reply` gave or by the platform's id. It is queued."""
         self._queue("deleteMessage", messageId=message_id)
 
     def ask(
@@ -171,7 +178,8 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         ttl_seconds: int | None = None,
         request_id: str | None = None,
     ) -> str:
-        """Asks a person for free text. Gives the id that the answer will carry. It is queued.
+        """Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+        `human_response`. Novu drops the request unless human interactions are turned on. It is queued.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.
@@ -198,7 +206,8 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         ttl_seconds: int | None = None,
         request_id: str | None = None,
     ) -> str:
-        """Asks a person for yes or no. Gives the id that the answer will carry. It is queued.
+        """Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
+        It is queued.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.
@@ -226,8 +235,8 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         ttl_seconds: int | None = None,
         request_id: str | None = None,
     ) -> str:
-        """Asks a person for one of two to ten options. Gives the id that the answer will carry. It is
-        queued.
+        """Asks a person for one of two to ten options, and gives the request's id. The answer comes as it
+        does for `ask`. It is queued.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.
@@ -255,7 +264,8 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         ttl_seconds: int | None = None,
         request_id: str | None = None,
     ) -> str:
-        """Tells a person something that needs no answer. Gives the request's id. It is queued.
+        """Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs
+        Novu's human interactions. It is queued.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.

@@ -283,10 +283,10 @@ class WorkflowNotification:
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class HumanResponse:
-    """The answer to a human request."""
+    """A person's answer to a question that the agent asked."""
 
     request_id: str = dataclasses.field(kw_only=True)
-    """The id that the asking verb returned."""
+    """The id that you got when you asked."""
     interaction_id: str = dataclasses.field(kw_only=True)
     """Novu's id of the request."""
     kind: HumanKind = dataclasses.field(kw_only=True)
@@ -321,7 +321,7 @@ class HumanResponse:
 
 
 HumanStatus: TypeAlias = Literal["answered", "approved", "denied", "expired", "canceled", "delivered"] | str
-"""How a human request ended."""
+"""How a question to a person ended."""
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -368,7 +368,7 @@ class HistoryEntry:
     rich_content: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
     """Any of `attachments`, `markdown`, `card`, `files` and `humanInteraction`."""
     signal_data: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
-    """A signal's `type` and `payload`."""
+    """The `type` and `payload` of a metadata change, a trigger or the like."""
     tool_data: ToolData | None = dataclasses.field(default=None, kw_only=True)
     """The facts of a tool call, approval or result."""
 

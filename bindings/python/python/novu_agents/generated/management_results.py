@@ -501,7 +501,7 @@ class McpConnection:
     status: McpConnectionStatus = dataclasses.field(kw_only=True)
     """Whether it works."""
     agent_mcp_server_id: str | None = dataclasses.field(default=None, kw_only=True)
-    """The enablement's id."""
+    """The id of the agent's `McpEnablement` for this server."""
     subscriber_id: str | None = dataclasses.field(default=None, kw_only=True)
     """The subscriber."""
     expires_at: str | None = dataclasses.field(default=None, kw_only=True)
@@ -826,7 +826,7 @@ class Activity:
     tool_data: ToolData | None = dataclasses.field(default=None, kw_only=True)
     """The facts of a tool call, approval or result."""
     signal_data: SignalData | None = dataclasses.field(default=None, kw_only=True)
-    """The facts of a signal."""
+    """The details of a metadata change, a trigger or the like."""
     created_at: str = dataclasses.field(kw_only=True)
     """When it was made, in ISO 8601."""
     conversation_id: str = dataclasses.field(kw_only=True)
@@ -875,7 +875,7 @@ class RichContent:
     mcp_connection: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
     """A request to authorise an MCP server, or its result."""
     human_interaction: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
-    """A human request, or its answer."""
+    """A question to a person, or its answer."""
     lifecycle: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
     """How a run ended."""
     custom: dict[str, Any] | None = dataclasses.field(default=None, kw_only=True)
@@ -920,7 +920,7 @@ class SentFile:
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class SignalData:
-    """A signal in a timeline."""
+    """A metadata change, a trigger or the like, in a timeline."""
 
     type: str = dataclasses.field(kw_only=True)
     """Such as `metadata`, `trigger` or `resolve`."""

@@ -12,7 +12,7 @@ from .._wire import Layout
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class ReplyRequest:
-    """One call of the reply route. It needs at least one action. `edit` combines only with `typing`, and `error` with nothing."""
+    """One request to Novu's reply endpoint. It needs at least one action. `edit` combines only with `typing`, and `error` with nothing."""
 
     conversation_id: str
     """The conversation's 24-digit hexadecimal id, not its `conv_…` identifier."""
@@ -25,7 +25,7 @@ class ReplyRequest:
     typing: Typing | Mapping[str, Any] | None = dataclasses.field(default=None, kw_only=True)
     """Starts or stops the typing indicator."""
     signals: Sequence[Signal | Mapping[str, Any]] | None = dataclasses.field(default=None, kw_only=True)
-    """Metadata changes, workflow triggers and human requests. They run after the message."""
+    """Metadata changes, workflow triggers and questions for people. They run after the message."""
     tool_results: Sequence[ToolResult | Mapping[str, Any]] | None = dataclasses.field(default=None, kw_only=True)
     """Results to keep in the history. The user does not see them."""
     tool_approval_request: ToolApprovalRequest | Mapping[str, Any] | None = dataclasses.field(default=None, kw_only=True)
@@ -186,7 +186,7 @@ class ToolApprovalRequest:
     from_: str | None = dataclasses.field(default=None, kw_only=True)
     """Who is asking."""
     ttl_seconds: int | None = dataclasses.field(default=None, kw_only=True)
-    """How long the request stays open."""
+    """How many seconds the request stays open."""
 
     _WIRE: ClassVar[Layout] = (
         (),

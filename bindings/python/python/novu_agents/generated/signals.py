@@ -165,7 +165,7 @@ class HumanRequest:
     from_: str | None = dataclasses.field(default=None, kw_only=True)
     """Who is asking."""
     ttl_seconds: int | None = dataclasses.field(default=None, kw_only=True)
-    """How long it stays open, from 60 to 432,000. The default is a day."""
+    """How many seconds it stays open, from 60 to 432,000. The default is a day."""
     to: Addressees | None = dataclasses.field(default=None, kw_only=True)
     """Up to 50 subscribers. The default is the conversation's."""
 
@@ -193,7 +193,7 @@ HumanKind: TypeAlias = Literal["ask", "approve", "choose", "tell"]
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class HumanPrompt:
-    """The wording of Novu's own card for a human request."""
+    """The wording of Novu's own card for a question to a person."""
 
     title: str
     """The question."""
@@ -249,7 +249,7 @@ from .cards import Card
 
 
 Signal: TypeAlias = SetMetadata | DeleteMetadata | ClearMetadata | Trigger | HumanRequest
-"""An effect on the conversation other than a message."""
+"""A metadata change, a workflow trigger, or a question for a person."""
 
 
 Recipient: TypeAlias = str | SubscriberRecipient | TopicRecipient

@@ -21,7 +21,7 @@ class ConversationRef(JsonHelpers):
     platform: Platform | None = dataclasses.field(default=None, kw_only=True)
     """Where the conversation is. Without it, a stream posts its text once, at the end."""
     integration_identifier: str | None = dataclasses.field(default=None, kw_only=True)
-    """The integration that carries the conversation. Only the reply route needs it."""
+    """The integration that carries the conversation. Only an older server needs it, such as Novu 3.19.0 with its default settings."""
     thread_id: str | None = dataclasses.field(default=None, kw_only=True)
     """The platform's thread. It tells a Telegram group, which takes fewer edits, from a private chat."""
 

@@ -16,13 +16,13 @@ extension ErrorKind {
     /// Novu has no such agent, conversation or integration.
     public static let notFound = Self(rawValue: "not_found")
 
-    /// The request clashes with another, or with a step that an earlier attempt left in doubt.
+    /// The request clashes with another, or an earlier attempt may already have done this step.
     public static let conflict = Self(rawValue: "conflict")
 
     /// The organisation has reached a limit of its plan.
     public static let planLimit = Self(rawValue: "plan_limit")
 
-    /// Novu's rate limit. The error's `retryAfter` says how long to wait.
+    /// Novu's rate limit was reached. The error's `retryAfter` says how long to wait.
     public static let rateLimit = Self(rawValue: "rate_limit")
 
     /// The message or its files did not reach the chat platform.
@@ -31,16 +31,16 @@ extension ErrorKind {
     /// Any other failure that Novu or a proxy reported.
     public static let api = Self(rawValue: "api")
 
-    /// No connection, or one that broke.
+    /// Novu could not be reached, or the connection broke.
     public static let connection = Self(rawValue: "connection")
 
-    /// No answer in time.
+    /// Novu did not answer in time.
     public static let timeout = Self(rawValue: "timeout")
 
-    /// The turn is over, so it can say no more.
+    /// The turn has ended or was cancelled, so it can send nothing more.
     public static let turnEnded = Self(rawValue: "turn_ended")
 
-    /// The bridge is closed or full, or its store is out of reach, and it has run nothing. Try the delivery
+    /// The bridge is closed or full, or its database is out of reach, and it has run nothing. Try the event
     /// later, or in another process.
     public static let unavailable = Self(rawValue: "unavailable")
 

@@ -3,15 +3,16 @@
 extension Client {
     /// Checks the options. Nothing is sent until the first call.
     ///
-    /// - Parameter secretKey: The environment's secret key. The default is `NOVU_SECRET_KEY`.
+    /// - Parameter secretKey: Your Novu environment's secret key. The default is the environment variable
+    ///   `NOVU_SECRET_KEY`.
     /// - Parameter apiURL: Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the
     ///   US region.
     /// - Parameter region: Which of Novu's clouds to use, in place of `apiURL`.
-    /// - Parameter timeout: How long one attempt may take. The default is 30 seconds.
-    /// - Parameter maxRetries: How often a request may be resent, where that is safe, within two minutes. The
-    ///   default is 4, but a handler's turn goes on until its deadline.
+    /// - Parameter timeout: How long one attempt at a request may take. The default is 30 seconds.
+    /// - Parameter maxRetries: How many times a failed request may be resent within two minutes, where that
+    ///   is safe. The default is 4, except that a handler's requests are resent until the turn's deadline.
     /// - Parameter resendWhenUnsure: Resend even when the first attempt may have worked. The user might see
-    ///   the message twice.
+    ///   the message twice. It is off by default.
     /// - Parameter caFile: A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
     public init(
         secretKey: String? = nil,
@@ -42,8 +43,9 @@ extension Client {
     /// - Parameter conversation: Where to speak.
     /// - Parameter key: Names the piece of work, such as a job's id. A turn that runs again with the same key
     ///   posts none of its messages twice.
-    /// - Parameter allowReplyRoute: Lets a turn with a key go on over the reply route where the server has no
-    ///   ingest route. There, a second run posts its messages again.
+    /// - Parameter allowReplyRoute: Lets a turn with a `key` run on a server that cannot skip repeated
+    ///   messages, such as Novu 3.19.0 with its default settings. There, a second run posts its messages
+    ///   again. Without this, the turn fails.
     /// - Parameter isolation: The actor that `body` runs on, which is the caller's.
     /// - Parameter body: What to say and do.
     /// - Returns: What `body` returned.
@@ -74,9 +76,9 @@ extension Chat {
     /// - Parameter socketURL: Where Novu's socket is. `ws(s)://` means a plain WebSocket, and `http(s)://`
     ///   Socket.IO.
     /// - Parameter region: Which of Novu's clouds to use, in place of `apiURL`.
-    /// - Parameter timeout: How long one attempt may take. The default is 30 seconds.
-    /// - Parameter maxRetries: How often a request may be resent, where that is safe, within two minutes. The
-    ///   default is 4, but a handler's turn goes on until its deadline.
+    /// - Parameter timeout: How long one attempt at a request may take. The default is 30 seconds.
+    /// - Parameter maxRetries: How many times a failed request may be resent within two minutes, where that
+    ///   is safe. The default is 4, except that a handler's requests are resent until the turn's deadline.
     /// - Parameter keepAlive: How often a plain WebSocket is pinged. The default is 25 seconds.
     /// - Parameter caFile: A PEM file of certificates to trust in place of the system's and `SSL_CERT_FILE`.
     /// - Returns: The chat, signed in.

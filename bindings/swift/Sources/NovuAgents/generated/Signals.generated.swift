@@ -44,7 +44,7 @@ extension Signal {
     /// - Parameter options: The choices as older servers take them.
     /// - Parameter actionIdentifier: Replaces Novu's id in the ids of the buttons.
     /// - Parameter from: Who is asking.
-    /// - Parameter ttlSeconds: How long it stays open, from 60 to 432,000. The default is a day.
+    /// - Parameter ttlSeconds: How many seconds it stays open, from 60 to 432,000. The default is a day.
     /// - Parameter to: Up to 50 subscribers. The default is the conversation's.
     public static func human(
         kind: HumanKind,
@@ -262,7 +262,7 @@ public struct HumanKind: RawRepresentable, Hashable, Sendable, CustomStringConve
 }
 
 extension HumanCard {
-    /// The wording of Novu's own card for a human request.
+    /// The wording of Novu's own card for a question to a person.
     /// - Parameter title: The question.
     /// - Parameter subtitle: The line below it.
     /// - Parameter body: More text.

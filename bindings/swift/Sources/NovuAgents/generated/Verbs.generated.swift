@@ -4,9 +4,10 @@ extension Turn {
     /// Posts markdown or a card, and gives the message.
     ///
     /// - Parameter markdown: Text that is not blank.
-    /// - Parameter files: Attachments.
+    /// - Parameter files: Up to 15 files to attach.
     /// - Parameter quote: The platform's id of a message to quote, on WhatsApp and Telegram.
-    /// - Parameter key: Names the message within its turn, in place of its position. One key posts once.
+    /// - Parameter key: Your own name for this message, in place of its position in the turn. A turn posts
+    ///   each key only once, even if it runs again.
     @discardableResult
     public func reply(
         _ markdown: String,
@@ -26,9 +27,10 @@ extension Turn {
     /// Posts markdown or a card, and gives the message.
     ///
     /// - Parameter card: A card.
-    /// - Parameter files: Attachments.
+    /// - Parameter files: Up to 15 files to attach.
     /// - Parameter quote: The platform's id of a message to quote, on WhatsApp and Telegram.
-    /// - Parameter key: Names the message within its turn, in place of its position. One key posts once.
+    /// - Parameter key: Your own name for this message, in place of its position in the turn. A turn posts
+    ///   each key only once, even if it runs again.
     @discardableResult
     public func reply(
         _ card: Card,
@@ -48,9 +50,10 @@ extension Turn {
     /// Posts markdown or a card, and gives the message.
     ///
     /// - Parameter json: A card, as Novu's own JSON.
-    /// - Parameter files: Attachments.
+    /// - Parameter files: Up to 15 files to attach.
     /// - Parameter quote: The platform's id of a message to quote, on WhatsApp and Telegram.
-    /// - Parameter key: Names the message within its turn, in place of its position. One key posts once.
+    /// - Parameter key: Your own name for this message, in place of its position in the turn. A turn posts
+    ///   each key only once, even if it runs again.
     @discardableResult
     public func reply(
         json: JSONValue,
@@ -67,7 +70,7 @@ extension Turn {
         return try MessageHandle(id: required(id), core: core)
     }
 
-    /// Shows that the agent is typing. Slack also shows the status.
+    /// Shows that the agent is typing. Slack and web chat also show the `status` text.
     public func typing(_ status: String? = nil) async throws {
         try await core.send("typing", [
             "status": status.map { .textValue(value: $0) },
@@ -101,14 +104,14 @@ extension Turn {
         ])
     }
 
-    /// Shows a running step on the plan card, where the platform has one.
+    /// Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and Telegram.
     public func toolStarted(_ toolCall: ToolCall) async throws {
         try await core.send("toolStarted", [
             "toolCall": try .toolCallValue(value: Walk.checked(toolCall)),
         ])
     }
 
-    /// Keeps what a tool returned in the history.
+    /// Saves what a tool returned in the conversation's history. The user does not see it.
     public func toolResult(_ result: ToolResult) async throws {
         try await core.send("toolResult", [
             "result": try .toolResultValue(value: Walk.checked(result)),
@@ -123,7 +126,8 @@ extension Turn {
         ])
     }
 
-    /// Sends what is queued, except `resolve`. Failures are still reported when the turn ends.
+    /// Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the next
+    /// request. `resolve` still waits for the turn's end, and failures are reported there.
     public func flush() async throws {
         try await core.send("flush")
     }
@@ -164,15 +168,17 @@ extension Turn {
         ])
     }
 
-    /// Deletes a message. It is queued, and goes with a later request.
+    /// Deletes a message, by the id that `reply` gave or by the platform's id. It is queued, and goes with a
+    /// later request.
     public func deleteMessage(_ messageId: String) throws {
         try core.queue("deleteMessage", [
             "messageId": .textValue(value: messageId),
         ])
     }
 
-    /// Asks a person for free text. Gives the id that the answer will carry. It is queued, and goes with a
-    /// later request.
+    /// Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+    /// `humanResponse`. Novu drops the request unless human interactions are turned on. It is queued, and
+    /// goes with a later request.
     ///
     /// - Parameter prompt: What to say.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -198,8 +204,9 @@ extension Turn {
         return try required(id)
     }
 
-    /// Asks a person for free text. Gives the id that the answer will carry. It is queued, and goes with a
-    /// later request.
+    /// Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+    /// `humanResponse`. Novu drops the request unless human interactions are turned on. It is queued, and
+    /// goes with a later request.
     ///
     /// - Parameter prompt: Novu's wording, or a whole card.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -225,8 +232,8 @@ extension Turn {
         return try required(id)
     }
 
-    /// Asks a person for yes or no. Gives the id that the answer will carry. It is queued, and goes with a
-    /// later request.
+    /// Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`. It is
+    /// queued, and goes with a later request.
     ///
     /// - Parameter prompt: What to say.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -252,8 +259,8 @@ extension Turn {
         return try required(id)
     }
 
-    /// Asks a person for yes or no. Gives the id that the answer will carry. It is queued, and goes with a
-    /// later request.
+    /// Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`. It is
+    /// queued, and goes with a later request.
     ///
     /// - Parameter prompt: Novu's wording, or a whole card.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -279,8 +286,8 @@ extension Turn {
         return try required(id)
     }
 
-    /// Asks a person for one of two to ten options. Gives the id that the answer will carry. It is queued,
-    /// and goes with a later request.
+    /// Asks a person for one of two to ten options, and gives the request's id. The answer comes as it does
+    /// for `ask`. It is queued, and goes with a later request.
     ///
     /// - Parameter prompt: What to say.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -308,8 +315,8 @@ extension Turn {
         return try required(id)
     }
 
-    /// Asks a person for one of two to ten options. Gives the id that the answer will carry. It is queued,
-    /// and goes with a later request.
+    /// Asks a person for one of two to ten options, and gives the request's id. The answer comes as it does
+    /// for `ask`. It is queued, and goes with a later request.
     ///
     /// - Parameter prompt: Novu's wording, or a whole card.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -337,8 +344,8 @@ extension Turn {
         return try required(id)
     }
 
-    /// Tells a person something that needs no answer. Gives the request's id. It is queued, and goes with a
-    /// later request.
+    /// Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs Novu's
+    /// human interactions. It is queued, and goes with a later request.
     ///
     /// - Parameter prompt: What to say.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -364,8 +371,8 @@ extension Turn {
         return try required(id)
     }
 
-    /// Tells a person something that needs no answer. Gives the request's id. It is queued, and goes with a
-    /// later request.
+    /// Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs Novu's
+    /// human interactions. It is queued, and goes with a later request.
     ///
     /// - Parameter prompt: Novu's wording, or a whole card.
     /// - Parameter to: Up to 50 subscribers to ask. The default is the conversation's.
@@ -396,7 +403,7 @@ extension MessageHandle {
     /// Replaces the message's content. WhatsApp and email refuse this.
     ///
     /// - Parameter markdown: Text that is not blank.
-    /// - Parameter files: Attachments.
+    /// - Parameter files: Up to 15 files to attach.
     public func edit(_ markdown: String, files: [OutgoingFile] = []) async throws {
         try await core.send("edit", [
             "messageId": .textValue(value: id),
@@ -408,7 +415,7 @@ extension MessageHandle {
     /// Replaces the message's content. WhatsApp and email refuse this.
     ///
     /// - Parameter card: A card.
-    /// - Parameter files: Attachments.
+    /// - Parameter files: Up to 15 files to attach.
     public func edit(_ card: Card, files: [OutgoingFile] = []) async throws {
         try await core.send("edit", [
             "messageId": .textValue(value: id),
@@ -420,7 +427,7 @@ extension MessageHandle {
     /// Replaces the message's content. WhatsApp and email refuse this.
     ///
     /// - Parameter json: A card, as Novu's own JSON.
-    /// - Parameter files: Attachments.
+    /// - Parameter files: Up to 15 files to attach.
     public func edit(json: JSONValue, files: [OutgoingFile] = []) async throws {
         try await core.send("edit", [
             "messageId": .textValue(value: id),
@@ -438,7 +445,8 @@ extension MessageHandle {
 }
 
 extension ConversationMetadata {
-    /// Stores any JSON value but null. It is queued, and goes with a later request.
+    /// Stores a value on the conversation, for later turns to read. It may be any JSON but null. It is
+    /// queued, and goes with a later request.
     public func set(_ key: String, _ value: JSONValue) throws {
         try core.queue("setMetadata", [
             "key": .textValue(value: key),
@@ -446,14 +454,14 @@ extension ConversationMetadata {
         ])
     }
 
-    /// Removes a value. It is queued, and goes with a later request.
+    /// Removes a value from the conversation's metadata. It is queued, and goes with a later request.
     public func delete(_ key: String) throws {
         try core.queue("deleteMetadata", [
             "key": .textValue(value: key),
         ])
     }
 
-    /// Removes every value. It is queued, and goes with a later request.
+    /// Removes all of the conversation's metadata. It is queued, and goes with a later request.
     public func clear() throws {
         try core.queue("clearMetadata")
     }

@@ -30,7 +30,7 @@ class AgentBuilder internal constructor(private val id: String) {
     fun onError(handler: ErrorHandler): AgentBuilder =
         add { onError { error, ctx -> answerOf { handler.handle(error, HandlerContext(ctx)) } } }
 
-    /** A user wrote. */
+    /** A user sent a message. */
     fun onMessage(handler: Handler<MessageContext>): AgentBuilder =
         add { onMessage { ctx -> answerOf { handler.handle(MessageContext(ctx)) } } }
 
@@ -62,9 +62,9 @@ class AgentBuilder internal constructor(private val id: String) {
         add { onMessageDeleted { ctx -> answerOf { handler.handle(MessageContext(ctx)) } } }
 
     /**
-     * The model should speak, because a user wrote or clicked, or the last approval that a run waits
-     * for was decided. The AG-UI events that it returns or yields are relayed. `onMessage`, `onAction`
-     * and `onToolApproval` take precedence.
+     * Your model should answer, because a user wrote, clicked, or decided the last tool approval that
+     * it was waiting for. The user is shown the text or AG-UI events that the handler returns or
+     * yields. `onMessage`, `onAction` and `onToolApproval` take precedence.
      */
     fun onRun(handler: Handler<RunContext>): AgentBuilder =
         add { onRun { ctx -> eventsOf(answerOf { handler.handle(RunContext(ctx)) }) } }

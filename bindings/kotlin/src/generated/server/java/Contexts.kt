@@ -53,46 +53,49 @@ open class HandlerContext internal constructor(private val ctx: dev.novuagents.H
     fun once(key: String, function: Callable<*>): Any? =
         blocking { ctx.once(key) { JsonValues.of(function.call()) } }.toPlain()
 
-    /** The answer to a human request, if this event carries one. */
+    /** The answer to an earlier `ask`, `askApproval` or `askChoice`, if this event carries one. */
     val humanResponse: HumanResponse? get() = ctx.humanResponse
 
     /**
-     * The newest entries, oldest first. The message being delivered is among them. A database store
-     * adds older ones before Novu's 50.
+     * The conversation's newest entries, up to 50 and oldest first, with the current message among
+     * them. If the bridge's `store` is a database, older ones come before them.
      */
     val history: List<HistoryEntry> get() = ctx.history
 
-    /** The user, if they are linked to a subscriber. */
+    /** The user's profile in Novu, if they are linked to a subscriber. */
     val subscriber: Subscriber? get() = ctx.subscriber
 
     /** The conversation, as the turn began. */
     val conversation: Conversation get() = ctx.conversation
 
-    /** What was bound when the channel was connected. */
+    /** The context that your app gave Novu when it connected the channel, such as a tenant. */
     val context: Map<String, Any?>? get() = (ctx.context as? JsonObject)?.toPlain()
 
-    /** The workflow message that this conversation answers. */
+    /** The workflow's notification that the user is replying to, if there is one. */
     val notification: WorkflowNotification? get() = ctx.notification
 
-    /** Where the conversation is. */
+    /** The chat platform that the conversation is on, such as Slack. */
     val platform: String get() = ctx.platform.value
 
-    /** Where on that platform. */
+    /** The conversation's thread and channel on its platform. */
     val platformContext: PlatformContext get() = ctx.platformContext
 
-    /** 1, and one higher each time that a database store runs this delivery again. */
+    /**
+     * Which attempt at this event this is, from 1. It rises only when a database store runs the event
+     * again, as after a crash.
+     */
     val attempt: Int get() = ctx.attempt
 
-    /** Novu's name for the event, such as `onMessage`. */
+    /** Novu's name for the event, such as `"onMessage"`. */
     val event: String get() = ctx.event
 
-    /** Novu's id of the delivery. Every resolve of one conversation has the same. */
+    /** Novu's id of this event. Every resolve event of one conversation has the same id. */
     val deliveryId: String get() = ctx.deliveryId
 }
 
 /** The context of [AgentBuilder.onAction]. */
 class ActionContext internal constructor(private val ctx: dev.novuagents.ActionContext) : HandlerContext(ctx) {
-    /** The click. */
+    /** The button that the user clicked, or the option that they chose. */
     val action: Action get() = ctx.action
 }
 
@@ -108,15 +111,15 @@ class MessageContext internal constructor(private val ctx: dev.novuagents.Messag
     val previousMessage: Message? get() = ctx.previousMessage
 
     /**
-     * All the messages that the turn answers, oldest first. There are several only under an `overlap`
-     * that joins them.
+     * All the messages that the turn answers, oldest first. There are several only if the agent's
+     * `overlap` option joins them.
      */
     val messages: List<Message> get() = ctx.messages
 }
 
 /** The context of [AgentBuilder.onReaction]. */
 class ReactionContext internal constructor(private val ctx: dev.novuagents.ReactionContext) : HandlerContext(ctx) {
-    /** The reaction. */
+    /** The emoji that the user added or removed, and its message. */
     val reaction: Reaction get() = ctx.reaction
 }
 
@@ -131,7 +134,7 @@ class RunContext internal constructor(private val ctx: dev.novuagents.RunContext
 
 /** The context of [AgentBuilder.onToolApproval]. */
 class ToolApprovalContext internal constructor(private val ctx: dev.novuagents.ToolApprovalContext) : HandlerContext(ctx) {
-    /** The click. */
+    /** The button that the user clicked, or the option that they chose. */
     val action: Action get() = ctx.action
 
     /** The user's decision on a tool call. */

@@ -12,7 +12,9 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
     /** A value, with this turn's changes applied. */
     fun get(key: String): Any? = calls.metadata(key)?.toPlain()
 
-    /** Stores any JSON value but null. Queued. */
+    /**
+     * Stores a value on the conversation, for later turns to read. It may be any JSON but null. Queued.
+     */
     fun set(key: String, value: Any?): Unit = run<Unit> {
         calls.queue("setMetadata") {
             text("key", key)
@@ -20,14 +22,14 @@ class ConversationMetadata internal constructor(private val calls: TurnCalls) {
         }
     }
 
-    /** Removes a value. Queued. */
+    /** Removes a value from the conversation's metadata. Queued. */
     fun delete(key: String): Unit = run<Unit> {
         calls.queue("deleteMetadata") {
             text("key", key)
         }
     }
 
-    /** Removes every value. Queued. */
+    /** Removes all of the conversation's metadata. Queued. */
     fun clear(): Unit = run<Unit> {
         calls.queue("clearMetadata") {}
     }

@@ -30,7 +30,7 @@ class ClientOptions internal constructor() {
     private var bearerTokenProvider: (suspend () -> String)? = null
     private var logger: Logger? = null
 
-    /** The environment's secret key. The default is `NOVU_SECRET_KEY`. */
+    /** Your Novu environment's secret key. The default is the environment variable `NOVU_SECRET_KEY`. */
     fun secretKey(secretKey: String?): ClientOptions = apply {
         this.secretKey = secretKey
     }
@@ -45,20 +45,23 @@ class ClientOptions internal constructor() {
         this.region = region?.let(::Region)
     }
 
-    /** How long one attempt may take. The default is 30 seconds. */
+    /** How long one attempt at a request may take. The default is 30 seconds. */
     fun timeout(timeout: java.time.Duration?): ClientOptions = apply {
         this.timeout = timeout?.toKotlinDuration()
     }
 
     /**
-     * How often a request may be resent, where that is safe, within two minutes. The default is 4, but
-     * a handler's turn goes on until its deadline.
+     * How many times a failed request may be resent within two minutes, where that is safe. The default
+     * is 4, except that a handler's requests are resent until the turn's deadline.
      */
     fun maxRetries(maxRetries: Int?): ClientOptions = apply {
         this.maxRetries = maxRetries
     }
 
-    /** Resend even when the first attempt may have worked. The user might see the message twice. */
+    /**
+     * Resend even when the first attempt may have worked. The user might see the message twice. It is
+     * off by default.
+     */
     fun resendWhenUnsure(resendWhenUnsure: Boolean): ClientOptions = apply {
         this.resendWhenUnsure = resendWhenUnsure
     }
@@ -146,64 +149,65 @@ class BridgeOptions internal constructor() {
     private var onTurnEnd: ((report: dev.novuagents.TurnReport) -> Unit)? = null
     private var logger: Logger? = null
 
-    /** How long a turn may run before it is cut off. The default is ten minutes. */
+    /** How long the handling of one event may take before it is cancelled. The default is ten minutes. */
     fun turnDeadline(turnDeadline: java.time.Duration?): BridgeOptions = apply {
         this.turnDeadline = turnDeadline?.toKotlinDuration()
     }
 
     /**
-     * Acknowledge only once the turn is over, for a host that freezes after the response. Novu gives up
-     * after about 90 seconds.
+     * Answer Novu's request only once the handler has finished, for a serverless host that freezes
+     * after the response. Novu gives up after about 90 seconds. It is off by default.
      */
     fun finishBeforeResponse(finishBeforeResponse: Boolean): BridgeOptions = apply {
         this.finishBeforeResponse = finishBeforeResponse
     }
 
     /**
-     * The largest delivery to take. The default is 64 MiB, since Novu 3.19.0 repeats a conversation's
-     * inline files in each one. Read up to one byte more of a request.
+     * The largest request to accept from Novu, in bytes. The default is 64 MiB, since Novu 3.19.0
+     * repeats a conversation's inline files in each one. Read up to one byte more of a request.
      */
     fun maxDeliveryBytes(maxDeliveryBytes: Int): BridgeOptions = apply {
         this.maxDeliveryBytes = maxDeliveryBytes
     }
 
-    /** How many turns this process runs at once. Further ones wait. The default is 10,000. */
+    /** How many events this process handles at once. Further ones wait. The default is 10,000. */
     fun maxConcurrentTurns(maxConcurrentTurns: Int?): BridgeOptions = apply {
         this.maxConcurrentTurns = maxConcurrentTurns
     }
 
     /**
-     * How many deliveries may wait behind a conversation's turn. Past that, only it gets 503. The
-     * default is 100.
+     * How many events of one conversation may wait to be handled. Its further events are refused with
+     * 503. The default is 100.
      */
     fun maxWaitingPerConversation(maxWaitingPerConversation: Int?): BridgeOptions = apply {
         this.maxWaitingPerConversation = maxWaitingPerConversation
     }
 
     /**
-     * How long open turns get when the process is told to stop, or when `close` is given no timeout.
-     * Then they are cut off.
+     * How long running handlers get to finish when the process is told to stop, or when `close` is
+     * given no timeout. Then they are cancelled.
      */
     fun shutdownTimeout(shutdownTimeout: java.time.Duration?): BridgeOptions = apply {
         this.shutdownTimeout = shutdownTimeout?.toKotlinDuration()
     }
 
     /**
-     * Where deliveries wait. `sqlite:agent.db` serves the processes of one machine, and `postgres://…`
-     * any number of machines. The default is `NOVU_AGENTS_STORE`, or else `memory`.
+     * Where events wait to be handled. In a database they survive a crash: `sqlite:agent.db` serves the
+     * processes of one machine, and `postgres://…` any number of machines. The default is
+     * `NOVU_AGENTS_STORE`, or else `memory`.
      */
     fun store(store: String?): BridgeOptions = apply {
         this.store = store
     }
 
-    /** How long a database store keeps what has finished. The default is 30 days. */
+    /** How long a database store keeps the events that it has handled. The default is 30 days. */
     fun retention(retention: java.time.Duration?): BridgeOptions = apply {
         this.retention = retention?.toKotlinDuration()
     }
 
     /**
-     * Other keys that a delivery may be signed with, while you change the key. Answers use `secretKey`.
-     * The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
+     * Other keys that Novu's requests may be signed with, while you change the key. Answers use
+     * `secretKey`. The default is `NOVU_PREVIOUS_SECRET_KEYS`, in which commas separate them.
      */
     fun previousSecretKeys(previousSecretKeys: List<String>?): BridgeOptions = apply {
         this.previousSecretKeys = previousSecretKeys

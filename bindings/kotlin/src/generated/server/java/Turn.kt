@@ -116,7 +116,7 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         MessageHandle(calls, checkNotNull(id))
     }
 
-    /** Shows that the agent is typing. Slack also shows the status. */
+    /** Shows that the agent is typing. Slack and web chat also show the `status` text. */
     @JvmOverloads
     fun typing(status: String? = null): Unit = blocking {
         calls.send("typing") {
@@ -166,7 +166,10 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         }
     }
 
-    /** Shows a running step on the plan card, where the platform has one. */
+    /**
+     * Shows the user that a tool is running, as a step on Novu's progress card in Slack, Teams and
+     * Telegram.
+     */
     fun toolStarted(toolCall: ToolCall): Unit = blocking {
         calls.send("toolStarted") {
             data("toolCall", toolCall, path = "$")
@@ -180,7 +183,7 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         }
     }
 
-    /** Keeps what a tool returned in the history. */
+    /** Saves what a tool returned in the conversation's history. The user does not see it. */
     fun toolResult(result: ToolResult): Unit = blocking {
         calls.send("toolResult") {
             data("result", result, path = "$")
@@ -212,7 +215,10 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         }
     }
 
-    /** Sends what is queued, except `resolve`. Failures are still reported when the turn ends. */
+    /**
+     * Sends the queued calls now, such as triggers and metadata changes, which otherwise go with the
+     * next request. `resolve` still waits for the turn's end, and failures are reported there.
+     */
     fun flush(): Unit = blocking {
         calls.send("flush") {}
     }
@@ -255,14 +261,17 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         }
     }
 
-    /** Deletes a message. Queued. */
+    /** Deletes a message, by the id that `reply` gave or by the platform's id. Queued. */
     fun deleteMessage(messageId: String): Unit = run<Unit> {
         calls.queue("deleteMessage") {
             text("messageId", messageId)
         }
     }
 
-    /** Asks a person for free text. Gives the id that the answer will carry. Queued. */
+    /**
+     * Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+     * `humanResponse`. Novu drops the request unless human interactions are turned on. Queued.
+     */
     @JvmOverloads
     fun ask(prompt: String, options: Consumer<AskOptions> = Consumer {}): RequestId = run<RequestId> {
         val id = calls.queue("ask") {
@@ -273,7 +282,8 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
     }
 
     /**
-     * Asks a person for free text. Gives the id that the answer will carry. Queued.
+     * Asks a person for free text, and gives the request's id. The answer comes in a later event, as
+     * `humanResponse`. Novu drops the request unless human interactions are turned on. Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      */
@@ -286,7 +296,10 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         RequestId(checkNotNull(id))
     }
 
-    /** Asks a person for yes or no. Gives the id that the answer will carry. Queued. */
+    /**
+     * Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
+     * Queued.
+     */
     @JvmOverloads
     fun askApproval(prompt: String, options: Consumer<AskApprovalOptions> = Consumer {}): RequestId = run<RequestId> {
         val id = calls.queue("askApproval") {
@@ -297,7 +310,8 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
     }
 
     /**
-     * Asks a person for yes or no. Gives the id that the answer will carry. Queued.
+     * Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
+     * Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      */
@@ -310,7 +324,10 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         RequestId(checkNotNull(id))
     }
 
-    /** Asks a person for one of two to ten options. Gives the id that the answer will carry. Queued. */
+    /**
+     * Asks a person for one of two to ten options, and gives the request's id. The answer comes as it
+     * does for `ask`. Queued.
+     */
     @JvmOverloads
     fun askChoice(
         prompt: String,
@@ -326,7 +343,8 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
     }
 
     /**
-     * Asks a person for one of two to ten options. Gives the id that the answer will carry. Queued.
+     * Asks a person for one of two to ten options, and gives the request's id. The answer comes as it
+     * does for `ask`. Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      */
@@ -344,7 +362,10 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
         RequestId(checkNotNull(id))
     }
 
-    /** Tells a person something that needs no answer. Gives the request's id. Queued. */
+    /**
+     * Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs
+     * Novu's human interactions. Queued.
+     */
     @JvmOverloads
     fun tell(prompt: String, options: Consumer<TellOptions> = Consumer {}): RequestId = run<RequestId> {
         val id = calls.queue("tell") {
@@ -355,7 +376,8 @@ open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
     }
 
     /**
-     * Tells a person something that needs no answer. Gives the request's id. Queued.
+     * Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs
+     * Novu's human interactions. Queued.
      *
      * @param prompt Novu's wording, or a whole card.
      */

@@ -7,19 +7,22 @@ import kotlin.time.Duration
 
 /** The options of `reply`. */
 class ReplyOptions internal constructor(private val arguments: Arguments) {
-    /** Attachments. */
+    /** Up to 15 files to attach. */
     fun files(files: List<OutgoingFile>): ReplyOptions = apply { arguments.files("files", files) }
 
     /** The platform's id of a message to quote, on WhatsApp and Telegram. */
     fun quote(quote: String?): ReplyOptions = apply { arguments.text("quote", quote) }
 
-    /** Names the message within its turn, in place of its position. One key posts once. */
+    /**
+     * Your own name for this message, in place of its position in the turn. A turn posts each key only
+     * once, even if it runs again.
+     */
     fun key(key: String?): ReplyOptions = apply { arguments.text("key", key) }
 }
 
 /** The options of `edit`. */
 class EditOptions internal constructor(private val arguments: Arguments) {
-    /** Attachments. */
+    /** Up to 15 files to attach. */
     fun files(files: List<OutgoingFile>): EditOptions = apply { arguments.files("files", files) }
 }
 
@@ -119,8 +122,9 @@ class TurnOptions internal constructor(private val arguments: Arguments) {
     fun key(key: String?): TurnOptions = apply { arguments.text("key", key) }
 
     /**
-     * Lets a turn with a key go on over the reply route where the server has no ingest route. There, a
-     * second run posts its messages again.
+     * Lets a turn with a `key` run on a server that cannot skip repeated messages, such as Novu 3.19.0
+     * with its default settings. There, a second run posts its messages again. Without this, the turn
+     * fails.
      */
     fun allowReplyRoute(allowReplyRoute: Boolean): TurnOptions = apply { arguments.flag("allowReplyRoute", allowReplyRoute) }
 }
