@@ -80,7 +80,7 @@ impl Relay {
         let earlier = journal.remember(format!("pause:{}", self.index), || json!(own)).await;
         let Some(mut earlier) = earlier.and_then(|json| Pause::deserialize(json).ok()) else { return own };
         earlier.record.openings = own.record.openings;
-        self.turn.runs().adopted = Some(earlier.record.messages.clone());
+        self.turn.runs().adopted = Some(earlier.record.clone());
         earlier
     }
 }

@@ -21,8 +21,8 @@ pub(crate) struct Runs {
     awaited: Vec<String>,
     /// What an earlier attempt left of the approved calls.
     recovered: Vec<Message>,
-    /// An earlier attempt's messages, if the user has its approval cards.
-    pub(super) adopted: Option<Vec<Message>>,
+    /// An earlier attempt's record, if the user has its approval cards. Its messages and state belong together.
+    pub(super) adopted: Option<Record>,
     /// No later turn will get the same answers to resume with.
     pub(super) has_closed_pause: bool,
     runs: Vec<Run>,
@@ -138,11 +138,13 @@ impl Runs {
         if self.runs.is_empty() && self.handover == Handover::Pending {
             return None;
         }
-        let own =
-            || self.prompt.click.iter().cloned().chain(self.messages_with(self.has_closed_pause)).collect();
-        let messages = self.adopted.clone().unwrap_or_else(own);
-        let mut record =
-            Record { at: at.into(), openings: Vec::new(), messages, state: self.state().cloned() };
+        let (messages, state) = if let Some(adopted) = &self.adopted {
+            (adopted.messages.clone(), adopted.state.clone())
+        } else {
+            let messages = self.prompt.click.iter().cloned().chain(self.messages_with(self.has_closed_pause));
+            (messages.collect(), self.state().cloned())
+        };
+        let mut record = Record { at: at.into(), openings: Vec::new(), messages, state };
         self.runs.iter().for_each(|run| record.add_openings(&run.first_message_id, applied));
         Some(record)
     }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::site::{Process, Site, until};
-use crate::rig::{AGENT, Notes, with};
-use crate::runs::model::Model;
+use crate::rig::{AGENT, Notes, agent, with};
+use crate::runs::model::{Model, call_event, paused_event};
 use crate::runs::talk::serve;
 use crate::support::assert_mentions;
 
@@ -13,6 +13,7 @@ on_stores!(sqlite postgres: [
     an_approved_call_that_a_crash_cut_off_is_unknown,
     an_approved_call_that_had_returned_keeps_its_result,
     a_second_attempt_keeps_the_cards_of_the_first,
+    a_second_attempt_keeps_the_state_of_the_first,
 ]);
 
 fn call(id: &str, name: &str, order: u64) -> Value {
@@ -96,4 +97,39 @@ async fn a_second_attempt_keeps_the_cards_of_the_first(site: Site) {
     assert_eq!(site.settled(&bridge).await.len(), 2);
     assert_eq!(model.tools.all(), ["refund 88"]);
     assert!(!model.last_input().contains("second"));
+}
+
+/// LangGraph's adapter keeps its place in the state, and runs an approved call only if the state names it.
+async fn a_second_attempt_keeps_the_state_of_the_first(site: Site) {
+    let (hangs, resumed_with) = (Notes::<()>::new(), Notes::<Value>::new());
+    let agent = || {
+        agent().on_run(with!(hangs, resumed_with => |ctx| {
+            let input = ctx.run_input(None).await?;
+            if !input["resume"].is_null() {
+                resumed_with.add(input["state"].clone());
+                return Ok(());
+            }
+            let id = format!("call-{}", ctx.attempt());
+            let run = ctx.relay_writer()?;
+            run.push(call_event(&id, "refund", &json!({})))?;
+            run.push(json!({ "type": "STATE_SNAPSHOT", "snapshot": { "asked": id } }))?;
+            run.push(paused_event(json!([{ "id": id, "reason": "tool_call", "toolCallId": id }])))?;
+            run.finish().await?;
+            if ctx.attempt() == 1 {
+                hangs.add(());
+                std::future::pending::<()>().await;
+            }
+            Ok(())
+        }))
+    };
+    let process = site.process(agent()).await;
+    deliver(&site, &process, |user| drop(user.say("Refund"))).await;
+    hangs.reach(1).await;
+    site.crash(process).await;
+
+    let bridge = site.started(agent()).await;
+    idle(&site).await;
+    serve(&site.novu, bridge);
+    site.novu.user().approve().unwrap().wait().await.unwrap();
+    assert_eq!(resumed_with.all(), [json!({ "asked": "call-1" })]);
 }
