@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, cast
+from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, cast, overload
 
 from . import _native
 from ._api.errors import ValidationError
@@ -116,6 +116,11 @@ class Once(Event):
 
 
 class AsyncOnce(Event):
+    # From the union alone, mypy cannot tell what an async function gives.
+    @overload
+    async def once(self, key: str, function: Callable[[], Awaitable[_T]]) -> _T: ...
+    @overload
+    async def once(self, key: str, function: Callable[[], _T]) -> _T: ...
     async def once(self, key: str, function: Callable[[], Awaitable[_T] | _T]) -> _T:
         """Runs `function` at most once for this event and `key`, and gives its result, which must be JSON.
 
