@@ -8,9 +8,9 @@ import kotlinx.coroutines.flow.asFlow
 import kotlinx.serialization.json.JsonElement
 
 /**
- * One stretch of speaking in a conversation. Its effects go out in the order of the calls.
+ * What an agent says and does in a conversation at one go. Its calls reach Novu in the order that you make them.
  *
- * Each verb checks its arguments when it is called, and throws [NovuException]. One that suspends is sent at
+ * A method checks its arguments when it is called, and throws [NovuException]. One that suspends is sent at
  * once. The others are queued: they go with a later request, and the turn's end reports any that failed.
  */
 open class Turn internal constructor(internal val calls: TurnCalls) {

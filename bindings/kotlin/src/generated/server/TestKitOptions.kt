@@ -14,8 +14,9 @@ import kotlinx.serialization.json.JsonElement
  * @param anonymous The user is not linked to a subscriber.
  * @param context What handlers get as their `context`.
  * @param metadata What the conversation starts with.
- * @param humanInteractions Whether human requests are delivered. Off by default, as at Novu.
- * @param ingest Without it, turns answer over the reply route. On by default, but off on 3.19.
+ * @param humanInteractions Whether `ask` and its like are delivered. Off by default, as at Novu.
+ * @param ingest Whether Novu has its newer endpoint, which skips repeats. On by default, but off on
+ *   3.19.
  * @param turnDeadline How long a turn may run. The default is 30 seconds.
  * @param release Novu's generation: `later` by default, or `3.19` as self-hosted users run.
  * @param conversationId The conversation's id. By default each kit has its own.

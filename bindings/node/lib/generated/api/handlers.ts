@@ -36,8 +36,8 @@ export interface Handlers {
    */
   onRun?: RunHandler | undefined;
   /**
-   * Another handler threw `error`, or an effect that it queued failed. Return content to show in place of
-   * Novu's notice, {@link SUPPRESS} to show nothing, or nothing to let the notice through.
+   * Another handler threw `error`, or a call that it did not await failed. Return markdown or a card to show
+   * the user, {@link SUPPRESS} to show nothing, or nothing for Novu's own error message.
    */
   onError?: ((error: unknown, ctx: Context) => Answer | typeof SUPPRESS | PromiseLike<Answer | typeof SUPPRESS>) | undefined;
 }

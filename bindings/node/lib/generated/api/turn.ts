@@ -116,9 +116,9 @@ export class Metadata {
 }
 
 /**
- * One stretch of speaking in a conversation. Its effects go out in the order of the calls.
+ * What an agent says and does in a conversation at one go. Its calls reach Novu in the order that you make them.
  *
- * A verb checks its arguments when it is called, and throws a `validation` error there. One that
+ * A method checks its arguments when it is called, and throws a `validation` error there. One that
  * returns a promise is sent at once, awaited or not; the others ride with the next request. A
  * failure that nobody awaited is reported when the turn ends.
  */

@@ -107,7 +107,7 @@ class ClientMethods(_ClientOptions):
     ) -> AbstractContextManager[Turn]:
         """Speaks in a conversation for the length of a `with` block.
 
-        At the block's end, what it queued is sent, and an effect that failed unseen raises. If the
+        At the block's end, what it queued is sent, and a call that failed unawaited raises. If the
         block raises, what it queued is dropped, and the user is shown nothing.
 
         :param conversation: A `ConversationRef`, or its JSON.
@@ -153,7 +153,7 @@ class AsyncClientMethods(_ClientOptions):
     ) -> AbstractAsyncContextManager[AsyncTurn]:
         """Speaks in a conversation for the length of an `async with` block.
 
-        At the block's end, what it queued is sent, and an effect that failed unseen raises. If the
+        At the block's end, what it queued is sent, and a call that failed unawaited raises. If the
         block raises, what it queued is dropped, and the user is shown nothing.
 
         :param conversation: A `ConversationRef`, or its JSON.

@@ -44,16 +44,20 @@ class Metadata(MetadataBase):
 
     def set(self, key: str, value: object) -> None:
         """Stores a value on the conversation, for later turns to read. It may be any JSON but null. It is
-        queued.
+        sent with the next request, or at the turn's end.
         """
         self._queue("setMetadata", key=key, value=value)
 
     def delete(self, key: str) -> None:
-        """Removes a value from the conversation's metadata. It is queued."""
+        """Removes a value from the conversation's metadata. It is sent with the next request, or at the
+        turn's end.
+        """
         self._queue("deleteMetadata", key=key)
 
     def clear(self) -> None:
-        """Removes all of the conversation's metadata. It is queued."""
+        """Removes all of the conversation's metadata. It is sent with the next request, or at the turn's
+        end.
+        """
         self._queue("clearMetadata")
 
 
@@ -146,7 +150,7 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         to: Recipients | Json | None = None,
         payload: Json | None = None,
     ) -> None:
-        """Starts a Novu workflow. It is queued.
+        """Starts a Novu workflow. It is sent with the next request, or at the turn's end.
 
         :param to: Who is notified. The default is the conversation's subscriber.
         :param payload: The workflow's input.
@@ -154,19 +158,25 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         self._queue("trigger", workflowId=workflow_id, to=to, payload=payload)
 
     def resolve(self, summary: str | None = None) -> None:
-        """Marks the conversation as resolved, after the turn's last message. It is queued."""
+        """Marks the conversation as resolved, after the turn's last message. It is sent with the next
+        request, or at the turn's end.
+        """
         self._queue("resolve", summary=summary)
 
     def add_reaction(self, message_id: str, emoji: str) -> None:
-        """Puts an emoji, such as `thumbs_up`, on a message. It is queued."""
+        """Puts an emoji, such as `thumbs_up`, on a message. It is sent with the next request, or at the
+        turn's end.
+        """
         self._queue("addReaction", messageId=message_id, emoji=emoji)
 
     def remove_reaction(self, message_id: str, emoji: str) -> None:
-        """Takes the agent's emoji off a message. It is queued."""
+        """Takes the agent's emoji off a message. It is sent with the next request, or at the turn's end."""
         self._queue("removeReaction", messageId=message_id, emoji=emoji)
 
     def delete_message(self, message_id: str) -> None:
-        """Deletes a message, by the id that `reply` gave or by the platform's id. It is queued."""
+        """Deletes a message, by the id that `reply` gave or by the platform's id. It is sent with the next
+        request, or at the turn's end.
+        """
         self._queue("deleteMessage", messageId=message_id)
 
     def ask(
@@ -179,7 +189,8 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         request_id: str | None = None,
     ) -> str:
         """Asks a person for free text, and gives the request's id. The answer comes in a later event, as
-        `human_response`. Novu drops the request unless human interactions are turned on. It is queued.
+        `human_response`. Novu drops the request unless human interactions are turned on. It is sent
+        with the next request, or at the turn's end.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.
@@ -207,7 +218,7 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         request_id: str | None = None,
     ) -> str:
         """Asks a person for yes or no, and gives the request's id. The answer comes as it does for `ask`.
-        It is queued.
+        It is sent with the next request, or at the turn's end.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.
@@ -236,7 +247,7 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         request_id: str | None = None,
     ) -> str:
         """Asks a person for one of two to ten options, and gives the request's id. The answer comes as it
-        does for `ask`. It is queued.
+        does for `ask`. It is sent with the next request, or at the turn's end.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.
@@ -265,7 +276,7 @@ class TurnVerbs(TurnBase[_Done, _Posted, _Handle]):
         request_id: str | None = None,
     ) -> str:
         """Tells a person something that needs no answer, and gives the request's id. Like `ask`, it needs
-        Novu's human interactions. It is queued.
+        Novu's human interactions. It is sent with the next request, or at the turn's end.
 
         :param to: Up to 50 subscribers to ask. The default is the conversation's.
         :param sender: Who is asking.

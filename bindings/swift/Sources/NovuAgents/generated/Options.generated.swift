@@ -36,9 +36,9 @@ extension Client {
 
     /// Runs `body` as a turn in a conversation.
     ///
-    /// When `body` returns, its open streams run to their end, what it queued is sent, and an effect that
-    /// failed unseen fails the turn. When it throws or the task is cancelled, what it queued is dropped, and
-    /// the user is shown nothing.
+    /// When `body` returns, its open streams run to their end, what it queued is sent, and a call that failed
+    /// unawaited fails the turn. When it throws or the task is cancelled, what it queued is dropped, and the
+    /// user is shown nothing.
     ///
     /// - Parameter conversation: Where to speak.
     /// - Parameter key: Names the piece of work, such as a job's id. A turn that runs again with the same key
@@ -69,7 +69,7 @@ extension Chat {
     /// Signs in and loads the conversation's newest page. The socket opens in the background.
     ///
     /// - Parameter applicationIdentifier: The environment's public identifier.
-    /// - Parameter credentials: What your server minted for this user.
+    /// - Parameter credentials: What your server made for this user.
     /// - Parameter conversationId: The conversation to open. Without one, the first message starts a new one.
     /// - Parameter apiURL: Where Novu is, if you host it yourself. The default is `NOVU_API_URL`, or else the
     ///   US region.

@@ -146,7 +146,11 @@ fn verb(model: &Model, verb: &Verb) -> String {
         (Sent::Queued, Some(_)) => ("str", "return self._ask("),
         (Sent::Queued, None) => ("None", "self._queue("),
     };
-    let note = if verb.sent == Sent::Queued { " It is queued." } else { "" };
+    let note = if verb.sent == Sent::Queued {
+        " It is sent with the next request, or at the turn's end."
+    } else {
+        ""
+    };
     method(
         verb.method(),
         &parameters,
@@ -337,7 +341,7 @@ const OPTION_IMPORTS: &str = "from collections.abc import Awaitable, Callable, I
     from os import PathLike\nfrom typing import TYPE_CHECKING, Any, Literal\n";
 const CHECKS_OPTIONS: &str =
     "Checks the options, and raises `ConfigError` for a wrong one. Nothing is sent yet.";
-const TURN_DOC: &str = "At the block's end, what it queued is sent, and an effect that failed unseen raises. \
+const TURN_DOC: &str = "At the block's end, what it queued is sent, and a call that failed unawaited raises. \
     If the block raises, what it queued is dropped, and the user is shown nothing.";
 
 fn client(table: &Table, model: &Model) -> String {

@@ -111,7 +111,7 @@ fn turn(turn: &[Argument]) -> Result<String> {
     let options = dictionary(&entries(&parameters));
     Ok(Function {
         doc: "Runs `body` as a turn in a conversation.\n\nWhen `body` returns, its open streams run to their end, \
-            what it queued is sent, and an effect that failed unseen fails the turn. When it throws or the task \
+            what it queued is sent, and a call that failed unawaited fails the turn. When it throws or the task \
             is cancelled, what it queued is dropped, and the user is shown nothing.",
         returns: Some("What `body` returned."),
         is_discardable: true,
@@ -129,7 +129,7 @@ fn turn(turn: &[Argument]) -> Result<String> {
 fn connect(connection: &[Argument]) -> Result<String> {
     let mut parameters = vec![
         Parameter::plain("applicationIdentifier: String", "The environment's public identifier."),
-        Parameter::plain("credentials: ChatCredentials", "What your server minted for this user."),
+        Parameter::plain("credentials: ChatCredentials", "What your server made for this user."),
         Parameter::plain(
             "conversationId: String? = nil",
             "The conversation to open. Without one, the first message starts a new one.",

@@ -293,12 +293,12 @@ class TestKitOptions internal constructor() {
         this.metadata = metadata?.let(JsonValues::of)
     }
 
-    /** Whether human requests are delivered. Off by default, as at Novu. */
+    /** Whether `ask` and its like are delivered. Off by default, as at Novu. */
     fun humanInteractions(humanInteractions: Boolean): TestKitOptions = apply {
         this.humanInteractions = humanInteractions
     }
 
-    /** Without it, turns answer over the reply route. On by default, but off on 3.19. */
+    /** Whether Novu has its newer endpoint, which skips repeats. On by default, but off on 3.19. */
     fun ingest(ingest: Boolean?): TestKitOptions = apply {
         this.ingest = ingest
     }

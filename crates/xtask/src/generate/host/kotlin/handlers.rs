@@ -21,8 +21,8 @@ class AgentBuilder internal constructor() {
     internal val handlers = Handlers()
 
     /**
-     * Another handler threw, or an effect that it queued failed. Return content to show in place of Novu's
-     * notice, [SUPPRESS] to show nothing, or null to let the notice through.
+     * Another handler threw, or a call that it queued failed. Return markdown or a card to show the user,
+     * [SUPPRESS] to show nothing, or null for Novu's own error message.
      */
     fun onError(handler: suspend (error: Throwable, ctx: HandlerContext) -> Any?): Unit =
         handlers.add("onError") { handler(checkNotNull(it.error), HandlerContext(it)) }

@@ -190,13 +190,13 @@ pub fn of_test_kit() -> Vec<Parameter> {
         option(
             "humanInteractions",
             Type::Flag,
-            "Whether human requests are delivered. Off by default, as at Novu.",
+            "Whether `ask` and its like are delivered. Off by default, as at Novu.",
         ),
         own(
             "ingest",
             "Boolean? = null",
             r#"ingest?.let { flag("ingest", it) }"#,
-            "Without it, turns answer over the reply route. On by default, but off on 3.19.",
+            "Whether Novu has its newer endpoint, which skips repeats. On by default, but off on 3.19.",
         ),
         option("turnDeadlineSeconds", Type::Seconds, "How long a turn may run. The default is 30 seconds."),
         option(

@@ -8,9 +8,9 @@ use crate::generate::Output;
 use crate::generate::host::table::{Argument, Gives, Receiver, Sent, Table, Type, Verb};
 
 const TURN: &str = "/**
- * One stretch of speaking in a conversation. Its effects go out in the order of the calls.
+ * What an agent says and does in a conversation at one go. Its calls reach Novu in the order that you make them.
  *
- * Each verb checks its arguments when it is called, and throws [NovuException]. One that suspends is sent at
+ * A method checks its arguments when it is called, and throws [NovuException]. One that suspends is sent at
  * once. The others are queued: they go with a later request, and the turn's end reports any that failed.
  */
 open class Turn internal constructor(internal val calls: TurnCalls) {

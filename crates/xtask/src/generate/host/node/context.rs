@@ -75,8 +75,8 @@ pub fn handlers(table: &Table) -> String {
     let on_error = Property::optional(
         "onError",
         "((error: unknown, ctx: Context) => Answer | typeof SUPPRESS | PromiseLike<Answer | typeof SUPPRESS>)",
-        "Another handler threw `error`, or an effect that it queued failed. Return content to show in place of \
-         Novu's notice, {@link SUPPRESS} to show nothing, or nothing to let the notice through.",
+        "Another handler threw `error`, or a call that it did not await failed. Return markdown or a card to \
+         show the user, {@link SUPPRESS} to show nothing, or nothing for Novu's own error message.",
     );
     let handlers = Vec::from_iter(handlers.chain([on_error]).map(|handler| handler.checked_as("a function")));
     let doc = "An agent's handlers. An event with no handler is acknowledged, and answered with nothing.";

@@ -29,7 +29,7 @@ class AgentBuilder internal constructor(private val id: String) {
 
     private fun add(handler: dev.novuagents.AgentBuilder.() -> Unit) = apply { handlers += handler }
 
-    /** Another handler threw, or an effect that it queued failed. */
+    /** Another handler threw, or a call that it queued failed. */
     fun onError(handler: ErrorHandler): AgentBuilder =
         add { onError { error, ctx -> answerOf { handler.handle(error, HandlerContext(ctx)) } } }
 ";

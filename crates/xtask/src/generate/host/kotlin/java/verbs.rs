@@ -9,10 +9,10 @@ use crate::generate::host::kotlin::{kdoc, members};
 use crate::generate::host::table::{Argument, Given, Gives, Receiver, Sent, Table, Type, Verb};
 
 const TURN: &str = "/**
- * One stretch of speaking in a conversation. Its effects go out in the order of the calls.
+ * What an agent says and does in a conversation at one go. Its calls reach Novu in the order that you make them.
  *
- * A verb with an `Async` twin is sent at once, and blocks until Novu has it. A failure of the twin is in its future,
- * so wait for that or return it. The other verbs are queued, and the turn's end reports any that failed.
+ * A method with an `Async` twin is sent at once, and blocks until Novu has it. A failure of the twin is in its future,
+ * so wait for that or return it. The others are queued, and the turn's end reports any that failed.
  */
 open class Turn internal constructor(private val turn: dev.novuagents.Turn) {
     private val calls = turn.calls
