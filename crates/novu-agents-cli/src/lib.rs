@@ -9,6 +9,7 @@ mod doctor;
 mod emulate;
 mod log;
 mod manage;
+mod new;
 mod output;
 mod payload;
 mod reply;
@@ -38,6 +39,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a small project: an agent, its server and its tests
+    New(new::Options),
     /// Watch an agent answer a user, against a built-in Novu
     Demo,
     /// Check a reply request, and send nothing
@@ -50,13 +53,13 @@ enum Command {
     Emulate(emulate::Options),
     /// Run a local Novu with a page on which to talk to your agent, an AG-UI endpoint or a demo agent
     Dev(dev::Options),
-    /// Run a bridge that answers Novu with an AG-UI endpoint's runs
+    /// Run a server that answers Novu's events with an AG-UI endpoint's runs
     Serve(serve::Options),
     /// Talk to an agent over web chat, as a subscriber
     Chat(chat::Options),
     /// Check that an agent could answer a user, and change nothing
     Doctor(doctor::Options),
-    /// Look into a bridge's database store, and retry or erase what is in it
+    /// Look into the database where your server keeps its work, and retry or erase what is in it
     Store(store::Options),
     #[command(flatten)]
     Manage(manage::Command),
@@ -89,6 +92,7 @@ fn execute(command: Command) -> anyhow::Result<u8> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context("cannot start the async runtime")?;
     let code = match command {
+        Command::New(options) => new::run(&options),
         Command::Demo => runtime.block_on(demo::run()),
         Command::Validate(options) => validate::run(&options),
         Command::Schema(options) => schema::run(&options),

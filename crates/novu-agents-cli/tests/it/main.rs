@@ -8,6 +8,7 @@ mod doctor;
 mod emulate;
 mod manage;
 mod model;
+mod new;
 mod openai_example;
 mod reply;
 mod schema;

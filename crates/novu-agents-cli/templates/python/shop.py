@@ -1,0 +1,17 @@
+"""Stands in for your own code."""
+
+import re
+
+refunds: list[int] = []
+
+
+def find_order(text: str) -> int | None:
+    number = re.search(r"[0-9]{1,9}", text)
+    return int(number[0]) if number else None
+
+
+def refund(order: int) -> str:
+    """Refunds an order."""
+    print(f"Refunding order {order}", flush=True)
+    refunds.append(order)
+    return f"Order {order} is refunded."
