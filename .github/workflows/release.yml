@@ -1,6 +1,6 @@
 name: Release
 
-# A tag ends in a draft release, and nothing goes to a registry: see docs/platforms.md.
+# A tag ends in a draft release, and nothing goes to a registry: see docs/reference/platforms.md.
 on:
   push:
     tags: ["v*"]

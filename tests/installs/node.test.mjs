@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { emptyProject, forgetOurCrates, GIT_URL, packaged } from "./support.mjs";
+import { emptyProject, forgetOurCrates, freePort, GIT_URL, packaged } from "./support.mjs";
 
 const ADDON_PACKAGE = `novu-agents-${process.platform}-${process.arch}`;
 const main = packaged("npm", /^novu-agents-\d/);
@@ -90,13 +88,4 @@ async function serve(t, file, env) {
     if (url) return url;
   }
   assert.fail("the server ended without printing its address");
-}
-
-/** The standalone server reads port 0 as 3000. */
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return String(port);
 }

@@ -1,4 +1,4 @@
-// What the test kit takes and shows. These are the emulator's own forms, which docs/emulator.md describes.
+// What the test kit takes and shows. These are the emulator's own forms, which its reference describes.
 
 import type { Card, ConversationStatus, HumanKind, Platform, Subscriber } from "./generated/index.js";
 import type { Logger } from "./logs.js";

@@ -228,13 +228,13 @@ test("management loads on first use", async () => {
   );
 });
 
-test("the manual's sample runs", async () => {
-  const [, sample] = readFileSync(join(PACKAGE, "../../docs/management.md"), "utf8").match(
-    /```ts\n(.*?)```/s,
-  );
-  await node(["--input-type=module", "-e", `const providerKey = "sk-one";\n${sample}`], { env: novu.env });
+test("the manual's samples run", async () => {
+  const page = readFileSync(join(PACKAGE, "../../docs/guides/managing.md"), "utf8");
+  for (const [, sample] of page.matchAll(/```ts\n(import .*?)```/gs)) {
+    await node(["--input-type=module", "-e", `const providerKey = "sk-one";\n${sample}`], { env: novu.env });
+  }
   const statuses = (await novu.requests()).map((request) => request.status);
-  assert.deepEqual(statuses, [200, 201, 201, 201, 200]);
+  assert.deepEqual(statuses, [201, 200, 201, 200, 201, 201, 200]);
 });
 
 test("a call and a list take a timeout of their own", async () => {

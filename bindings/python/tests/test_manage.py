@@ -1,13 +1,12 @@
 import asyncio
 import inspect
-import re
 import traceback
 from collections.abc import AsyncIterator
 
 import pytest
 
 import novu_agents as na
-from support import AGENT, CONVERSATION, INTEGRATION, ROOT, finish, places, start_script
+from support import AGENT, CONVERSATION, INTEGRATION, finish, places, start_script
 
 SKILL = "---\nname: tides\n---\nRead the tide table.\n"
 
@@ -240,12 +239,6 @@ def test_management_loads_on_first_use(novu):
         print(client.agents.get(AGENT).identifier, "asyncio" in sys.modules)
     """
     assert finish(start_script(novu, script)).splitlines() == ["[]", f"{AGENT} False"]
-
-
-def test_the_manuals_sample_runs(novu):
-    [sample] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/management.md").read_text("utf-8"), re.S)
-    finish(start_script(novu, f"provider_key = 'sk-one'\n{sample}"))
-    assert [request["status"] for request in novu.requests()] == [200, 201, 201, 201, 200]
 
 
 def test_a_conversation_is_changed_and_deleted(manage, sent, token):

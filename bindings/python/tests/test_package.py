@@ -1,7 +1,6 @@
-"""What users get: the wheel, the examples and the README."""
+"""What users get: the wheel and the examples."""
 
 import os
-import re
 import subprocess
 import sys
 import venv
@@ -46,14 +45,3 @@ def test_an_example_runs(name, novu):
     example = ROOT / "examples/python" / name
     finish(start_script(novu, f"import runpy; runpy.run_path({str(example)!r}, run_name='__main__')"))
     assert novu.texts() == EXAMPLES[example.name]
-
-
-def test_the_readmes_samples_run(novu, model, tmp_path):
-    readme = (ROOT / "bindings/python/README.md").read_text(encoding="utf-8")
-    (tmp_path / "report.pdf").write_bytes(b"%PDF")
-    samples = re.findall(r"```python\n(.*?)```", readme, re.S)
-    finish(start_script(novu, "\n".join([*samples, "test_echo()"]), cwd=tmp_path))
-    assert {received["status"] for received in novu.requests()} == {200}
-    assert {"Here it is.", "Sales are **up**.", "**Final report ready.**", "Here they are."} <= set(
-        novu.texts()
-    )

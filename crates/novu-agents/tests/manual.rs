@@ -4,9 +4,7 @@
 use std::time::Duration;
 
 use axum::Router;
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt, stream};
-use http::{Request, Response};
+use futures_util::{StreamExt, stream};
 use novu_agents::testing::{TestError, TestKit};
 use novu_agents::*;
 use novu_agents_emulator::{Emulator, Fault};
@@ -14,35 +12,6 @@ use serde_json::json;
 use tokio::net::TcpListener;
 
 type Ran = Result<(), BoxError>;
-
-/// The manual's code blocks in one language.
-fn samples(language: &str) -> Vec<String> {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.chain([root.join("README.md")]).filter(|path| path.extension() == Some("md".as_ref()));
-    let manual: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
-    let blocks = manual.split("```").filter_map(|block| block.strip_prefix(language));
-    let samples = Vec::from_iter(blocks.map(str::to_owned));
-    assert!(!samples.is_empty());
-    samples
-}
-
-#[test]
-fn every_rust_sample_is_in_this_file() {
-    // rustfmt moves spaces, and adds commas and braces.
-    let squeezed = |code: &str| code.replace(|c: char| c.is_whitespace() || ",{}".contains(c), "");
-    let this_file = squeezed(include_str!("manual.rs"));
-    for sample in samples("rust") {
-        assert!(this_file.contains(&squeezed(&sample)), "add this sample to {}:{sample}", file!());
-    }
-}
-
-#[test]
-fn every_json_sample_is_a_valid_reply() {
-    for sample in samples("json\n") {
-        assert_eq!(validate_reply(serde_json::from_str::<serde_json::Value>(&sample).unwrap()), []);
-    }
-}
 
 fn client_of(novu: &Emulator) -> Result<Client> {
     Client::builder().api_url(novu.url()).secret_key(novu.secret_key()).bypass_proxy().build()
@@ -106,7 +75,7 @@ fn support() -> Agent {
 
 #[tokio::test]
 async fn it_echoes() -> Result<(), TestError> {
-    let kit = TestKit::start([support()]).await?;
+    let kit = TestKit::start([support()]).await?; // needs the feature `testing`
     let replies = kit.say("hello").await?;
     assert_eq!(replies[0].markdown.as_deref(), Some("You said hello"));
     Ok(())
@@ -116,58 +85,15 @@ async fn it_echoes() -> Result<(), TestError> {
 mod only_compiled {
     use super::*;
 
-    async fn speak(conversation_id: &str, job_id: &str, tokens: impl Stream<Item = String>) -> Ran {
-        let conversation = ConversationRef::new("helpdesk", conversation_id).with_platform(Platform::SLACK);
-        Client::new()?
-            .turn_with(conversation, TurnOptions::new().key(job_id), async |turn| {
-                turn.metadata().set("report", "sent")?;
-                turn.stream(tokens).await
-            })
-            .await?;
-        Ok(())
-    }
-
     async fn serve(listener: TcpListener, stop: impl Future<Output = ()> + Send + 'static) -> Ran {
         let support = Agent::new("support")
             .on_message(|ctx| async move { Ok(format!("You said {}", ctx.message().text)) });
         let bridge = Bridge::new([support])?; // reads NOVU_SECRET_KEY
 
-        let app = Router::new().nest_service("/api/novu", bridge.clone()); // with or without a trailing slash
+        let app = Router::new().nest_service("/api/novu", bridge.clone());
         axum::serve(listener, app).with_graceful_shutdown(stop).await?;
         bridge.close(Some(Duration::from_secs(20))).await;
         Ok(())
-    }
-
-    struct Queue;
-
-    impl Queue {
-        async fn push(&self, _id: &str, _body: String) -> Ran {
-            Ok(())
-        }
-    }
-
-    struct Job {
-        body: String,
-        is_last_attempt: bool,
-    }
-
-    #[expect(unreachable_code, unused_variables, reason = "the sample shows two processes")]
-    async fn queue(
-        bridge: Bridge,
-        request: Request<Bytes>,
-        queue: Queue,
-        job: Job,
-    ) -> Result<Response<ResponseBody>, BoxError> {
-        // The web process
-        let accepted = bridge.accept(&request);
-        if let Some(delivery) = &accepted.delivery {
-            queue.push(delivery.id(), serde_json::to_string(delivery)?).await?; // if this fails, answer 5xx
-        }
-        return Ok(accepted.response);
-
-        // A worker, with the same agents and key
-        bridge.run(&serde_json::from_str(&job.body)?, job.is_last_attempt).await?;
-        unreachable!()
     }
 
     async fn act_as_the_user() -> Ran {
@@ -181,14 +107,12 @@ mod only_compiled {
         Ok(())
     }
 
-    struct User {
-        id: String,
-    }
-
-    async fn chat(client: Client, user: User, application_identifier: &str, draw: fn(&ChatSnapshot)) -> Ran {
-        // On your server, for a user whom you have authenticated. Send the result to the app as JSON.
-        let credentials = client.chat_credentials("support", &user.id, Some(json!({ "tenant": "acme" })))?;
-        let chat = Chat::builder(application_identifier, credentials).connect().await?;
+    async fn chat(
+        credentials: ChatCredentials,
+        application_identifier: &str,
+        draw: fn(&ChatSnapshot),
+    ) -> Ran {
+        let chat = Chat::builder(application_identifier, credentials).connect().await?; // needs the feature `chat`
         chat.send("Where is my parcel?").await?;
         let mut snapshots = chat.snapshots();
         while let Some(snapshot) = snapshots.next().await {

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import ts from "typescript";
 
-const ENTRIES = { "index.d.ts": "", "testing.d.ts": "testing.", "ai-sdk.d.ts": "ai-sdk.", "langchain.d.ts": "langchain." };
+const ENTRIES = { "index.d.ts": "", "testing.d.ts": "testing.", "ai-sdk.d.ts": "ai-sdk.", "langchain.d.ts": "langchain.", "otel.d.ts": "otel." };
 
 const folder = process.argv[2];
 const files = Object.keys(ENTRIES).map((name) => join(folder, name));

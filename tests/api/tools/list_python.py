@@ -7,8 +7,8 @@ import griffe
 
 Member = griffe.Object | griffe.Alias
 
-MODULES = ["novu_agents", "novu_agents.cards", "novu_agents.testing"]
-MODULES += [f"novu_agents.{adapter}" for adapter in ["langchain", "openai_agents", "pydantic_ai"]]
+SUBMODULES = ["cards", "testing", "django", "otel", "langchain", "openai_agents", "pydantic_ai"]
+MODULES = ["novu_agents", *(f"novu_agents.{name}" for name in SUBMODULES)]
 PLUMBING = {f"__{name}__" for name in ["all", "dir", "getattr", "module", "reduce", "repr", "slots", "test"]}
 
 package = griffe.load("novu_agents", search_paths=sys.argv[1:], allow_inspection=False, resolve_aliases=True)

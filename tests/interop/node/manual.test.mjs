@@ -2,56 +2,88 @@
 
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { PACKAGE, typeCheck } from "../../../bindings/node/test/support/fixtures.mjs";
 import { PROJECT } from "./support/installed.mjs";
 
 /** What a sample may take from the reader's program, or from a sample above it. */
 const GIVEN = `
-  declare const Client: typeof import("novu-agents").Client;
-  declare const NovuError: typeof import("novu-agents").NovuError;
-  declare const agent: typeof import("novu-agents").agent;
-  declare const Bridge: typeof import("novu-agents").Bridge, bridge: import("novu-agents").Bridge;
-  declare const Sentry: typeof import("@sentry/node");
-  declare const client: import("novu-agents").Client;
-  declare const helpdesk: import("novu-agents").Agent;
-  declare const request: import("novu-agents").ReplyRequest;
-  declare const test: typeof import("node:test").test;
-  declare const assert: typeof import("node:assert/strict");
-  declare const conversationId: string, integrationIdentifier: string, jobId: string, providerKey: string;
-  declare const tokens: AsyncIterable<string>, signal: AbortSignal;
-  declare const ctx: import("novu-agents").Context, payments: { refund(order: string): Promise<string> }, order: string;
-  declare const model: import("ai").LanguageModel, tools: import("ai").ToolSet;
-  declare const streamText: typeof import("ai").streamText;
-  declare const stopWhen: ReturnType<typeof import("ai").isStepCount>;
-  declare const agents: import("novu-agents").Agent[];
-  declare const refundIssued: import("@novu/framework").Workflow;
-  declare const database: { transaction<T>(work: (db: unknown) => Promise<T>): Promise<T> };
-  declare const refund: import("@langchain/core/tools").StructuredTool;
+  const agent: typeof import("novu-agents").agent, Bridge: typeof import("novu-agents").Bridge;
+  const Client: typeof import("novu-agents").Client, client: import("novu-agents").Client;
+  const support: import("novu-agents").Agent, bridge: import("novu-agents").Bridge, ctx: import("novu-agents").Context;
+  const kit: import("novu-agents/testing").TestKit, assert: typeof import("node:assert/strict");
+  const credentials: import("novu-agents").ChatCredentials, request: Request, getToken: () => Promise<string>;
+  const applicationIdentifier: string, providerKey: string, token: string, userId: string, order: number;
+  const model: import("ai").LanguageModel, tools: import("ai").ToolSet;
+  const refund: import("@langchain/core/tools").StructuredTool, refundIssued: import("@novu/framework").Workflow;
+  const Sentry: typeof import("@sentry/node");
+  const shop: {
+    refunds: number[];
+    refund(order: number): Promise<string>;
+    owns(user: string, order: number): Promise<boolean>;
+    track(text: string): Promise<string>;
+    customer(user: string): Promise<object>;
+    report(): AsyncIterable<string>;
+  };
+  const job: {
+    id: string;
+    conversation: import("novu-agents").ConversationRef;
+    delivery: import("novu-agents").Delivery;
+    isLastAttempt: boolean;
+    retry(): void;
+  };
+  const jobs: { add(data: object): Promise<void> }, queue: { push(id: string, data: object): Promise<void> };
 `;
+/** A doc comment's sample has no imports. */
+const IMPORTS = `
+  import { createServer } from "node:http";
+  import { remoteRunner } from "novu-agents";
+  import { TestKit } from "novu-agents/testing";
+  declare const conversationId: string;
+`;
+const ADAPTERS = {
+  "ai-sdk.ts": `import { streamText } from "ai"; import { runner } from "novu-agents/ai-sdk";`,
+  "langchain.ts": `import { createAgent } from "langchain"; import { runner } from "novu-agents/langchain";
+    const model = "openai:gpt-6.1-sol", tools = [refund];`,
+};
 // The frameworks' own declarations do not all pass. Ours are checked in the package's tests.
 const FLAGS = ["--types", "node", "--skipLibCheck"];
 symlinkSync(join(PACKAGE, "node_modules/@types"), join(PROJECT, "node_modules/@types"), "junction");
 
-test("the manual's TypeScript samples compile", async () => {
-  const root = join(PACKAGE, "../..");
-  const docs = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
-  const pages = ["README.md", "bindings/node/README.md", ...docs.map((name) => `docs/${name}`)];
+const ROOT = join(PACKAGE, "../..");
+const inside = (folder, ending) =>
+  readdirSync(join(ROOT, folder), { recursive: true })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name));
+
+/** Saves each TypeScript sample as a module of its own, and gives their names. */
+function saveSamples(file, before = "") {
+  const text = readFileSync(join(ROOT, file), "utf8").replace(/^ *\* ?/gm, "");
+  return [...text.matchAll(/```ts\n(.*?)```/gs)].map(([, sample], index) => {
+    const name = `${file.replace(/\W/g, "-")}-${index}.mts`;
+    writeFileSync(join(PROJECT, name), `${before}${sample}\nexport {};`);
+    return name;
+  });
+}
+
+test("the TypeScript samples of the manual and the doc comments compile", async () => {
   writeFileSync(
     join(PROJECT, "given.mts"),
-    `export {}; declare global { ${GIVEN.replaceAll("declare ", "")} }`,
+    `export {}; declare global { ${GIVEN} const helpdesk: typeof support; }`,
   );
-
-  const files = [];
-  for (const page of pages) {
-    for (const [, sample] of readFileSync(join(root, page), "utf8").matchAll(/```ts\r?\n(.*?)```/gs)) {
-      files.push(`${page.replaceAll("/", "-")}-${files.length}.mts`);
-      writeFileSync(join(PROJECT, files.at(-1)), sample);
-    }
-  }
-  assert.notEqual(files.length, 0);
-  assert.equal(await typeCheck(PROJECT, [...FLAGS, "given.mts", ...files]), "");
+  // The tutorial is run instead, in tests/manual.
+  const pages = [
+    "bindings/node/README.md",
+    ...inside("docs/guides", ".md"),
+    ...inside("docs/reference", ".md"),
+  ];
+  const ofPages = pages.flatMap((page) => saveSamples(page));
+  const ofComments = inside("bindings/node/lib", ".ts").flatMap((file) =>
+    saveSamples(file, IMPORTS + (ADAPTERS[basename(file)] ?? "")),
+  );
+  assert(ofPages.length > 0 && ofComments.length > 0);
+  assert.equal(await typeCheck(PROJECT, [...FLAGS, "given.mts", ...ofPages, ...ofComments]), "");
 });
 
 for (const flags of [[], ["--exactOptionalPropertyTypes"]]) {

@@ -69,7 +69,10 @@ async fn authenticate(State(shared): SharedState, request: Request, next: Next) 
 
 async fn unknown_control(request: Request) -> ControlError {
     let (method, path) = (request.method(), request.uri().path());
-    ControlError::new(404, format!("there is no control {method} {path}; docs/emulator.md lists them"))
+    ControlError::new(
+        404,
+        format!("there is no control {method} {path}; docs/reference/emulator.md lists them"),
+    )
 }
 
 async fn open_conversation(State(shared): SharedState, body: Bytes) -> ControlResult<Conversation> {

@@ -60,7 +60,7 @@ pub fn broken(request: Value) -> Vec<String> {
     found
 }
 
-/// The only changes that `docs/replies.md` allows between a request and what goes out.
+/// The only changes that `docs/reference/rules.md` allows between a request and what goes out.
 pub fn normalised(value: &Value) -> Value {
     const FREE_FORM: [&str; 6] = ["value", "output", "input", "payload", "data", "channels"];
     let members = match value {

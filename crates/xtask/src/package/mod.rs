@@ -1,4 +1,4 @@
-//! `cargo xtask package`: what a release holds. docs/platforms.md describes each package.
+//! `cargo xtask package`: what a release holds. docs/reference/platforms.md describes each package.
 
 mod elf;
 mod job;

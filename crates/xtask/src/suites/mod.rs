@@ -3,6 +3,7 @@
 mod browser;
 mod contract;
 mod kotlin;
+mod manual;
 pub mod node;
 mod python;
 mod rust;
@@ -16,8 +17,16 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-const SUITES: [Suite; 7] =
-    [rust::SUITE, python::SUITE, node::SUITE, browser::SUITE, swift::SUITE, kotlin::SUITE, contract::SUITE];
+const SUITES: [Suite; 8] = [
+    rust::SUITE,
+    python::SUITE,
+    node::SUITE,
+    browser::SUITE,
+    swift::SUITE,
+    kotlin::SUITE,
+    manual::SUITE,
+    contract::SUITE,
+];
 
 /// Starts in the checkout's top folder.
 pub type Step = fn(&Shell) -> Result<()>;

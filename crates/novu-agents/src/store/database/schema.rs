@@ -1,4 +1,4 @@
-//! The tables. docs/store.md describes them, and every later release must open them.
+//! The tables. docs/reference/formats.md describes them, and every later release must open them.
 
 use super::connection::{Connection, Sql};
 use crate::{NovuError, Result};

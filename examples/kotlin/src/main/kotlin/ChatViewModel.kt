@@ -24,7 +24,7 @@ import kotlinx.coroutines.launch
 data class ChatScreenState(val snapshot: ChatSnapshot? = null, val problem: String? = null)
 
 /**
- * The state and the actions of a chat screen. docs/chat.md has a Compose screen over it.
+ * The state and the actions of a chat screen.
  *
  * @param scope On Android, `viewModelScope`. Cancelling it closes the chat.
  * @param connect Fetches credentials from your server and calls `Chat.connect`.

@@ -1,7 +1,7 @@
 import NovuAgents
 import Observation
 
-/// The state and the actions of a chat screen. docs/chat.md has a SwiftUI view over it.
+/// The state and the actions of a chat screen.
 @MainActor @Observable
 final class ChatViewModel {
     /// Nil until the chat has signed in.
