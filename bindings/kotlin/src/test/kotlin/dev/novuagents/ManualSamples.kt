@@ -1,16 +1,9 @@
 package dev.novuagents
 
-import dev.novuagents.server.Agent
-import dev.novuagents.server.Bridge
-import dev.novuagents.server.BridgeOptions
 import dev.novuagents.server.ConversationFilter
-import dev.novuagents.server.MessageFormat
 import dev.novuagents.server.NewAgent
-import dev.novuagents.server.Overlap
-import dev.novuagents.server.agent
 import dev.novuagents.server.agents
 import dev.novuagents.server.conversations
-import dev.novuagents.server.remoteRunner
 import dev.novuagents.testing.TestKit
 import kotlinx.coroutines.flow.Flow
 import kotlinx.serialization.json.JsonObject
