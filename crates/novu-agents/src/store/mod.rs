@@ -50,6 +50,8 @@ pub(crate) trait Store: Send + Sync {
 }
 
 /// A delivery as it is stored: without inline files, and verified again before it runs.
+///
+/// It waits as text, since the parsed form can be thirty times as large.
 #[derive(Clone, Default)]
 pub(crate) struct Signed {
     pub signature: String,

@@ -56,7 +56,7 @@ async fn read(mut response: reqwest::Response) -> Result<Vec<u8>> {
     }
     Err(NovuError::new(
         ErrorKind::Validation,
-        "The attachment is over 25 MB, the most that Novu passes on. The download was stopped.",
+        "The attachment is over 25 MiB, the most that Novu passes on. The download was stopped.",
     ))
 }
 

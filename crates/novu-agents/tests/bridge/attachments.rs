@@ -50,12 +50,12 @@ async fn a_download_sends_no_key_and_follows_three_redirects() {
 async fn a_download_stops_past_25_mib_whether_or_not_its_length_is_announced() {
     let server = Server::start([LIMIT, LIMIT + 1].map(|size| Step::text(200, "x".repeat(size)))).await;
     assert_eq!(download(Some(server.url.clone())).await.unwrap().len(), LIMIT);
-    assert_mentions(download(Some(server.url.clone())).await.unwrap_err(), "over 25 MB");
+    assert_mentions(download(Some(server.url.clone())).await.unwrap_err(), "over 25 MiB");
 
     let chunks = || futures_util::stream::repeat(Ok::<_, std::convert::Infallible>(vec![0u8; 1 << 20]));
     let endless =
         axum::Router::new().fallback(move || async move { axum::body::Body::from_stream(chunks()) });
-    assert_mentions(download(Some(crate::hosts::serve(endless).await)).await.unwrap_err(), "over 25 MB");
+    assert_mentions(download(Some(crate::hosts::serve(endless).await)).await.unwrap_err(), "over 25 MiB");
 }
 
 #[tokio::test]
