@@ -16,7 +16,7 @@ enum ManualSamples {
             try turn.metadata.set("report", "sent")
             try await turn.reply("Here it is.", files: [.fromPath("report.pdf")])
             try await turn.stream(["Sales are ", "**up**."])  // or any AsyncSequence of text
-            try await turn.reply(.card(offer))
+            try await turn.reply(offer)
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.novuagents
 
-import dev.novuagents.server.ConversationFilter
-import dev.novuagents.server.NewAgent
 import dev.novuagents.server.agents
 import dev.novuagents.server.conversations
 import dev.novuagents.testing.TestKit
