@@ -8,6 +8,8 @@ use crate::generated::shapes;
 use crate::text::{excerpt, is_web_url};
 use crate::types::{ButtonStyle, Card, CardButton, Content, ToolApprovalCard, ToolCall};
 
+pub(super) const TITLE: &str = "Tool approval required";
+
 /// The message to post for `call`, or `None` where Novu is to post its default card.
 ///
 /// `card` is null, Novu's wording for its own card, markdown, or a whole card. Only the reply route
@@ -33,7 +35,7 @@ fn ordinary_card(call: &ToolCall, wording: ToolApprovalCard) -> Card {
         Some(input) => format!("{} {}", call.name, excerpt(&input.to_string(), 300)),
         None => call.name.clone(),
     };
-    let mut card = Card::titled(wording.title.as_deref().unwrap_or("Tool approval required"))
+    let mut card = Card::titled(wording.title.as_deref().unwrap_or(TITLE))
         .with_subtitle(wording.subtitle.unwrap_or_else(summary));
     match wording.icon {
         Some(url) if is_web_url(&url) => card.image_url = Some(url),
@@ -42,14 +44,18 @@ fn ordinary_card(call: &ToolCall, wording: ToolApprovalCard) -> Card {
         ),
         None => {}
     }
-    let button = |decision: &str, label: Option<String>, default_label: &str| {
-        CardButton::new(
-            format!("tool-approval:{decision}:{}", call.id),
-            label.unwrap_or(default_label.into()),
-        )
-    };
-    wording.body.into_iter().fold(card, Card::text).actions([
-        button("approve", wording.approve_label, "Approve").with_style(ButtonStyle::PRIMARY),
-        button("deny", wording.deny_label, "Deny"),
-    ])
+    wording.body.into_iter().fold(card, Card::text).actions(buttons(
+        call,
+        wording.approve_label,
+        wording.deny_label,
+    ))
+}
+
+/// Novu knows an approval's buttons by their ids.
+pub(super) fn buttons(call: &ToolCall, approve: Option<String>, deny: Option<String>) -> [CardButton; 2] {
+    let button = |decision, label| CardButton::new(format!("tool-approval:{decision}:{}", call.id), label);
+    [
+        button("approve", approve.unwrap_or("Approve".into())).with_style(ButtonStyle::PRIMARY),
+        button("deny", deny.unwrap_or("Deny".into())),
+    ]
 }

@@ -3,11 +3,13 @@
 mod approval;
 mod human;
 mod ingest;
+mod input_card;
 mod reply_route;
 mod verbs;
 
 pub use approval::approval_card;
 pub use ingest::Run;
+pub use input_card::input_card;
 pub use reply_route::ReplyBuilder;
 pub(crate) use verbs::checked;
 pub use verbs::{Checked, Draft, conversation, object, text_argument, tool_call};

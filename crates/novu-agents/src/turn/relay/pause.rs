@@ -1,9 +1,10 @@
 //! What follows a run's text: its approval cards, and the note by which a later turn resumes it.
 
+use novu_agents_protocol::effect::input_card;
 use novu_agents_protocol::run::{Call, Interrupt, PAUSED_KEY, Paused, Record};
 use novu_agents_protocol::text::is_blank;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Relay;
 use crate::clock::now_timestamp;
@@ -51,8 +52,11 @@ impl Relay {
         }
         let paused = Paused::new(&interrupts, record, &lock(&self.turn.0.metadata));
         self.turn.keep_paused(&paused).await?;
-        let ask =
-            |call: &Call| calls::request_tool_approval(&self.turn, json!(call.to_tool_call()), Value::Null);
+        let ask = |call: &Call| {
+            let call = call.to_tool_call();
+            let card = input_card(&call, self.turn.conversation_ref().platform.as_ref());
+            calls::request_tool_approval(&self.turn, json!(call), json!(card))
+        };
         for request in calls.iter().map(ask).collect::<Result<Vec<_>, _>>()? {
             request.settled().await?;
         }

@@ -1,5 +1,6 @@
 //! A model's runs: what it is given, what the user sees, and how it resumes.
 
+mod cards;
 mod events;
 mod messages;
 pub mod model;
