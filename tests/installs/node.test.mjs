@@ -47,6 +47,9 @@ test("npm installs a git URL; it sends a reply and runs the demo", async (t) => 
   forgetOurCrates();
   await project.run("npm", [...INSTALL, `git+${GIT_URL}`], { NOVU_AGENTS_PROFILE: "dev" });
   await assertItWorks(project, ["novu-agents"]);
+
+  await project.run("npx", ["--offline", "--no", "novu-agents", "new", "support", "--language", "node"]);
+  assert.match(await project.run("cat", ["support/package.json"]), /"novu-agents": "git\+.*#\w{40}"/);
 });
 
 test("an install that left the optional package out is told its name and the fix", async (t) => {

@@ -25,6 +25,10 @@ for (const [name, source] of Object.entries(SOURCES)) {
     await run("env/bin/python", ["reply.py"]);
     assert.deepEqual(await novu.replies(), ["Your parcel **left the depot** at one.", "Delivery on Friday"]);
     assert.match(await run("env/bin/novu-agents", ["demo"]), /\w/);
+
+    await run("env/bin/novu-agents", ["new", "support", "--language", "python"]);
+    const requirements = await run("cat", ["support/requirements.txt"]);
+    assert.match(requirements, name === "a git URL" ? /^novu-agents @ git\+.*@\w{40}#/ : /^\.\/vendor\//);
   });
 }
 

@@ -9,7 +9,7 @@ import { startProvider } from "./provider.mjs";
 import { Terminal } from "./terminal.mjs";
 
 const PLAYGROUND = "novu-agents dev";
-const SERVER = /^(uvicorn |node --import tsx server|npm start|cargo run)/;
+const SERVER = /^(uvicorn |node --import tsx server|cargo run)/;
 const SERVER_IS_READY = /Application startup complete|Ready|Listening on/;
 /** Nothing of the developer's own accounts, nor of this test runner, may reach the reader's programs. */
 const HIDDEN = /^(NOVU_|OPENAI_|LANG(SMITH|CHAIN)_|MODEL$|HOST$|NODE_TEST_|PYTHONDONTWRITEBYTECODE)/;

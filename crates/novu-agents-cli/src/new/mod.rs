@@ -105,7 +105,8 @@ pub fn run(options: &Options) -> anyhow::Result<u8> {
 
     let (folder, install) = (options.name.display(), project.install.replace('\n', "\n  "));
     output::say(&format!(
-        "Wrote the agent `{identifier}` in {folder}. To install and test it, run this in that folder:\n\n  \
+        "Wrote the agent `{identifier}` in {folder}. It gets novu-agents from {source}.\n\n\
+         To install and test it, run this in that folder:\n\n  \
          {install}\n\nIts README.md says how to talk to it."
     ))?;
     Ok(SUCCESS)

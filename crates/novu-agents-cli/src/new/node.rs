@@ -67,7 +67,7 @@ pub(super) fn project(model: Option<Model>, source: &Source) -> anyhow::Result<P
         parts: ["agent.ts", "shop.ts", "server.ts", "agent.test.ts"],
         install: "npm install\nnpm test",
         command: "npx --no novu-agents",
-        start: "npm start",
+        start: "node --import tsx server.ts",
         model: example,
     })
 }

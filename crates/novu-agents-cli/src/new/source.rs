@@ -1,6 +1,7 @@
 //! Where a new project gets novu-agents. It is never a bare name, which on a registry could be a stranger's.
 
 use std::env::consts::{ARCH, OS};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -97,6 +98,16 @@ impl Source {
             }
         };
         format!("novu-agents is on no registry yet, so `{manifest}` names {rest}")
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(package) => write!(formatter, "a copy of {}", package.display()),
+            Self::Checkout(folder) => write!(formatter, "the source in {}", folder.display()),
+            Self::Download(url) | Self::Git { url, .. } => write!(formatter, "{url}"),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ export function findOrder(text: string): number | undefined {
   return number ? Number(number[0]) : undefined;
 }
 
+/** A real refund must first check that the order is this user's. `ctx.subscriber` says who that is. */
 export async function refund(order: number): Promise<string> {
   console.log(`Refunding order ${order}`);
   refunds.push(order);

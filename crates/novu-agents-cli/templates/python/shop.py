@@ -12,6 +12,7 @@ def find_order(text: str) -> int | None:
 
 def refund(order: int) -> str:
     """Refunds an order."""
+    # A real refund must first check that the order is this user's. `ctx.subscriber` says who that is.
     print(f"Refunding order {order}", flush=True)
     refunds.append(order)
     return f"Order {order} is refunded."

@@ -148,7 +148,8 @@ impl<Subject> Context<Subject> {
                 }
                 Err(error) if error.kind() == ErrorKind::Conflict => {
                     tracing::warn!(
-                        "an approved call's result was lost in a crash, so the model is told that it is unknown"
+                        "an earlier attempt ended during the approved call {id:?}, so the model is told that its \
+                         result is unknown; check whether it took effect"
                     );
                     recovered.push(unknown());
                 }

@@ -11,6 +11,7 @@ pub struct Shop {
 }
 
 impl Shop {
+    /// A real refund must first check that the order is this user's. `ctx.subscriber()` says who that is.
     pub async fn refund(&self, order: u64) -> Result<String, BoxError> {
         println!("Refunding order {order}");
         self.refunds.lock().await.push(order);

@@ -35,7 +35,10 @@ impl Endpoint {
         let cloud = CLOUDS.iter().find(|(api, _, alias)| own.map_or(*api == api_url, |own| own == *alias));
         // No default here: the token of a self-hosted Novu must not go to the cloud.
         let text = cloud.map(|(_, socket, _)| *socket).or(own).ok_or_else(|| {
-            NovuError::config("A chat with an API URL of its own needs a socket URL too; give it one.")
+            NovuError::config(
+                "A chat with an API URL of its own needs a socket URL too. Give that of your Novu's socket \
+                 server, or the emulator's own URL.",
+            )
         })?;
         let url = Url::parse(text).ok().filter(|url| {
             url.username().is_empty() && url.password().is_none() && url.query().or(url.fragment()).is_none()
