@@ -9,7 +9,7 @@ import { nodes, read } from "./support/pages.mjs";
 import { Reader } from "./support/reader.mjs";
 
 const COMMANDS = {
-  python: `python3 -m venv --without-pip tool && python3 -m pip --python tool install "${WHEEL}"
+  python: `python3 -m venv tool && tool/bin/pip install "${WHEEL}"
     tool/bin/novu-agents`,
   node: `echo {} > package.json && npm install --offline "${TARBALLS.join('" "')}"
     npx --no novu-agents`,
