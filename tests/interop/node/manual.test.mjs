@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join, parse } from "node:path";
 import { test } from "node:test";
 import { PACKAGE, typeCheck } from "../../../bindings/node/test/support/fixtures.mjs";
 import { PROJECT } from "./support/installed.mjs";
@@ -12,6 +12,7 @@ const GIVEN = `
   const agent: typeof import("novu-agents").agent, Bridge: typeof import("novu-agents").Bridge;
   const Client: typeof import("novu-agents").Client, client: import("novu-agents").Client;
   const support: import("novu-agents").Agent, bridge: import("novu-agents").Bridge, ctx: import("novu-agents").Context;
+  const helpdesk: typeof support;
   const kit: import("novu-agents/testing").TestKit, assert: typeof import("node:assert/strict");
   const credentials: import("novu-agents").ChatCredentials, request: Request, getToken: () => Promise<string>;
   const applicationIdentifier: string, providerKey: string, token: string, userId: string, order: number;
@@ -43,8 +44,8 @@ const IMPORTS = `
   declare const conversationId: string;
 `;
 const ADAPTERS = {
-  "ai-sdk.ts": `import { streamText } from "ai"; import { runner } from "novu-agents/ai-sdk";`,
-  "langchain.ts": `import { createAgent } from "langchain"; import { runner } from "novu-agents/langchain";
+  "ai-sdk": `import { streamText } from "ai"; import { runner } from "novu-agents/ai-sdk";`,
+  langchain: `import { createAgent } from "langchain"; import { runner } from "novu-agents/langchain";
     const model = "openai:gpt-6.1-sol", tools = [refund];`,
 };
 // The frameworks' own declarations do not all pass. Ours are checked in the package's tests.
@@ -54,7 +55,7 @@ symlinkSync(join(PACKAGE, "node_modules/@types"), join(PROJECT, "node_modules/@t
 const ROOT = join(PACKAGE, "../..");
 const inside = (folder, ending) =>
   readdirSync(join(ROOT, folder), { recursive: true })
-    .filter((name) => name.endsWith(ending))
+    .filter((name) => ending.test(name))
     .map((name) => join(folder, name));
 
 /** Saves each TypeScript sample as a module of its own, and gives their names. */
@@ -68,19 +69,16 @@ function saveSamples(file, before = "") {
 }
 
 test("the TypeScript samples of the manual and the doc comments compile", async () => {
-  writeFileSync(
-    join(PROJECT, "given.mts"),
-    `export {}; declare global { ${GIVEN} const helpdesk: typeof support; }`,
-  );
+  writeFileSync(join(PROJECT, "given.mts"), `export {}; declare global { ${GIVEN} }`);
   // The tutorial is run instead, in tests/manual.
   const pages = [
     "bindings/node/README.md",
-    ...inside("docs/guides", ".md"),
-    ...inside("docs/reference", ".md"),
+    ...inside("docs/guides", /\.md$/),
+    ...inside("docs/reference", /\.md$/),
   ];
   const ofPages = pages.flatMap((page) => saveSamples(page));
-  const ofComments = inside("bindings/node/lib", ".ts").flatMap((file) =>
-    saveSamples(file, IMPORTS + (ADAPTERS[basename(file)] ?? "")),
+  const ofComments = inside("bindings/node/lib", /\.m?ts$/).flatMap((file) =>
+    saveSamples(file, IMPORTS + (ADAPTERS[parse(file).name] ?? "")),
   );
   assert(ofPages.length > 0 && ofComments.length > 0);
   assert.equal(await typeCheck(PROJECT, [...FLAGS, "given.mts", ...ofPages, ...ofComments]), "");
