@@ -1,6 +1,5 @@
 """The `novu-agents` command."""
 
-import json
 import signal
 import sys
 
@@ -9,6 +8,7 @@ from . import _native
 
 def _installed_from() -> str | None:
     """Where pip got this package, so that `novu-agents new` can make a project depend on the same."""
+    import json
     from importlib.metadata import distributions
 
     for distribution in distributions(name="novu-agents"):
