@@ -1,8 +1,10 @@
 use anyhow::bail;
 use serde_json::json;
 
-use super::source::{Source, addon, addon_beside, file_url, vendored};
+use super::source::{Source, addon_beside, addon_name, addon_tarball, file_url, vendored};
 use super::{Model, Project};
+
+const START: &str = "node --import tsx server.ts";
 
 pub(super) fn project(model: Option<Model>, source: &Source) -> anyhow::Result<Project> {
     let (mut templates, mut dependencies, example): (Vec<_>, _, _) = match model {
@@ -33,13 +35,12 @@ pub(super) fn project(model: Option<Model>, source: &Source) -> anyhow::Result<P
         (".gitignore", "node_modules/\nagent.db*\n"),
     ]);
 
-    let (addon_name, addon_tarball) = addon();
     let (main, addon) = match source {
         Source::File(package) => {
             let addon = addon_beside(package).map(|addon| format!("file:{}", vendored(&addon)));
             (format!("file:{}", vendored(package)), addon)
         }
-        Source::Download(url) => (url.to_string(), Some(url.join(&addon_tarball)?.into())),
+        Source::Download(url) => (url.to_string(), Some(url.join(&addon_tarball())?.into())),
         // npm would only link to a folder, from which the adapters could not reach the project's packages.
         Source::Checkout(folder) => (format!("git+{}", file_url(folder)?), None),
         Source::Git { url, commit: None } => (format!("git+{url}"), None),
@@ -47,7 +48,7 @@ pub(super) fn project(model: Option<Model>, source: &Source) -> anyhow::Result<P
     };
     dependencies["novu-agents"] = main.into();
     if let Some(addon) = addon {
-        dependencies[addon_name] = addon.into();
+        dependencies[addon_name()] = addon.into();
     }
     dependencies["tsx"] = "^4.23.0".into();
     dependencies.sort_all_objects();
@@ -55,7 +56,7 @@ pub(super) fn project(model: Option<Model>, source: &Source) -> anyhow::Result<P
         "private": true,
         "type": "module",
         "scripts": {
-            "start": "node --import tsx server.ts",
+            "start": START,
             "test": "tsc && node --import tsx --test agent.test.ts",
         },
         "dependencies": dependencies,
@@ -67,7 +68,7 @@ pub(super) fn project(model: Option<Model>, source: &Source) -> anyhow::Result<P
         parts: ["agent.ts", "shop.ts", "server.ts", "agent.test.ts"],
         install: "npm install\nnpm test",
         command: "npx --no novu-agents",
-        start: "node --import tsx server.ts",
+        start: START,
         model: example,
     })
 }

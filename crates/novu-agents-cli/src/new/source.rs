@@ -120,23 +120,24 @@ pub fn file_url(folder: &Path) -> anyhow::Result<Url> {
     Url::from_file_path(folder).ok().with_context(|| format!("{} has no URL", folder.display()))
 }
 
-/// The npm package with this machine's addon, and its tarball.
-pub fn addon() -> (String, String) {
+/// The npm package with this machine's addon.
+pub fn addon_name() -> String {
     let system = match OS {
         "macos" => "darwin",
         "windows" => "win32",
         other => other,
     };
     let processor = if ARCH == "aarch64" { "arm64" } else { "x64" };
-    let name =
-        format!("novu-agents-{system}-{processor}{}", if cfg!(target_env = "musl") { "-musl" } else { "" });
-    let tarball = format!("{name}-{VERSION}.tgz");
-    (name, tarball)
+    format!("novu-agents-{system}-{processor}{}", if cfg!(target_env = "musl") { "-musl" } else { "" })
+}
+
+pub fn addon_tarball() -> String {
+    format!("{}-{VERSION}.tgz", addon_name())
 }
 
 /// A tarball that was packed from source has none, since it holds its addon.
 pub fn addon_beside(package: &Path) -> Option<PathBuf> {
-    let tarball = package.with_file_name(addon().1);
+    let tarball = package.with_file_name(addon_tarball());
     (package.extension() == Some("tgz".as_ref()) && tarball.is_file()).then_some(tarball)
 }
 
