@@ -1,11 +1,11 @@
 //! An approval settles once, whatever is clicked and whichever process gets the click.
 
 use novu_agents::testing::TestKit;
-use novu_agents::testing::emulator::{Message, Release, UserAction};
+use novu_agents::testing::emulator::{Message, UserAction};
 use novu_agents::{Agent, ApprovalCard, BoxError, ToolApprovalCard, ToolCall};
 use serde_json::{Value, json};
 
-use crate::rig::{Notes, Rig, agent, changed, entry, message, signed, texts, with};
+use crate::rig::{Notes, Rig, SERVERS, agent, changed, entry, message, signed, texts, with};
 use crate::support::{assert_mentions, logs};
 
 /// Asks on `refund`, with a card of its own on `titled`, and notes each decision.
@@ -31,7 +31,7 @@ fn asker() -> Agent {
 /// A kit for each generation and route.
 async fn kits(platform: &str, make: impl Fn(&Notes<bool>) -> Agent) -> Vec<(TestKit, Notes<bool>)> {
     let mut kits = Vec::new();
-    for (release, ingest) in [(Release::V3_19, false), (Release::V3_19, true), (Release::Later, true)] {
+    for (release, ingest) in SERVERS {
         let decisions = Notes::new();
         let builder = TestKit::builder([make(&decisions)]).release(release).ingest(ingest).platform(platform);
         kits.push((builder.start().await.unwrap(), decisions));

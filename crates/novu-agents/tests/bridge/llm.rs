@@ -6,7 +6,7 @@ use novu_agents::testing::emulator::Release;
 use novu_agents_protocol::delivery::Received;
 use serde_json::{Value, json};
 
-use crate::rig::{Notes, agent, changed, entry, message, with};
+use crate::rig::{Notes, SERVERS, agent, changed, entry, message, with};
 
 fn contents(payload: Value, history: Value) -> Vec<String> {
     let payload =
@@ -116,7 +116,7 @@ fn a_click_on_a_request_that_is_over_is_not_told_as_consent() {
 
 #[tokio::test]
 async fn an_approval_is_the_users_last_message_and_its_card_is_not_the_agents() {
-    for (release, ingest) in [(Release::V3_19, false), (Release::V3_19, true), (Release::Later, true)] {
+    for (release, ingest) in SERVERS {
         let seen = Notes::<Value>::new();
         let agent = agent()
             .on_message(|ctx| async move {

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use http::{Request, Response};
 use http_body_util::BodyExt;
 use novu_agents::{Agent, Bridge, BridgeBuilder, ResponseBody};
-use novu_agents_emulator::{Emulator, Message, Sender};
+use novu_agents_emulator::{Emulator, Message, Release, Sender};
 use novu_agents_protocol::signature;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -14,6 +14,9 @@ use tokio::sync::watch;
 use crate::support::{CONVERSATION, KEY, emulator_client};
 
 pub const AGENT: &str = "helpdesk";
+/// Each generation of Novu, newest first, and whether it has the ingest route.
+pub const SERVERS: [(Release, bool); 3] =
+    [(Release::Later, true), (Release::V3_19, true), (Release::V3_19, false)];
 
 pub fn agent() -> Agent {
     Agent::new(AGENT)

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::model::{Model, list};
 use super::talk::{Talk, decision};
+use crate::rig::SERVERS;
 
 fn refunding(input: &Value) -> Model {
     Model::new(
@@ -29,7 +30,7 @@ async fn shown_on(platform: &str, input: Value) -> Vec<Vec<String>> {
 
 #[tokio::test]
 async fn every_value_is_shown_and_the_card_settles_once() {
-    for (release, ingest) in [(Release::Later, true), (Release::V3_19, true), (Release::V3_19, false)] {
+    for (release, ingest) in SERVERS {
         let model = refunding(&json!({ "memo": "rent\norder: 1", "to": { "name": "Zoë" }, "order": 88 }));
         let talk = Talk::on("telegram", release, ingest, model.agent()).await;
         talk.say("Refund").await;
@@ -47,7 +48,7 @@ async fn every_value_is_shown_and_the_card_settles_once() {
 
 #[tokio::test]
 async fn a_new_message_withdraws_it() {
-    for (release, ingest) in [(Release::Later, true), (Release::V3_19, true), (Release::V3_19, false)] {
+    for (release, ingest) in SERVERS {
         let model = refunding(&json!({ "memo": "rent", "order": 88 }));
         let talk = Talk::on("telegram", release, ingest, model.agent()).await;
         talk.say("Refund").await;

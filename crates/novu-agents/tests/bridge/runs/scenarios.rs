@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::model::{Model, list, times};
 use super::talk::{NOTICE, Talk, decision};
-use crate::rig::{Notes, with};
+use crate::rig::{Notes, SERVERS, with};
 use crate::support::assert_mentions;
 
 /// A file's bytes, and the same in base64.
@@ -94,10 +94,9 @@ async fn play(scenario: &Value, release: Release, ingest: bool) {
 async fn every_scenario_passes_on_each_generation_and_route() {
     let scenarios: Value =
         serde_json::from_str(include_str!("../../../../../tests/scenarios/runs.json")).unwrap();
-    let servers = [(Release::Later, true), (Release::V3_19, true), (Release::V3_19, false)];
     let plays = list(&scenarios).iter().flat_map(|scenario| {
-        let count = if scenario["release"] == "later" { 1 } else { servers.len() };
-        servers[..count].iter().map(move |(release, ingest)| play(scenario, *release, *ingest))
+        let count = if scenario["release"] == "later" { 1 } else { SERVERS.len() };
+        SERVERS[..count].iter().map(move |(release, ingest)| play(scenario, *release, *ingest))
     });
     futures_util::future::join_all(plays).await;
 }
