@@ -4,7 +4,8 @@ import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { emptyProject, forgetOurCrates, freePort, GIT_URL, packaged } from "./support.mjs";
+import { freePort } from "../../bindings/node/test/support/port.mjs";
+import { emptyProject, forgetOurCrates, GIT_URL, packaged } from "./support.mjs";
 
 const ADDON_PACKAGE = `novu-agents-${process.platform}-${process.arch}`;
 const main = packaged("npm", /^novu-agents-\d/);

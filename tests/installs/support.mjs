@@ -2,9 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -59,13 +57,4 @@ export function forgetOurCrates() {
   for (const name of readdirSync(records).filter((name) => name.startsWith("novu-agents"))) {
     rmSync(join(records, name), { recursive: true });
   }
-}
-
-/** For a server that cannot be given port 0. */
-export async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return String(port);
 }

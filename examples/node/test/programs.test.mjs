@@ -2,11 +2,10 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { setUp, start, temporaryFolder } from "../../../bindings/node/test/support/fixtures.mjs";
+import { freePort } from "../../../bindings/node/test/support/port.mjs";
 
 const { novu } = await setUp();
 const ANSWERS = ["Order **88** is two days late. Sorry about that.", "Order 88"];
@@ -41,11 +40,8 @@ const skip = !hasRedis && process.env.CI !== "true" && "redis-server is not inst
 
 async function startRedis(t) {
   assert(hasRedis, "CI needs redis-server");
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  const args = ["--bind", "127.0.0.1", "--port", `${port}`, "--save", "", "--dir", temporaryFolder()];
+  const port = await freePort();
+  const args = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", temporaryFolder()];
   await start(t, "redis-server", args).printed(/Ready to accept/);
   return { REDIS_URL: `redis://127.0.0.1:${port}` };
 }

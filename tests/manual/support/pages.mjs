@@ -5,14 +5,13 @@ import { remark } from "remark";
 import { selectAll } from "unist-util-select";
 import { ROOT } from "../../installs/support.mjs";
 
-/** The project's files that match, from the checkout's top folder. New ones count before they are committed. */
-export function files(pattern) {
-  const args = ["ls-files", "--cached", "--others", "--exclude-standard", pattern];
-  const names = execFileSync("git", args, { cwd: ROOT, encoding: "utf8" }).trim().split("\n");
-  return names.filter((name) => existsSync(join(ROOT, name)));
-}
+const LIST = ["ls-files", "--cached", "--others", "--exclude-standard", "*.md"];
 
-export const PAGES = files("*.md");
+/** The project's pages, from the checkout's top folder. New ones count before they are committed. */
+export const PAGES = execFileSync("git", LIST, { cwd: ROOT, encoding: "utf8" })
+  .trim()
+  .split("\n")
+  .filter((name) => existsSync(join(ROOT, name)));
 
 export const read = (file) => readFileSync(resolve(ROOT, file), "utf8");
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePort } from "../../installs/support.mjs";
+import { freePort } from "../../../bindings/node/test/support/port.mjs";
 import { startProvider } from "./provider.mjs";
 import { Terminal } from "./terminal.mjs";
 
@@ -77,7 +77,7 @@ export class Reader {
     for (const line of transcript.trim().split("\n")) {
       const [, speaker, words] = line.match(/(You|Agent): +(.*)/);
       if (speaker === "You") {
-        await this.act(words === "[Approve]" ? { type: "approve" } : { type: "say", text: words });
+        await this.#act(words === "[Approve]" ? { type: "approve" } : { type: "say", text: words });
         continue;
       }
       const { messages } = await this.#control("GET", `/conversations/${this.#conversation}`);
@@ -89,7 +89,7 @@ export class Reader {
   }
 
   /** Acts as the user, and waits for the turn's end. */
-  async act(action) {
+  async #act(action) {
     const [, agentId] = await this.#playground.printed(/ serves (\S+)\./);
     this.#conversation ??= (await this.#control("POST", "/conversations", { agentId, platform: "slack" })).id;
     const { id } = await this.#control("POST", `/conversations/${this.#conversation}/actions`, action);
